@@ -28,6 +28,7 @@ async function openLogin(agent) {
   return driven;
 }
 
+const withPassword = (address) => address.replace("@", ":hunter2@");
 const names = async (agent) => (await agent.call("vault_list")).logins.map(({ name }) => name);
 const ada = await settle("ada", { flags: ["--default-rule", "allow"] });
 const bob = await settle("bob");
@@ -116,7 +117,10 @@ test("bad requests are refused, with the next step", async () => {
     [["workspace", "remove", "main", "--yes"], /cannot be removed/],
     [["--workspace", "nobody", "login", "list"], /workspace list/],
     [["--workspace", "ada", "rotate"], /whole vault/],
-    [["up", "--listen", "127.0.0.1:0", "--database-url", "mysql://me:hunter2@localhost/x"], /not PostgreSQL's/],
+    [["up", "--listen", "127.0.0.1:0", "--database-url", "mysql://me@localhost/x"], /not PostgreSQL's/],
+    [["up", "--listen", "127.0.0.1:0", "--database-url", withPassword(postgres.url)], /PGPASSWORD.*BLINDFILL_DATABASE_URL/],
+    [["restore", "backup.db", "--database-url", `${postgres.url}?password=hunter2`], /PGPASSWORD/],
+    [["restore", "backup.db", "--replace", "--database-url", postgres.url], /not for PostgreSQL/],
   ]) {
     const { code, stderr } = await relay.tryCli(args, args[0] === "up" ? { env: { BLINDFILL_HOME: tempDir("home") } } : {});
     assert.equal(code, 1);
@@ -130,7 +134,7 @@ test("all of them last through a restart, a rotation, and a move to PostgreSQL a
   await relay.restart();
   await relay.cli(["rotate"]);
   const databaseUrl = await postgres.createDatabase();
-  const [onPostgres, onSqlite] = [new Relay({ upFlags: ["--database-url", databaseUrl] }), new Relay()];
+  const [onPostgres, onSqlite] = [new Relay({ upEnv: { BLINDFILL_DATABASE_URL: withPassword(databaseUrl) } }), new Relay()];
   for (const [from, to, flags] of [[relay, onPostgres, ["--database-url", databaseUrl]], [onPostgres, onSqlite, []]]) {
     const file = join(tempDir("backup"), "backup.db");
     await from.cli(["backup", file]);

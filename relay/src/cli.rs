@@ -3,6 +3,7 @@
 mod approvals;
 mod arguments;
 mod client;
+mod database_url;
 mod demo;
 mod doctor;
 mod home;

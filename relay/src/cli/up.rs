@@ -25,7 +25,7 @@ use self::process::{LogFormat, cannot_listen, listen, relock, stop_signal};
 use super::arguments::DEFAULT_LISTEN;
 use super::home::{Home, setting};
 use super::output::Output;
-use super::secrets;
+use super::{database_url, secrets};
 use crate::api::owner::{OwnerDoor, Premises};
 use crate::api::voucher::Voucher;
 use crate::crypto::{PassphraseKeys, make_token};
@@ -71,8 +71,8 @@ struct Serving {
     #[arg(long, value_name = "URL")]
     public_url: Option<Url>,
     /// Keep the vault in this PostgreSQL database, which several relays can share. Give its password
-    /// in PGPASSWORD or ~/.pgpass, where other users cannot list it
-    #[arg(long, value_name = "URL", env = "BLINDFILL_DATABASE_URL", hide_env_values = true)]
+    /// in PGPASSWORD or ~/.pgpass, or the whole URL in BLINDFILL_DATABASE_URL
+    #[arg(long, value_name = "URL")]
     database_url: Option<String>,
     /// How many calls a second each key may make. Five seconds' worth may come at once
     #[arg(long, value_name = "CALLS", default_value_t = CALLS_A_SECOND)]
@@ -108,7 +108,8 @@ pub async fn run(home: &Home, options: Options, output: Output) -> Result<()> {
     process::allow_many_sockets();
     // Now, because after an upgrade this names a file that is gone.
     let program = env::current_exe();
-    let Options { serving, locked, relocked, .. } = options;
+    let Options { mut serving, locked, relocked, .. } = options;
+    serving.database_url = database_url::choose(serving.database_url)?;
     let starts_locked = locked || relocked || !secrets::can_get_passphrase();
     let ground = Ground::claim(home, serving, relocked).await?;
     ground.database.stretching().await?;

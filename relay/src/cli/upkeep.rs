@@ -18,7 +18,7 @@ use super::client::{Client, Owner};
 use super::home::Home;
 use super::output::Output;
 use super::progress::working;
-use super::secrets;
+use super::{database_url, secrets};
 use crate::api::locked::{Keyhole, UNLOCK_PATH, Unlock};
 use crate::api::owner::Upkeep;
 use crate::crypto::PassphraseKeys;
@@ -62,14 +62,8 @@ pub enum UpkeepCommand {
         /// Set aside the vault that is there
         #[arg(long)]
         replace: bool,
-        /// Restore into this empty PostgreSQL database instead
-        #[arg(
-            long,
-            value_name = "URL",
-            env = "BLINDFILL_DATABASE_URL",
-            hide_env_values = true,
-            conflicts_with = "replace"
-        )]
+        /// Restore into this empty PostgreSQL database instead. Give its password as for `up`
+        #[arg(long, value_name = "URL")]
         database_url: Option<String>,
     },
     /// Print a shell's completion script
@@ -90,10 +84,18 @@ pub fn run(home: &Home, command: UpkeepCommand, output: Output) -> Result<()> {
         }
         UpkeepCommand::Rotate => rotate(home)?,
         UpkeepCommand::Backup { file, force } => backup::make(home, &file, force)?,
-        UpkeepCommand::Restore { file, database_url: Some(url), .. } => {
-            backup::restore_into(&file, &url)?
+        UpkeepCommand::Restore { file, replace, database_url: argument } => {
+            match database_url::choose(argument)? {
+                None => backup::restore(home, &file, replace)?,
+                Some(url) if !replace => backup::restore_into(&file, &url)?,
+                Some(_) => {
+                    return Err(Code::InvalidArguments.because(
+                        "--replace is for the data folder's vault, not for PostgreSQL. Leave it \
+                         out, or leave out --database-url and BLINDFILL_DATABASE_URL.",
+                    ));
+                }
+            }
         }
-        UpkeepCommand::Restore { file, replace, .. } => backup::restore(home, &file, replace)?,
         UpkeepCommand::Completions { shell } => completions(shell),
     };
     output.print(&json, &text);
