@@ -106,16 +106,34 @@ async function startKeyedProxy() {
   return `http://localhost:${port}/mcp`;
 }
 
+const sessionHeaders = (session) => ({ accept: "application/json, text/event-stream", ...(session && { "mcp-session-id": session }) });
+const send = (as, method, params, session) => as.post("/mcp", { jsonrpc: "2.0", id: 1, method, params }, { headers: sessionHeaders(session) });
+const hello = { protocolVersion: REVISIONS[0], capabilities: {}, clientInfo: { name: "test", version: "1" } };
+const open = async (as) => (await send(as, "initialize", hello)).headers["mcp-session-id"];
+const ping = async (as, session) => (await send(as, "ping", {}, session)).status;
+
+/** Resolves to the status of a GET, which listens to a session, or of a DELETE, which ends it. */
+async function withoutBody(method, as, session) {
+  const headers = { ...sessionHeaders(session), authorization: `Bearer ${as.key}`, "mcp-protocol-version": REVISIONS[0] };
+  const response = await fetch(new URL("/mcp", relay.url), { method, headers });
+  await response.body?.cancel();
+  return response.status;
+}
+
+test("another key cannot use a session, listen to it or end it", async () => {
+  const stranger = await relay.createAgent("stranger");
+  const [session, own] = [await open(agent), await open(stranger)];
+  const [[id], [, ownTag]] = [session.split("."), own.split(".")];
+  for (const shown of [session, id, `${id}.${ownTag}`]) {
+    const statuses = [await ping(stranger, shown), await withoutBody("GET", stranger, shown), await withoutBody("DELETE", stranger, shown)];
+    assert.deepEqual(statuses, [404, 404, 404]);
+  }
+  assert.deepEqual([await ping(agent, session), await withoutBody("DELETE", agent, session)], [200, 202]);
+  assert.equal(await ping(agent, session), 404);
+});
+
 test("past 64 sessions, a key loses the one it used longest ago, and other keys lose none", async () => {
   const [crowded, bystander] = [await relay.createAgent("crowded"), await relay.createAgent("bystander")];
-  const send = (as, method, params, session) => {
-    const headers = { accept: "application/json, text/event-stream", ...(session && { "mcp-session-id": session }) };
-    return as.post("/mcp", { jsonrpc: "2.0", id: 1, method, params }, { headers });
-  };
-  const hello = { protocolVersion: REVISIONS[0], capabilities: {}, clientInfo: { name: "test", version: "1" } };
-  const open = async (as) => (await send(as, "initialize", hello)).headers["mcp-session-id"];
-  const ping = async (as, session) => (await send(as, "ping", {}, session)).status;
-
   const [other, first, second] = [await open(bystander), await open(crowded), await open(crowded)];
   await ping(crowded, first);
   for (let count = 2; count < 65; count++) await open(crowded);

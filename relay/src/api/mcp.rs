@@ -57,7 +57,7 @@ pub(super) fn route(main: &Workspace) -> MethodRouter<Arc<Workspaces>> {
     config.session_store = sessions.shared.clone();
     let server = || Ok(Server(ThisRelay));
     any_service(StreamableHttpService::new(server, sessions.manager.clone(), config))
-        .layer(from_fn_with_state(sessions, sessions::cap))
+        .layer(from_fn_with_state(sessions, sessions::attend))
 }
 
 pub fn tools_for(may: impl Fn(Access) -> bool) -> Vec<Tool> {

@@ -1,4 +1,5 @@
-//! The sessions of the revision that has them. They are capped, since many clients never close theirs.
+//! The sessions of the revision that has them. Each counts only for the key that opened it. They
+//! are capped, since many clients never close theirs.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -6,9 +7,10 @@ use std::time::Duration;
 
 use axum::Extension;
 use axum::extract::{Request, State};
-use axum::http::Method;
+use axum::http::{HeaderName, HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
+use extension_core::key::Key;
 use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::session::{
@@ -17,6 +19,8 @@ use rmcp::transport::streamable_http_server::session::{
 use rmcp::transport::streamable_http_server::{SessionId, SessionManager};
 
 use crate::access::AgentKey;
+use crate::api::auth::header;
+use crate::crypto::{decode, encode};
 use crate::flow::Caller;
 use crate::store::{Stash, Workspace};
 
@@ -25,11 +29,15 @@ const MAX_PER_KEY: usize = 64;
 const IDLE_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
 /// A client that says more of itself has a session on one relay only.
 const MAX_SHARED_BYTES: usize = 8 << 10;
-const HEADER: &str = "mcp-session-id";
+const HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
+/// Takes the place of an id that is not the caller's, which is then answered like one that has ended.
+const NO_SESSION: &str = "none";
 
 pub struct Sessions {
     pub manager: Arc<LocalSessionManager>,
     pub shared: Option<Arc<dyn SessionStore>>,
+    /// Clients get each id with a tag for their key, which any relay of the vault can check.
+    tagging: Key,
     /// By key, least recently used first.
     owned: Mutex<HashMap<String, VecDeque<SessionId>>>,
 }
@@ -61,7 +69,20 @@ impl Sessions {
         let shared = main.database.is_shared().then(|| Arc::new(Shared(stash)) as _);
         let mut manager = LocalSessionManager::default();
         manager.session_config.keep_alive = Some(IDLE_LIMIT);
-        Self { manager: Arc::new(manager), shared, owned: Mutex::default() }
+        let tagging = main.derive_key("mcp session ids");
+        Self { manager: Arc::new(manager), shared, tagging, owned: Mutex::default() }
+    }
+
+    fn tagged(&self, key: &AgentKey, id: &str) -> String {
+        format!("{id}.{}", encode(&self.tagging.sign(&[key.id.as_bytes(), b".", id.as_bytes()])))
+    }
+
+    /// The session's own id, if the tag is for this key.
+    fn untagged(&self, key: &AgentKey, tagged: &str) -> Option<SessionId> {
+        let (id, tag) = tagged.rsplit_once('.')?;
+        let is_own =
+            self.tagging.verifies(&[key.id.as_bytes(), b".", id.as_bytes()], &decode(tag)?);
+        is_own.then(|| id.into())
     }
 
     /// Gives the session that must end to make room, if one must.
@@ -74,21 +95,27 @@ impl Sessions {
     }
 }
 
-pub async fn cap(
+pub async fn attend(
     State(sessions): State<Arc<Sessions>>,
     Extension(Caller { key, .. }): Extension<Caller>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
-    let id_in = |headers: &axum::http::HeaderMap| Some(headers.get(HEADER)?.to_str().ok()?.into());
+    let continued = sessions.untagged(&key, header(request.headers(), HEADER));
+    if let Some(given) = request.headers_mut().get_mut(HEADER) {
+        *given = header_value(continued.as_deref().unwrap_or(NO_SESSION));
+    }
     if request.method() == Method::DELETE {
         return next.run(request).await;
     }
-    let continued = id_in(request.headers());
-    let response = next.run(request).await;
+    let mut response = next.run(request).await;
     // One that goes on may have begun on another relay.
-    let used =
-        continued.filter(|_| response.status().is_success()).or_else(|| id_in(response.headers()));
+    let mut used = continued.filter(|_| response.status().is_success());
+    if let Some(opened) = response.headers_mut().get_mut(HEADER) {
+        let id = SessionId::from(opened.to_str().unwrap_or_default());
+        *opened = header_value(&sessions.tagged(&key, &id));
+        used = Some(id);
+    }
     if let Some(ended) = used.and_then(|id| sessions.note_use(&key, id)) {
         // It may have ended already.
         let _ = sessions.manager.close_session(&ended).await;
@@ -97,4 +124,8 @@ pub async fn cap(
         }
     }
     response
+}
+
+fn header_value(id: &str) -> HeaderValue {
+    HeaderValue::from_str(id).expect("ids and tags are printable ASCII")
 }
