@@ -139,3 +139,10 @@ test("past 64 sessions, a key loses the one it used longest ago, and other keys 
   for (let count = 2; count < 65; count++) await open(crowded);
   assert.deepEqual([await ping(bystander, other), await ping(crowded, first), await ping(crowded, second)], [200, 200, 404]);
 });
+
+test("sessions that were closed do not crowd out an idle one", async () => {
+  const tidy = await relay.createAgent("tidy");
+  const idle = await open(tidy);
+  for (let count = 0; count < 64; count++) assert.equal(await withoutBody("DELETE", tidy, await open(tidy)), 202);
+  assert.equal(await ping(tidy, idle), 200);
+});

@@ -93,6 +93,12 @@ impl Sessions {
         sessions.push_back(id);
         if sessions.len() > MAX_PER_KEY { sessions.pop_front() } else { None }
     }
+
+    fn note_end(&self, key: &AgentKey, id: &SessionId) {
+        if let Some(sessions) = self.owned.lock().get_mut(&key.id) {
+            sessions.retain(|own| own != id);
+        }
+    }
 }
 
 pub async fn attend(
@@ -106,6 +112,7 @@ pub async fn attend(
         *given = header_value(continued.as_deref().unwrap_or(NO_SESSION));
     }
     if request.method() == Method::DELETE {
+        continued.iter().for_each(|id| sessions.note_end(&key, id));
         return next.run(request).await;
     }
     let mut response = next.run(request).await;
