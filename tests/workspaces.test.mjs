@@ -167,3 +167,28 @@ test("removing one ends its keys and its browser on every relay, and leaves the 
   const tables = ["records", "audit", "journal"].map((table) => `SELECT 1 FROM ${table} WHERE workspace = '${gone.id}'`);
   assert.equal(await sql(tables.join(" UNION ")), "");
 });
+
+test("a relay that starts deletes the profiles of keys revoked meanwhile, and none that it cannot be sure of", async () => {
+  const { relays: [first, second], sql } = await startTeam(postgres, { site });
+  const [gone, kept] = [await settle("gone", { on: first }), await settle("kept", { on: first })];
+  const [revoked, live] = [await first.createAgent("revoked"), await first.createAgent("live")];
+  for (const agent of [gone.agent, kept.agent, revoked, live]) await agent.drive();
+  const profiles = () => readdirSync(join(first.home, "profiles")).toSorted();
+  const remaining = [kept.agent.created.id, live.created.id].toSorted();
+
+  await first.stop();
+  await second.cli(["key", "revoke", "revoked"]);
+  await second.cli(["workspace", "remove", "gone", "--yes"]);
+  assert.equal(profiles().length, 4);
+  await first.start();
+  assert.deepEqual(profiles(), remaining);
+  await first.stop();
+
+  const onAnotherVault = await startRelay({ env: { BLINDFILL_HOME: first.home } });
+  assert.deepEqual(profiles(), remaining);
+  await onAnotherVault.stop();
+
+  await sql(`DELETE FROM records WHERE kind = 'key'; UPDATE workspaces SET data_key = 'damaged' WHERE id = '${kept.id}'`);
+  await first.start();
+  assert.deepEqual(profiles(), remaining);
+});

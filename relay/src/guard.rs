@@ -45,6 +45,8 @@ pub use self::suspension::{CleanTab, Suspension};
 #[derive(Clone)]
 pub struct Settings {
     pub profiles_dir: PathBuf,
+    /// Tells this vault's profiles from any other's in that folder.
+    pub vault_id: String,
     /// The unpacked extension.
     pub extension_dir: PathBuf,
     /// The browser to run, if not the one that the platform's conventions find.
@@ -92,7 +94,18 @@ impl Guard {
         slot.stop().await;
         let browser = Browser::start(&self.settings, &profile, credentials()).await?;
         *slot.browser.lock() = Some(Arc::clone(&browser));
+        if let Err(error) = profile.mark_as_of(&self.settings.vault_id).await {
+            tracing::warn!(%error, id, "could not mark a browser profile");
+        }
         Ok(browser)
+    }
+
+    /// The ids of this vault's profiles on disk, in whichever workspace.
+    pub fn profiles(&self) -> Vec<String> {
+        let Settings { profiles_dir, vault_id, .. } = &self.settings;
+        let folders = std::fs::read_dir(profiles_dir).into_iter().flatten().flatten();
+        let ids = folders.filter_map(|folder| folder.file_name().into_string().ok());
+        ids.filter(|id| Profile::new(profiles_dir, id).is_ok_and(|it| it.is_of(vault_id))).collect()
     }
 
     pub fn running(&self, id: &str) -> Option<Arc<Browser>> {

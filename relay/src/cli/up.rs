@@ -256,6 +256,7 @@ impl Ground {
         embedded::write_extension(&home.extension(), &addresses.relay, &addresses.console)?;
         let browsers = guard::Settings {
             profiles_dir: home.profiles(),
+            vault_id: keyring.main.id.clone(),
             extension_dir: home.extension(),
             executable: setting("BLINDFILL_BROWSER"),
             headless: self.headless,

@@ -14,6 +14,7 @@ use super::Workspaces;
 use super::routing::Errand;
 use crate::audit::{self, Entry};
 use crate::crypto::PassphraseKeys;
+use crate::store::Workspace;
 
 /// Longer than a sign-in step or a payment is watched.
 const DRAIN_WITHIN: Duration = Duration::from_secs(30);
@@ -96,5 +97,26 @@ impl Workspaces {
 
     pub async fn close_browsers(&self) {
         join_all(self.all().iter().map(|relay| relay.guard.shutdown())).await;
+    }
+
+    /// For keys that were revoked while this relay was stopped. It opens each workspace that has
+    /// a profile here, which from then on hears of revocations itself. In doubt, a profile stays.
+    pub(super) async fn drop_revoked_profiles(&self) {
+        for key_id in self.main.guard.profiles() {
+            if self.is_revoked(&key_id).await.unwrap_or(false) {
+                self.main.guard.remove(&key_id).await;
+            }
+        }
+    }
+
+    async fn is_revoked(&self, key_id: &str) -> Result<bool> {
+        if let Some(workspace) = Workspace::marked_in(key_id)
+            && self.keyring.is_removed(&workspace).await?
+        {
+            return Ok(true);
+        }
+        let relay = self.marked_in(key_id).await?;
+        relay.require_current().await?;
+        Ok(relay.keys.get(key_id).is_none())
     }
 }

@@ -51,6 +51,7 @@ impl Workspaces {
         if let Some(events) = events {
             tokio::spawn(workspaces.clone().heed(events));
         }
+        workspaces.drop_revoked_profiles().await;
         Ok(workspaces)
     }
 

@@ -16,6 +16,9 @@ const SESSION_FOLDERS: [&str; 2] = ["Sessions", "Sessions_Encrypted"];
 /// them the popup.
 const OUT_OF_BOUNDS: [&str; 5] =
     ["chrome://*", "chrome-extension://*", "devtools://*", "file://*", "view-source:*"];
+/// One data folder may be started with one database and then another, and neither knows the
+/// other's keys. So each profile names its vault in this file.
+const VAULT_FILE: &str = "Blindfill vault";
 const RELEASE_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Profile(PathBuf);
@@ -51,6 +54,14 @@ impl Profile {
             fs::write(path, "").await?;
         }
         fs::write(folder.join("Preferences"), self.preferences().to_string()).await
+    }
+
+    pub async fn mark_as_of(&self, vault_id: &str) -> io::Result<()> {
+        fs::write(self.0.join(VAULT_FILE), vault_id).await
+    }
+
+    pub fn is_of(&self, vault_id: &str) -> bool {
+        std::fs::read_to_string(self.0.join(VAULT_FILE)).is_ok_and(|marked| marked == vault_id)
     }
 
     pub async fn delete(&self) -> io::Result<()> {

@@ -149,6 +149,13 @@ impl Keyring {
         Ok(workspace.filter(|workspace| workspace.name.is_some()))
     }
 
+    /// Whether its row is gone. One that is there and does not open may yet be mended.
+    pub async fn is_removed(&self, id: &str) -> Result<bool> {
+        let count = sqlx::query_scalar("SELECT count(*) FROM workspaces WHERE id = $1").bind(id);
+        let count: i64 = count.fetch_one(&self.database().pool).await.map_err(failed)?;
+        Ok(count == 0)
+    }
+
     /// Refuses unless a workspace of this name can be added. Gives the others.
     pub async fn require_free(&self, name: &str) -> Result<Vec<Workspace>> {
         let others = self.others().await?;
