@@ -3,6 +3,7 @@
 mod access;
 mod approvals;
 mod authority;
+mod integrity;
 mod logins;
 mod rules;
 mod setup;
@@ -28,12 +29,11 @@ pub use self::transfer::ImportReport;
 pub use self::wallet::{Wallet, WalletRequest};
 use super::Relay;
 use crate::access::Scope;
-use crate::audit::Entry;
-use crate::gate::{DefaultRule, Policy, Rule};
+use crate::gate::Rule;
 use crate::import::ImportFile;
 use crate::now;
-use crate::store::{Batch, Record, Records, Table};
-use crate::vault::{Card, LoginChanges};
+use crate::store::{Record, Records, Table};
+use crate::vault::LoginChanges;
 
 const MAX_AUDIT_PAGE: u32 = 1000;
 /// How long an overview waits for a change before it answers anyway.
@@ -244,60 +244,6 @@ impl Relay {
             key_count: self.keys.count(),
             has_webhook: self.webhook.count() > 0,
         }
-    }
-
-    async fn verify(&self) -> Result<Value> {
-        let (audit, records) = (self.audit.verify().await?, self.records.verify().await?);
-        let problem = if let Some(sequence) = audit.broken_at {
-            format!(
-                "The audit log was changed outside Blindfill, at record {sequence}. Trust only the records before it."
-            )
-        } else if !records.complete {
-            "Records of the vault were changed or deleted outside Blindfill. Restore a copy, or run `blindfill repair`.".to_owned()
-        } else if records.foreign_rows > 0 {
-            let count = records.foreign_rows;
-            format!(
-                "The database holds {count} rows that Blindfill did not write. They grant nothing; `blindfill repair` removes them."
-            )
-        } else {
-            return Ok(json!({ "audit": audit, "records": records }));
-        };
-        Err(Code::VaultTampered.because(problem).with("audit", audit).with("records", records))
-    }
-
-    /// Any row may be an old one put back, and any may be missing. So if the relay started from such
-    /// a set, whatever grants access goes, and the logins and `never` rules stay.
-    async fn repair(&self) -> Result<Value> {
-        let _changing = self.changing.lock().await?;
-        let withdrawn = self.records.require_trusted().is_err();
-        let mut batch = Batch::default();
-        if withdrawn {
-            batch.remove_where(&self.keys, |_| true);
-            batch.remove_where(&self.pairings, |_| true);
-            batch.remove_where(&self.gate.grants, |_| true);
-            batch.remove_where(&self.gate.requests, |_| true);
-            batch.remove_where(&self.gate.rules.otherwise, |it: &DefaultRule| {
-                it.rule != Rule::Never
-            });
-            batch.remove_where(&self.gate.pins, |_| true);
-            batch.remove_where(&self.proofs.enrolled, |_| true);
-            batch.remove_where(&self.webhook, |_| true);
-            batch.remove_where(&self.gate.processors, |_| true);
-            for card in self.vault.cards.all() {
-                let mut card = Card::clone(&card);
-                card.policy = Policy::Confirm;
-                batch.put(&self.vault.cards, card);
-            }
-            batch.remove_where(&self.gate.rules.by_site, |stored| stored.rule != Rule::Never);
-        }
-        let summary = if withdrawn {
-            "Repaired the vault and withdrew all access"
-        } else {
-            "Rewrote the vault's records"
-        };
-        self.audit.record(Entry::change(summary)).await?;
-        self.records.rewrite(batch).await?;
-        Ok(json!({ "accessWithdrawn": withdrawn, "logins": self.vault.logins.count() }))
     }
 }
 
