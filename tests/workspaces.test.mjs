@@ -192,3 +192,13 @@ test("a relay that starts deletes the profiles of keys revoked meanwhile, and no
   await first.start();
   assert.deepEqual(profiles(), remaining);
 });
+
+test("a repair that withdraws the keys closes their browsers and deletes their profiles", async () => {
+  const databaseUrl = await postgres.createDatabase();
+  const tampered = await startRelay({ site, upFlags: ["--database-url", databaseUrl] });
+  const { browser } = await (await tampered.createAgent()).drive();
+  await postgres.sql("UPDATE workspaces SET records_seal = 'damaged'", databaseUrl);
+  assert.equal((await tampered.cli(["repair"])).accessWithdrawn, true);
+  assert.deepEqual(readdirSync(join(tampered.home, "profiles")), []);
+  await waitFor("the browser to close", () => !browser.isConnected());
+});

@@ -32,9 +32,9 @@ impl Relay {
     /// Any row may be an old one put back, and any may be missing. So if the relay started from such
     /// a set, whatever grants access goes, and the logins and `never` rules stay.
     pub(super) async fn repair(&self) -> Result<Value> {
-        let _changing = self.changing.lock().await?;
+        let changing = self.changing.lock().await?;
         let withdrawn = self.records.require_trusted().is_err();
-        let mut batch = Batch::default();
+        let (keys, mut batch) = (self.keys.all(), Batch::default());
         if withdrawn {
             batch.remove_where(&self.keys, |_| true);
             batch.remove_where(&self.pairings, |_| true);
@@ -61,6 +61,13 @@ impl Relay {
         };
         self.audit.record(Entry::change(summary)).await?;
         self.records.rewrite(batch).await?;
+        drop(changing);
+        if withdrawn {
+            self.bridge.disconnect_all();
+            for key in keys {
+                self.forget_key(&key.id).await;
+            }
+        }
         Ok(json!({ "accessWithdrawn": withdrawn, "logins": self.vault.logins.count() }))
     }
 }
