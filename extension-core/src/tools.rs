@@ -80,7 +80,7 @@ impl Tool {
 impl Name {
     /// As callers spell it.
     pub fn word(self) -> String {
-        serde_json::json!(self).as_str().unwrap_or_default().to_owned()
+        word(self)
     }
 
     pub fn tool(self) -> &'static Tool {
@@ -94,4 +94,9 @@ pub fn typed<T: DeserializeOwned>(checked: Value) -> Result<T> {
     serde_json::from_value(checked).map_err(|_| {
         Code::InvalidArguments.because("The arguments do not fit the tool. See its input schema.")
     })
+}
+
+/// The name that a unit variant has on the wire, for use in a sentence.
+pub fn word(variant: impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }

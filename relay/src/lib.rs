@@ -36,6 +36,7 @@ pub mod vault;
 
 use extension_core::Millis;
 use extension_core::error::{Code, Result};
+use extension_core::tools::word;
 
 pub fn now() -> Millis {
     jiff::Timestamp::now().as_millisecond()
@@ -57,9 +58,4 @@ async fn blocking<T: Send + 'static>(
 
 fn interrupted(_: tokio::task::JoinError) -> extension_core::error::Error {
     Code::Unavailable.because("The call was interrupted. Check that the relay is running.")
-}
-
-/// The name that a unit variant has on the wire, for use in a sentence.
-fn word(variant: impl serde::Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
