@@ -16,8 +16,8 @@ use crate::access::{AgentKey, Pairing, Scope};
 use crate::audit::{Entry, EntryKind};
 use crate::bridge::{Ending, Link};
 use crate::crypto::{fingerprint, make_token};
+use crate::guard;
 use crate::store::Batch;
-use crate::{guard, to_completion};
 
 /// How long a guarded browser's extension may take to connect, each time that it is paired.
 const CONNECT_WITHIN: Duration = Duration::from_secs(2);
@@ -44,10 +44,9 @@ pub struct Turn<'a> {
 impl Caller {
     /// Credentials for a browser that an `extension:bridge` key runs itself. They replace its last.
     pub async fn bridge_credentials(self) -> Result<Credentials> {
-        to_completion(async move {
-            let _under_way = self.begin()?;
-            self.relay.issue_bridge_credentials(&self.key).await
-        })
+        self.complete(
+            |Self { relay, key }| async move { relay.issue_bridge_credentials(&key).await },
+        )
         .await
     }
 }

@@ -158,6 +158,21 @@ impl Caller {
         Ok((place, token))
     }
 
+    /// Work that is not a tool's, under the same limits, and finished even if the caller hangs up.
+    pub(super) async fn complete<T, F>(self, work: impl FnOnce(Self) -> F) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let under_way = self.begin()?;
+        let work = work(self);
+        to_completion(async move {
+            let _under_way = under_way;
+            work.await
+        })
+        .await
+    }
+
     /// On this relay. The arguments have been checked.
     pub(super) async fn serve(&self, tool: Name, arguments: Value) -> Result<Value> {
         let Self { relay, key } = self;

@@ -16,7 +16,6 @@ use crate::audit::{Entry, EntryKind};
 use crate::crypto::make_token;
 use crate::gate::{LoginUse, Occasion, Purpose, Task, Use};
 use crate::store::{Stash, Workspace};
-use crate::to_completion;
 
 const MAX_PER_KEY: usize = 1024;
 
@@ -50,10 +49,9 @@ struct Exchange {
 impl Caller {
     /// The only way that a key ever receives a password.
     pub async fn exchange_token(self, arguments: Value) -> Result<Value> {
-        to_completion(async move {
-            let _under_way = self.begin()?;
-            self.relay.exchange_token(&self.key, arguments).await
-        })
+        self.complete(
+            |Self { relay, key }| async move { relay.exchange_token(&key, arguments).await },
+        )
         .await
     }
 }
