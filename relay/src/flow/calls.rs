@@ -41,13 +41,16 @@ impl Relay {
         self.host.require_serving()?;
         // A known key costs the database nothing here. What it asks for is checked again, against
         // current records, once its whole request has arrived.
-        if self.keys.with_bearer(bearer).is_err() || self.records.require_trusted().is_err() {
-            self.require_current().await?;
-        }
-        let key = self
-            .keys
-            .with_bearer(bearer)
-            .inspect_err(|_| _ = self.host.metrics.refused_keys.inc())?;
+        let known = self.records.require_trusted().and_then(|()| self.keys.with_bearer(bearer));
+        let key = match known {
+            Ok(key) => key,
+            Err(_) => {
+                self.require_current().await?;
+                self.keys
+                    .with_bearer(bearer)
+                    .inspect_err(|_| _ = self.host.metrics.refused_keys.inc())?
+            }
+        };
         self.count_request(&key)?;
         Ok(Caller { relay: self, key })
     }
