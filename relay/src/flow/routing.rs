@@ -1,6 +1,7 @@
 //! Taking a call to the relay that holds its browser. Only that relay asks the gate and opens the
 //! secret, so what passes between relays is what the agent sent and what it will be told.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use extension_core::error::Result;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::browsers::{RECONNECT_WITHIN, no_browser};
 use super::{Caller, Workspaces};
-use crate::cluster::Member;
+use crate::cluster::{Letter, Member};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
@@ -65,13 +66,33 @@ impl Caller {
 }
 
 impl Workspaces {
-    /// A call is checked again, and never sent further.
-    pub(super) async fn run_errand(&self, errand: Errand) -> Result<Value> {
-        let Errand::Call { workspace, key, tool, arguments } = errand else {
-            return Ok(Value::Null);
-        };
-        let relay = self.with_id(&workspace).await?;
-        let caller = Caller { key: relay.current_key(&key).await?, relay };
+    pub(super) async fn answer(self: Arc<Self>, mut letter: Letter) {
+        let Some(cluster) = &self.host.cluster else { return };
+        let errand: Result<Errand> = typed(letter.body.take());
+        match errand {
+            Ok(Errand::Call { workspace, key, tool, arguments }) => {
+                let result = self.serve_forwarded(&workspace, &key, tool, arguments).await;
+                cluster.answer(&letter, result).await;
+            }
+            Ok(Errand::Lock) => {
+                // First, because locking ends this process.
+                cluster.answer(&letter, Ok(Value::Null)).await;
+                self.host.locking.notify_one();
+            }
+            Err(error) => cluster.answer(&letter, Err(error)).await,
+        }
+    }
+
+    /// The call is checked again, and never sent further.
+    async fn serve_forwarded(
+        &self,
+        workspace: &str,
+        key_id: &str,
+        tool: Name,
+        arguments: Value,
+    ) -> Result<Value> {
+        let relay = self.with_id(workspace).await?;
+        let caller = Caller { key: relay.current_key(key_id).await?, relay };
         caller.require_allowed(tool.tool(), &arguments)?;
         let _under_way = caller.begin()?;
         Box::pin(caller.serve(tool, arguments)).await

@@ -7,17 +7,15 @@ use std::time::Duration;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::tokens::SWEEP_EVERY;
-use extension_core::tools::typed;
 use futures_util::future::join_all;
 use parking_lot::RwLock;
 use serde_json::{Value, json};
 use tokio::sync::{Mutex, mpsc};
 
-use super::routing::Errand;
 use super::{Addresses, Caller, Host, Relay, Settings};
 use crate::access::checked_name;
 use crate::audit::Entry;
-use crate::cluster::{Cluster, Event, Letter};
+use crate::cluster::{Cluster, Event};
 use crate::gate::Rule;
 use crate::store::{Keyring, Records, Workspace};
 
@@ -185,16 +183,6 @@ impl Workspaces {
             }
         });
         join_all(each).await;
-    }
-
-    async fn answer(self: Arc<Self>, mut letter: Letter) {
-        let Some(cluster) = &self.host.cluster else { return };
-        let errand = typed(letter.body.take());
-        let locks = matches!(errand, Ok(Errand::Lock));
-        cluster.answer(&letter, async { self.run_errand(errand?).await }.await).await;
-        if locks {
-            self.host.locking.notify_one();
-        }
     }
 
     async fn sweep(self: Arc<Self>) {
