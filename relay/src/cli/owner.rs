@@ -4,11 +4,11 @@ mod replies;
 
 use std::path::Path;
 
-use extension_core::error::{Code, Result};
+use extension_core::error::Result;
 use extension_core::secret::Secret;
 use extension_core::uri::UriText;
 
-use self::replies::{in_words, rows};
+use self::replies::in_words;
 use super::arguments::{
     ApprovalCommand, BrowserCommand, KeyCommand, LoginCommand, LoginFields, OwnerCommand,
     RuleCommand, WebhookCommand,
@@ -74,10 +74,8 @@ fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
                 ListLogins { query: query.unwrap_or_default(), offset: 0, limit: usize::MAX }
             }
             LoginCommand::Edit { login, fields, ask_password } => {
-                if !fields.url.is_empty() && fields.strategy.is_none() {
-                    require_default_strategy(owner, &login)?;
-                }
-                EditLogin { login, changes: changes(fields, ask_password)? }
+                let assumes_domain = !fields.url.is_empty() && fields.strategy.is_none();
+                EditLogin { login, changes: changes(fields, ask_password)?, assumes_domain }
             }
             LoginCommand::Reveal { login } => RevealLogin { login },
             LoginCommand::Remove { login } => RemoveLogin { login },
@@ -125,19 +123,6 @@ fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
         }
         OwnerCommand::Repair => Repair,
     })
-}
-
-/// New addresses given without `--match` must not quietly widen a login that had been narrowed.
-fn require_default_strategy(owner: &Owner, login: &str) -> Result<()> {
-    let found = owner.ask(&ListLogins { query: login.to_owned(), offset: 0, limit: usize::MAX })?;
-    let meant = rows(&found["logins"]).filter(|row| row["id"] == login || row["name"] == login);
-    match meant.flat_map(|row| rows(&row["uris"])).find(|uri| uri["match"] != "domain") {
-        None => Ok(()),
-        Some(uri) => Err(Code::InvalidArguments.because(format!(
-            "This login matches by {}. Say with --match how its new addresses match. Nothing was changed.",
-            text(&uri["match"])
-        ))),
-    }
 }
 
 fn changes(fields: LoginFields, ask_password: bool) -> Result<LoginChanges> {

@@ -94,6 +94,10 @@ pub enum OwnerRequest {
     EditLogin {
         login: String,
         changes: LoginChanges,
+        // The owner gave new addresses without saying how they match. The console always says.
+        #[serde(default)]
+        #[ts(skip)]
+        assumes_domain: bool,
     },
     RemoveLogin {
         login: String,
@@ -198,8 +202,10 @@ impl Relay {
             ListLogins { query, offset, limit } => {
                 Ok(json!(self.owner_logins(&query, offset, limit)))
             }
-            AddLogin { changes } => self.save_login(None, changes).await,
-            EditLogin { login, changes } => self.save_login(Some(&login), changes).await,
+            AddLogin { changes } => self.save_login(None, changes, false).await,
+            EditLogin { login, changes, assumes_domain } => {
+                self.save_login(Some(&login), changes, assumes_domain).await
+            }
             RemoveLogin { login } => self.remove_login(&login).await,
             Wallet { request } => self.serve_wallet(request).await,
             Import { file, dry_run } => self.import(file, dry_run).await,

@@ -124,7 +124,7 @@ pub fn in_words(request: &OwnerRequest, reply: &Value) -> String {
     }
 }
 
-pub fn rows(list: &Value) -> impl Iterator<Item = &Value> {
+fn rows(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 

@@ -1,9 +1,9 @@
 //! The owner's logins.
 
 use extension_core::Millis;
-use extension_core::error::Result;
+use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
-use extension_core::uri::UriText;
+use extension_core::uri::{Strategy, UriText};
 use serde::Serialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -13,6 +13,7 @@ use crate::audit::{Entry, EntryKind};
 use crate::flow::Relay;
 use crate::store::Batch;
 use crate::vault::{Login, LoginChanges};
+use crate::word;
 
 #[derive(Serialize, TS)]
 pub struct LoginPage {
@@ -54,10 +55,14 @@ impl Relay {
         &self,
         which: Option<&str>,
         changes: LoginChanges,
+        assumes_domain: bool,
     ) -> Result<Value> {
         let _changing = self.changing.lock().await?;
         let old =
             which.map(|which| named(&self.vault.logins, which, |login| &login.name)).transpose()?;
+        if let Some(old) = old.as_deref().filter(|_| assumes_domain) {
+            require_default_strategy(old)?;
+        }
         let login = self.vault.revise(old.as_deref(), changes)?;
         let sites: Vec<_> = login.sites().iter().map(ToString::to_string).collect();
         let verb = if old.is_some() { "Edited" } else { "Added" };
@@ -105,5 +110,16 @@ impl Relay {
             paused: self.vault.is_paused(login),
             updated: login.updated,
         }
+    }
+}
+
+/// New addresses must not quietly widen a login that had been narrowed.
+fn require_default_strategy(login: &Login) -> Result<()> {
+    match login.uris.iter().find(|uri| uri.strategy() != Strategy::Domain) {
+        None => Ok(()),
+        Some(uri) => Err(Code::InvalidArguments.because(format!(
+            "This login matches by {}. Say with --match how its new addresses match. Nothing was changed.",
+            word(uri.strategy())
+        ))),
     }
 }
