@@ -1,6 +1,5 @@
 //! What only the command line can ask: things that concern the vault as a whole.
 
-use std::io;
 use std::sync::Arc;
 
 use axum::body::Body;
@@ -13,7 +12,7 @@ use extension_core::tools::typed;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::fs::File;
-use tokio::io::AsyncReadExt;
+use tokio_util::io::ReaderStream;
 
 use super::{Asked, OwnerDoor, Shared};
 use crate::api::reply::{Arguments, Reply};
@@ -96,10 +95,6 @@ pub(in crate::api) async fn back_up(
     let size = copy.metadata().map_err(|cause| {
         Code::Unavailable.because(format!("The backup cannot be read ({cause}). Try again."))
     })?;
-    let chunks = futures_util::stream::try_unfold(File::from_std(copy), async |mut copy| {
-        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-        let count = copy.read_buf(&mut chunk).await?;
-        io::Result::Ok((count > 0).then_some((chunk, copy)))
-    });
+    let chunks = ReaderStream::with_capacity(File::from_std(copy), CHUNK_BYTES);
     Ok(([(CONTENT_LENGTH, size.len())], Body::from_stream(chunks)).into_response())
 }
