@@ -18,10 +18,7 @@ pub type Reply<T = Json<Value>> = Result<T, Refusal>;
 
 pub struct Refusal(pub Error);
 
-/// A request's body, within the size limit.
-pub struct Body(pub Bytes);
-
-/// A JSON body. An empty one means no arguments.
+/// A JSON body, within the size limit. An empty one means no arguments.
 pub struct Arguments(pub Value);
 
 impl From<Error> for Refusal {
@@ -41,7 +38,7 @@ impl IntoResponse for Refusal {
     }
 }
 
-impl<S: Sync + Send> FromRequest<S> for Body {
+impl<S: Sync + Send> FromRequest<S> for Arguments {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, state: &S) -> Reply<Self> {
@@ -53,15 +50,6 @@ impl<S: Sync + Send> FromRequest<S> for Body {
                     _ => Code::InvalidArguments.because("The body was cut off. Send it again."),
                 }
             })?;
-        Ok(Self(body))
-    }
-}
-
-impl<S: Sync + Send> FromRequest<S> for Arguments {
-    type Rejection = Refusal;
-
-    async fn from_request(request: Request, state: &S) -> Reply<Self> {
-        let Body(body) = Body::from_request(request, state).await?;
         Self::parse(&body)
     }
 }
