@@ -1,5 +1,7 @@
 //! Browsers that the relay did not start, and the keys that may use each.
 
+use std::sync::Arc;
+
 use extension_core::Millis;
 use extension_core::bridge::Credentials;
 use extension_core::error::Result;
@@ -7,7 +9,7 @@ use extension_core::secret::Secret;
 use serde::{Deserialize, Serialize};
 
 use crate::crypto::{make_id, make_token};
-use crate::store::{Record, Workspace};
+use crate::store::{Record, Table, Workspace};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,5 +52,14 @@ impl Pairing {
 
     pub fn credentials(&self) -> Credentials {
         Credentials { browser_id: self.id.clone(), secret: self.secret.clone() }
+    }
+}
+
+impl Table<Pairing> {
+    /// Those that an `extension:bridge` key asked for itself.
+    pub fn held_by(&self, key_id: &str) -> Vec<Arc<Pairing>> {
+        let mut held = self.find(key_id);
+        held.retain(|pairing| pairing.holder.as_deref() == Some(key_id));
+        held
     }
 }

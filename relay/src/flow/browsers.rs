@@ -108,12 +108,7 @@ impl Relay {
         }
         let _changing = self.changing.lock().await?;
         self.current_key(&key.id).await?;
-        let held = self
-            .pairings
-            .find(&key.id)
-            .into_iter()
-            .find(|pairing| pairing.holder.as_ref() == Some(&key.id));
-        let pairing = match held {
+        let pairing = match self.pairings.held_by(&key.id).pop() {
             Some(held) => Pairing { secret: make_token(""), ..Pairing::clone(&held) },
             None => Pairing {
                 holder: Some(key.id.clone()),

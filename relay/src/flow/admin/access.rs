@@ -88,8 +88,7 @@ impl Relay {
         let key = self.key_named(which)?;
         let mut batch = Batch::default();
         batch.remove(&self.keys, &key.id);
-        let mut held = self.pairings.find(&key.id);
-        held.retain(|pairing| pairing.holder.as_ref() == Some(&key.id));
+        let held = self.pairings.held_by(&key.id);
         held.iter().for_each(|pairing| batch.remove(&self.pairings, &pairing.id));
         self.change(Entry::change(format!("Revoked the key {}", key.name)), batch).await?;
 
