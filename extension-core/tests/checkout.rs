@@ -1,7 +1,8 @@
-//! Reading a checkout's total and button, and choosing from lists.
+//! Reading a checkout's total and button, spelling an expiry, and choosing from lists.
 
-use extension_core::checkout::{Till, TillButton};
+use extension_core::checkout::{CardValues, Till, TillButton};
 use extension_core::entry::{List, ListOption};
+use extension_core::field::{Field, FieldDescription, Role};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -47,6 +48,29 @@ fn a_button_is_pressed_only_if_it_is_clearly_the_one() {
     );
     assert_eq!(till("", &["Buy now", "Complete purchase"]).pay_button(), None);
     assert_eq!(till("", &["Pay with PayPal", "Help"]).pay_button(), None);
+}
+
+#[test]
+fn the_year_goes_first_only_where_a_month_follows_it() {
+    let card = CardValues { exp_month: "03".into(), exp_year: "2041".into(), ..Default::default() };
+    for (placeholder, expected) in [
+        ("MM / YY", "03 / 41"),
+        ("MMYY", "0341"),
+        ("AA/YY", "03/41"),
+        ("AA/YYYY", "03/2041"),
+        ("LL/AA", "03/41"),
+        ("Month/YY", "03/41"),
+        ("JJ/MM", "41/03"),
+        ("YYYY - MM", "2041-03"),
+        ("YYMM", "4103"),
+        ("年/月", "41/03"),
+    ] {
+        let description =
+            FieldDescription { placeholder: placeholder.into(), ..Default::default() };
+        let field = Field { role: Role::CardExp, section: None, description };
+        let entries = card.entries(&[&field], &List::default()).unwrap();
+        assert_eq!(entries[0].values[0].expose(), expected, "{placeholder}");
+    }
 }
 
 proptest! {

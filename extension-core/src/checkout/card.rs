@@ -119,12 +119,16 @@ impl DateHint {
         let text = text.to_uppercase().replace('月', "MM").replace('年', "YY");
         let is_month = |c: char| MONTH_LETTERS.contains(c);
         let words = text.split(|c: char| !c.is_alphabetic());
-        let mut marks =
-            words.filter(|word| word.chars().all(|c| is_month(c) || YEAR_LETTERS.contains(c)));
-        let mut is_year_first = true;
-        marks.find_map(|word| {
+        let is_mark = |word: &&str| {
+            !word.is_empty() && word.chars().all(|c| is_month(c) || YEAR_LETTERS.contains(c))
+        };
+        let marks: Vec<_> = words.filter(is_mark).collect();
+        // The month may pass for a year, as in the Turkish AA/YY, or be no mark at all, as in the
+        // Romanian LL/AA. So the last year counts, and it is first only if a month follows.
+        marks.iter().enumerate().rev().find_map(|(at, word)| {
             let years: Vec<_> = word.chars().filter(|c| !is_month(*c)).collect();
-            is_year_first &= !word.starts_with(is_month);
+            let is_year_first = !marks[..=at].iter().any(|mark| mark.starts_with(is_month))
+                && marks[at..].iter().any(|mark| mark.ends_with(is_month));
             let is_year = matches!(years.len(), 2 | 4) && years.iter().all(|c| *c == years[0]);
             is_year.then_some(Self { year_digits: years.len(), is_year_first })
         })
