@@ -138,7 +138,7 @@ impl Withheld {
                 text = text.replace(stand_in, FROM_VAULT);
             }
         }
-        for needle in self.released.iter().map(|it| &*it.needle).chain(&self.card_stand_ins) {
+        for needle in self.needles() {
             if needle.is_in(text.as_bytes()) {
                 let mut message: Map<String, Value> = serde_json::from_str(&text).ok()?;
                 for payload in ["params", "result", "error"] {
@@ -162,10 +162,14 @@ impl Withheld {
                 bytes.splice(start..start + stand_in.len(), FROM_VAULT.bytes());
             }
         }
-        for needle in &self.card_stand_ins {
+        for needle in self.needles() {
             bytes = needle.replace(&bytes, FROM_VAULT).into_owned();
         }
         *encoded = BASE64_STANDARD.encode(bytes).into();
+    }
+
+    fn needles(&self) -> impl Iterator<Item = &Needle> {
+        self.released.iter().map(|it| &*it.needle).chain(&self.card_stand_ins)
     }
 
     /// The response to a request sent at the last moment takes a while longer.
@@ -249,5 +253,26 @@ fn mask_strings(value: &mut Value, needle: &Needle) {
             }
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_released_password_is_masked_in_a_body_that_is_given_in_base64() {
+        let mut withheld = Withheld::default();
+        let needle = Arc::new(Needle::new("tr0ub4dor&3".into(), UTF_8));
+        withheld.add_released(Released { needle, realm: "a.test".into() });
+        let posting = |body: &str| {
+            let part = json!({ "bytes": BASE64_STANDARD.encode(body) });
+            raw(&json!({ "requestId": "1", "request": { "postDataEntries": [part] } }))
+        };
+        let event = posting("user=me&pw=tr0ub4dor%263");
+        let shown = withheld.network_event("Fetch.requestPaused", &event, false).unwrap();
+        assert_eq!(shown.get(), posting("user=me&pw=[from vault]").get());
     }
 }
