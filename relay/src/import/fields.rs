@@ -28,33 +28,24 @@ pub enum Slot {
     Expiry,
     ExpiryMonth,
     ExpiryYear,
-    GivenName,
-    MiddleName,
-    FamilyName,
-    FullName,
-    Organization,
     Street,
     MoreStreet,
-    City,
-    Region,
-    PostalCode,
-    Country,
-    Phone,
 }
 
-/// The parts of an address that are one field each. The street's lines are put together.
-pub const ADDRESS: &[(Part, Slot)] = &[
-    (Part::GivenName, Slot::GivenName),
-    (Part::MiddleName, Slot::MiddleName),
-    (Part::FamilyName, Slot::FamilyName),
-    (Part::FullName, Slot::FullName),
-    (Part::Organization, Slot::Organization),
-    (Part::City, Slot::City),
-    (Part::Region, Slot::Region),
-    (Part::PostalCode, Slot::PostalCode),
-    (Part::Country, Slot::Country),
-    (Part::Phone, Slot::Phone),
-    (Part::Email, Slot::Email),
+/// The parts of an address that are one field each, with their [`plain`] names, the best first. The
+/// street's lines are put together.
+pub const ADDRESS: &[(Part, &[&str])] = &[
+    (Part::GivenName, &["firstname"]),
+    (Part::MiddleName, &["middlename", "initial"]),
+    (Part::FamilyName, &["lastname"]),
+    (Part::FullName, &["fullname", "addressrecipient"]),
+    (Part::Organization, &["organization", "company"]),
+    (Part::City, &["city", "citytown"]),
+    (Part::Region, &["state", "stateorprovince", "county"]),
+    (Part::PostalCode, &["postalcode", "zip", "zippostalcode", "ziporpostalcode"]),
+    (Part::Country, &["country", "countryorregion"]),
+    (Part::Phone, &["phone", "phonenumber", "defphone", "mobilephone", "cellphone", "homephone"]),
+    (Part::Email, Slot::Email.names()),
 ];
 
 /// What is read of a login.
@@ -94,7 +85,7 @@ pub struct Fields(Vec<(Rc<str>, Secret)>);
 
 impl Slot {
     /// Its [`plain`] names, the best first.
-    pub fn names(self) -> &'static [&'static str] {
+    pub const fn names(self) -> &'static [&'static str] {
         use Slot::*;
         match self {
             Kind => &["notetype", "type"],
@@ -133,11 +124,6 @@ impl Slot {
             Expiry => &["expirationdate", "expiry"],
             ExpiryMonth => &["expmonth", "expirationmonth"],
             ExpiryYear => &["expyear", "expirationyear"],
-            GivenName => &["firstname"],
-            MiddleName => &["middlename", "initial"],
-            FamilyName => &["lastname"],
-            FullName => &["fullname", "addressrecipient"],
-            Organization => &["organization", "company"],
             Street => &["address1", "streetaddress", "street", "address"],
             MoreStreet => &[
                 "address2",
@@ -147,11 +133,6 @@ impl Slot {
                 "floor",
                 "addressapartment",
             ],
-            City => &["city", "citytown"],
-            Region => &["state", "stateorprovince", "county"],
-            PostalCode => &["postalcode", "zip", "zippostalcode", "ziporpostalcode"],
-            Country => &["country", "countryorregion"],
-            Phone => &["phone", "phonenumber", "defphone", "mobilephone", "cellphone", "homephone"],
         }
     }
 }
@@ -189,7 +170,11 @@ impl Fields {
     }
 
     pub fn all(&self, slot: Slot) -> impl Iterator<Item = &str> {
-        slot.names().iter().flat_map(|wanted| {
+        self.named(slot.names())
+    }
+
+    pub fn named(&self, names: &'static [&'static str]) -> impl Iterator<Item = &str> {
+        names.iter().flat_map(|wanted| {
             let named = self.0.iter().filter(move |(name, _)| **name == **wanted);
             named.map(|(_, value)| value.expose())
         })

@@ -108,7 +108,9 @@ impl Row {
     }
 
     pub(super) fn address(name: &str, fields: &Fields) -> Self {
-        let single = ADDRESS.iter().map(|(part, slot)| (*part, fields.get(*slot).trim().into()));
+        let single = ADDRESS.iter().map(|&(part, names)| {
+            (part, fields.named(names).next().unwrap_or_default().trim().into())
+        });
         let mut profile: Profile = single.collect();
         let lines = |slot| {
             fields.all(slot).flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty())
