@@ -12,7 +12,7 @@ pub use self::outcome::{PaymentOutcome, PaymentReport, Watch};
 pub use self::processor::{Processor, built_in_processors};
 pub use self::till::{Till, TillButton, Total};
 use crate::error::{Code, Error, Result};
-use crate::field::{Field, Handle, Role};
+use crate::field::{Field, Form, Handle, Role};
 use crate::page::{self, Frame, Page};
 use crate::redact::ListedForm;
 use crate::uri::PageUrl;
@@ -61,14 +61,12 @@ impl<'a> MatchedCheckout<'a> {
         let found = allowed.into_iter().chain(refused).next();
         let (holder, receiver) = found.unwrap_or_else(|| Err(no_form(merchant)))?;
 
-        let mut parts = vec![(holder, card_fields(holder))];
-        let own = parts[0].1.clone();
-        let forms =
-            holder.forms.iter().filter(|form| page::visible(form, Role::CardNumber).count() > 0);
-        if forms.count() > 1 {
+        if forms_showing(holder, Role::CardNumber).count() > 1 {
             return Err(several(merchant));
         }
+        let own = card_fields(holder);
         let mut taken: Vec<_> = own.iter().map(|field| field.role).collect();
+        let mut parts = vec![(holder, own)];
         for frame in page.frames.iter().filter(|frame| frame.id != holder.id) {
             let Ok(other) = receiver_of(frame) else { continue };
             let is_receiver = other.url.origin() == receiver.url.origin();
@@ -100,8 +98,7 @@ impl<'a> MatchedCheckout<'a> {
     /// The document and the button that send the payment. `till` is the top page's.
     pub fn pay_button(&self, till: &Till) -> Option<(&'a str, Handle)> {
         let (holder, _) = self.parts[0];
-        let form =
-            holder.forms.iter().find(|form| page::visible(form, Role::CardNumber).count() > 0);
+        let form = forms_showing(holder, Role::CardNumber).next();
         let own =
             form.and_then(|form| form.submit).map(|button| (holder.document_id.as_str(), button));
         let merchants = till.pay_button().map(|button| (self.top.document_id.as_str(), button));
@@ -172,7 +169,11 @@ fn card_fields(frame: &Frame) -> Vec<&Field> {
 }
 
 fn shows(frame: &Frame, role: Role) -> bool {
-    frame.forms.iter().any(|form| page::visible(form, role).next().is_some())
+    forms_showing(frame, role).next().is_some()
+}
+
+fn forms_showing(frame: &Frame, role: Role) -> impl Iterator<Item = &Form> {
+    frame.forms.iter().filter(move |form| page::visible(form, role).next().is_some())
 }
 
 fn no_form(merchant: &PageUrl) -> Error {
