@@ -124,7 +124,8 @@ impl CardSeal {
         self.expire();
         let url = PageUrl::parse(&outgoing.request.url)?;
         let Some((number_at, cvc_at)) = self.places(outgoing) else {
-            return self.stop(Stopped::Unsealable(url.origin()));
+            self.stop(Stopped::Unsealable(url.origin()));
+            return None;
         };
         let carrier = number_at.as_ref().or(cvc_at.as_ref())?.1.clone();
         let cvc_part = self.cvc.as_ref().filter(|_| cvc_at.is_some());
@@ -170,7 +171,8 @@ impl CardSeal {
             Some(_) => Stopped::Insecure(url.origin()),
             None => Stopped::Unsealable(url.origin()),
         };
-        self.stop::<()>(stopped).is_some()
+        self.stop(stopped);
+        false
     }
 
     /// Lets go of what was not sent in time.
@@ -224,9 +226,8 @@ impl CardSeal {
         named.collect()
     }
 
-    fn stop<T>(&self, stopped: Stopped) -> Option<T> {
+    fn stop(&self, stopped: Stopped) {
         self.hold.fate.send_modify(|fate| stopped.note_in(&mut fate.stopped));
-        None
     }
 }
 
