@@ -1,5 +1,5 @@
 // Calls to the relay. It decides which requests need proof; this only asks the owner when told to.
-import type { ConsoleState, OwnerRequest, Proof } from "./types";
+import type { ConsoleState, OwnerRequest, Proof, WalletRequest } from "./types";
 
 export class Refusal extends Error {
   constructor(
@@ -51,6 +51,10 @@ export async function act<T = unknown>(request: OwnerRequest): Promise<T> {
     if (!(cause instanceof Refusal) || cause.code !== "proof_required") throw cause;
     return prover(cause, (proof) => post<T>("ask", { request, proof }));
   }
+}
+
+export function wallet(request: WalletRequest): OwnerRequest {
+  return { type: "wallet", request };
 }
 
 async function exchange<T>(path: string, options: RequestInit): Promise<T> {

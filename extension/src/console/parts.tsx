@@ -27,6 +27,15 @@ export function Page({ title, about, action, children }: PageProps) {
   );
 }
 
+/** A page's main action, which opens a dialog. */
+export function Add({ label, open }: { label: string; open: () => void }) {
+  return (
+    <button type="button" class="primary" onClick={open}>
+      {label}
+    </button>
+  );
+}
+
 export function Link({ to, children, ...rest }: { to: string; class?: string; children: ComponentChildren }) {
   const { go } = useShared();
   const onClick = (event: MouseEvent) => {

@@ -1,11 +1,10 @@
 // Saved addresses. Their parts come to the page only on the owner's proof.
 import { useState } from "preact/hooks";
 import { type Entries, Field, Form, Problem, useAction } from "../../ui/controls";
-import { act } from "../api";
+import { act, wallet } from "../api";
 import { useQuery } from "../live";
-import { Confirm, Dialog, Page, Remove, Row, Rows } from "../parts";
+import { Add, Confirm, Dialog, Page, Remove, Row, Rows } from "../parts";
 import type { AddressView, Part, Wallet } from "../types";
-import { wallet } from "./cards";
 
 type Profile = Partial<Record<Part, string>>;
 
@@ -42,11 +41,7 @@ export function Addresses() {
       const { profile } = await act<{ profile: Profile }>(wallet({ type: "showAddress", address: address.id }));
       setOpened({ address, profile, isVerifying });
     });
-  const add = (
-    <button type="button" class="primary" onClick={() => setOpened({ profile: {} })}>
-      Add an address
-    </button>
-  );
+  const add = <Add label="Add an address" open={() => setOpened({ profile: {} })} />;
   return (
     <Page title="Addresses" action={add} about="An agent sees an address’s name, and asks before it fills one on a new site.">
       <Rows items={data?.addresses} error={error} empty="No address is saved yet.">

@@ -1,28 +1,20 @@
 // Cards, their policies, and the processors that may receive them.
 import { useState } from "preact/hooks";
 import { Check, type Entries, Field, Form, useAction } from "../../ui/controls";
-import { act } from "../api";
+import { act, wallet } from "../api";
 import { useQuery } from "../live";
-import { Confirm, Dialog, Page, Remove, Row, Rows } from "../parts";
-import type { CardView, OwnerRequest, Wallet, WalletRequest } from "../types";
+import { Add, Confirm, Dialog, Page, Remove, Row, Rows } from "../parts";
+import type { CardView, Wallet } from "../types";
 
 interface Closable {
   close: () => void;
-}
-
-export function wallet(request: WalletRequest): OwnerRequest {
-  return { type: "wallet", request };
 }
 
 export function Cards() {
   const { data, error } = useQuery<Wallet>(wallet({ type: "list" }));
   const [open, setOpen] = useState<CardView | "card" | "processor">();
   const close = () => setOpen(undefined);
-  const add = (
-    <button type="button" class="primary" onClick={() => setOpen("card")}>
-      Add a card
-    </button>
-  );
+  const add = <Add label="Add a card" open={() => setOpen("card")} />;
   return (
     <Page title="Cards" action={add} about="An agent sees a card’s label, brand and last four digits. You confirm each payment unless its policy allows it.">
       <Rows items={data?.cards} error={error} empty="No card is saved yet.">

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { type Entries, Field, Form, Select, useAction } from "../../ui/controls";
 import { act } from "../api";
 import { useQuery } from "../live";
-import { Confirm, Copyable, Dialog, Page, Remove, Row, Rows, time } from "../parts";
+import { Add, Confirm, Copyable, Dialog, Page, Remove, Row, Rows, time } from "../parts";
 import type { KeyView, Scope } from "../types";
 
 const SCOPES: Record<Scope, string> = {
@@ -26,11 +26,7 @@ export function Keys() {
   const { data, error } = useQuery<{ keys: KeyView[] }>({ type: "listKeys" });
   const [creating, setCreating] = useState<CreatedKey | "new">();
   const close = () => setCreating(undefined);
-  const add = (
-    <button type="button" class="primary" onClick={() => setCreating("new")}>
-      Create a key
-    </button>
-  );
+  const add = <Add label="Create a key" open={() => setCreating("new")} />;
   return (
     <Page title="Keys" about="Each agent has its own key, and its own browser. No key can approve anything." action={add}>
       <Rows items={data?.keys} error={error} empty="No agent has a key yet.">

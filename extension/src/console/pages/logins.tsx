@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Problem, useAction } from "../../ui/controls";
 import { act, addressOf } from "../api";
 import { useQuery } from "../live";
-import { Copyable, Dialog, Page, Remove, Row, Rows, Search } from "../parts";
+import { Add, Copyable, Dialog, Page, Remove, Row, Rows, Search } from "../parts";
 import type { LoginPage, LoginView } from "../types";
 import { LoginForm } from "./login-form";
 
@@ -21,11 +21,7 @@ export function Logins() {
     history.replaceState(null, "", addressOf(location.pathname));
     void act<LoginPage>({ type: "listLogins", query: id, offset: 0, limit: 1 }).then(({ logins }) => setEditing(logins[0]));
   }, []);
-  const add = (
-    <button type="button" class="primary" onClick={() => setEditing("new")}>
-      Add a login
-    </button>
-  );
+  const add = <Add label="Add a login" open={() => setEditing("new")} />;
   return (
     <Page title="Logins" action={add}>
       <Search label="Search logins" change={(text) => setPlace({ query: text, offset: 0 })} />

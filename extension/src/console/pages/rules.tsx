@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Check, type Entries, Field, Form, Select, useAction } from "../../ui/controls";
 import { act } from "../api";
 import { useQuery } from "../live";
-import { Confirm, Dialog, Page, Row, Rows, Search } from "../parts";
+import { Add, Confirm, Dialog, Page, Row, Rows, Search } from "../parts";
 import type { Rule, SiteRule } from "../types";
 
 const MAX_SHOWN = 100;
@@ -24,11 +24,7 @@ export function Rules() {
   const [search, setSearch] = useState("");
   const [editing, setEditing] = useState<SiteRule | "new">();
   const found = data?.rules.filter(({ site }) => site.includes(search.trim().toLowerCase()));
-  const add = (
-    <button type="button" class="primary" onClick={() => setEditing("new")}>
-      Add a rule
-    </button>
-  );
+  const add = <Add label="Add a rule" open={() => setEditing("new")} />;
   return (
     <Page title="Sites" about={`On a site with no rule, ${OTHERWISE[data?.default ?? "ask"]}.`} action={add}>
       <Search label="Search sites" change={setSearch} />
