@@ -47,6 +47,19 @@ pub struct Report {
     pub after: Option<Detection>,
 }
 
+impl Report {
+    /// The site received nothing. `failure` names the field, if one was the cause.
+    pub fn failed(failure: Option<Failure>) -> Self {
+        Self {
+            outcome: Outcome::Failed,
+            verdict: Verdict::Unknown,
+            filled_fields: Vec::new(),
+            failed_fields: failure.into_iter().collect(),
+            after: None,
+        }
+    }
+}
+
 /// The order in which a sign-in's steps come.
 pub fn rank(step: Step) -> u8 {
     match step {

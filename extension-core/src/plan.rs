@@ -22,8 +22,18 @@ pub struct MatchedFrame<'a> {
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub writes: Vec<Write>,
-    pub submit: bool,
-    pub button: Option<Handle>,
+    /// Absent if the form is to stay unsent.
+    pub way: Option<Way>,
+}
+
+/// A way to send a form.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Way {
+    Button(Handle),
+    /// `requestSubmit`.
+    Form,
+    Enter,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -123,7 +133,12 @@ impl<'a> MatchedFrame<'a> {
             None if self.step.needs_code(self.form) => return Err(no_value(Role::Totp)),
             None => {}
         }
-        Ok(Plan { writes, submit, button: self.form.submit })
+        Ok(Plan { writes, way: self.ways().next().filter(|_| submit) })
+    }
+
+    /// The ways to send the form, in the order that they are tried.
+    pub fn ways(&self) -> impl Iterator<Item = Way> + use<> {
+        self.form.submit.map(Way::Button).into_iter().chain([Way::Form, Way::Enter])
     }
 }
 

@@ -3,24 +3,25 @@
 mod address;
 mod call;
 mod entries;
-mod fill;
 mod io;
+mod login;
 mod pay;
+mod questions;
 mod routine;
+mod step;
 
 use std::collections::HashMap;
 
 use serde_json::Value;
 
-use self::call::{Call, Progress};
-use self::fill::StoredLogin;
 pub use self::io::{Answer, Effect, Event, Question, Status, Treatment, Written};
+use self::login::{Latest, StoredLogin};
+use self::routine::{Progress, Routine};
 use crate::Millis;
 use crate::approval::{Decision, Waiting};
 use crate::bridge::{Credentials, SILENCE_LIMIT, ToExtension, ToRelay};
 use crate::error::{Code, Result};
 use crate::frame::{Channel, Handshake, MAX_FRAME_BYTES, Refusal};
-use crate::page::Page;
 use crate::tokens::TokenStore;
 use crate::tools::StoreCardData;
 
@@ -49,7 +50,7 @@ enum Link {
 }
 
 struct Pending {
-    call: Call,
+    routine: Routine,
     /// The relay's id for it. A call outlives its connection, so that it still clears the page, but
     /// it then has nobody to answer.
     reply_to: Option<u32>,
@@ -59,8 +60,7 @@ struct Pending {
 struct Shared {
     tokens: TokenStore<StoredLogin>,
     cards: TokenStore<StoreCardData>,
-    /// The latest look at a tab. A fill that follows at once need not take another.
-    latest: Option<(Page, Millis)>,
+    latest: Latest,
 }
 
 impl Default for Session {
@@ -76,7 +76,7 @@ impl Default for Session {
             shared: Shared {
                 tokens: TokenStore::with_capacity(MAX_TOKENS),
                 cards: TokenStore::with_capacity(MAX_TOKENS),
-                latest: None,
+                latest: Latest::default(),
             },
             effects: Vec::new(),
         }
@@ -100,8 +100,8 @@ impl Session {
             Event::Retry => self.connect(now),
             Event::Tick => self.tick(now),
             Event::Answered { call, answer } => {
-                if let Some(Pending { call: waiting, reply_to }) = self.calls.remove(&call) {
-                    let progress = waiting.resume(answer, &mut self.shared, now);
+                if let Some(Pending { routine, reply_to }) = self.calls.remove(&call) {
+                    let progress = routine.resume(Some(answer), now);
                     self.advance(reply_to, progress, now);
                 }
             }
@@ -165,7 +165,7 @@ impl Session {
     fn tick(&mut self, now: Millis) {
         self.shared.tokens.sweep(now);
         self.shared.cards.sweep(now);
-        self.shared.latest = None;
+        self.shared.latest.set(None);
         match self.link {
             Link::Down => self.connect(now),
             _ if (now - self.heard).abs() > SILENCE_LIMIT => self.reconnect_later(),
@@ -222,14 +222,14 @@ impl Session {
             return Err(Code::RateLimited
                 .because("The browser is busy with other calls. Wait for them, then call again."));
         }
-        Call::begin(tool, arguments, &mut self.shared, now)
+        call::begin(tool, arguments, &mut self.shared, now)
     }
 
     fn advance(&mut self, reply_to: Option<u32>, progress: Result<Progress>, now: Millis) {
         let result = match progress {
-            Ok(Progress::Ask(question, call)) => {
+            Ok(Progress::Ask(question, routine)) => {
                 self.next_call = self.next_call.wrapping_add(1);
-                self.calls.insert(self.next_call, Pending { call: *call, reply_to });
+                self.calls.insert(self.next_call, Pending { routine, reply_to });
                 self.effects.push(Effect::Ask { call: self.next_call, question });
                 return;
             }

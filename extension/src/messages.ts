@@ -1,5 +1,5 @@
 // What the worker says to the content script and to the popup, and they to it.
-import type { Decision, Entry, Failure, List, Plan, Status, Till, Treatment, Written } from "./types";
+import type { Decision, Entry, Failure, List, Plan, Sent, Status, Till, Treatment, Way, Written } from "./types";
 
 export type Handle = number;
 
@@ -14,11 +14,10 @@ export interface Requests {
   write: (request: { plan: Plan }) => Written;
   /** Replies at the document's next change. */
   watch: (request: object) => true;
-  submitAnotherWay: (request: object) => boolean;
+  submit: (request: { way: Way; field: Handle }) => Sent;
   lists: (request: { handles: Handle[]; country: string | null }) => { lists: [Handle, List][]; countryNames: string[] };
   enter: (request: { entries: Entry[]; treatment: Treatment }) => Failure[];
   till: (request: { receiver: string | null }) => Till;
-  press: (request: { button: Handle }) => boolean;
   clear: (request: object) => true;
   clearEcho: (request: { handles: Handle[] }) => true;
 }

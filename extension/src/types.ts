@@ -196,9 +196,17 @@ path: string,
  */
 tooLarge: boolean, };
 
-export type Plan = { writes: Array<Write>, submit: boolean, button: number | null, };
+export type Plan = { writes: Array<Write>, 
+/**
+ * Absent if the form is to stay unsent.
+ */
+way: Way | null, };
 
-export type Question = { "type": "tabs" } | { "type": "survey", tabId: number, } | { "type": "glance", tabId: number, } | { "type": "watch", tabId: number, documentId: string, withinMs: number, } | { "type": "read", fields: Array<[string, Array<number>]>, } | { "type": "write", documentId: string, plan: Plan, } | { "type": "submitAnotherWay", documentId: string, } | { "type": "lists", documentId: string, handles: Array<number>, country: string | null, } | { "type": "enter", documents: Array<[string, Array<Entry>]>, treatment: Treatment, } | { "type": "till", documentId: string, receiver: string | null, } | { "type": "press", documentId: string, button: number, } | { "type": "clear", documentId: string, } | { "type": "clearEcho", documentId: string, handles: Array<number>, };
+export type Question = { "type": "tabs", 
+/**
+ * A `Glance` will follow, which the worker may begin at the tab that it expects.
+ */
+beforeGlance: boolean, } | { "type": "survey", tabId: number, } | { "type": "glance", tabId: number, } | { "type": "watch", tabId: number, documentId: string, withinMs: number, } | { "type": "read", fields: Array<[string, Array<number>]>, } | { "type": "write", documentId: string, plan: Plan, } | { "type": "submit", documentId: string, way: Way, field: number, } | { "type": "lists", documentId: string, handles: Array<number>, country: string | null, } | { "type": "enter", documents: Array<[string, Array<Entry>]>, treatment: Treatment, } | { "type": "till", documentId: string, receiver: string | null, } | { "type": "clear", documentId: string, } | { "type": "clearEcho", documentId: string, handles: Array<number>, };
 
 export type Reason = "no_value" | "too_long" | "no_option" | "wrong_length" | "read_only" | "not_a_password_field" | "gone" | "not_kept" | "would_enter_url";
 
@@ -219,6 +227,8 @@ input: Input | null, expires: number, approvalUrl: string, };
 export type Role = "username" | "password" | "new_password" | "totp" | "card_number" | "card_name" | "card_exp" | "card_exp_month" | "card_exp_year" | "card_cvc" | "given_name" | "middle_name" | "family_name" | "full_name" | "organization" | "line1" | "line2" | "city" | "region" | "postal_code" | "country" | "phone" | "email";
 
 export type Secret = string;
+
+export type Sent = "yes" | "no" | "impossible" | "stopped";
 
 export type Status = { browserId: string | null, connected: boolean, waiting: Waiting, };
 
@@ -254,6 +264,8 @@ export type Treatment = "hold" | "leave" | "check";
 
 export type Waiting = { requests: Array<RequestView>, needsCode: boolean, };
 
+export type Way = { "button": number } | "form" | "enter";
+
 export type WidgetDescription = { 
 /**
  * Its title, id, class names and address without the query.
@@ -270,4 +282,4 @@ export type Written = {
 /**
  * If a field failed, the others have been cleared and the form has not been sent.
  */
-failure: Failure | null, submitted: boolean, };
+failure: Failure | null, sent: Sent, };

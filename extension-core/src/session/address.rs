@@ -1,7 +1,7 @@
 //! An address fill in the extension. The country goes first, because the form may change with it.
 
 use super::entries::Lists;
-use super::io::{Answer, Question, Treatment};
+use super::io::Treatment;
 use super::pay::by_role;
 use super::routine::Worker;
 use crate::Millis;
@@ -11,7 +11,6 @@ use crate::error::Result;
 use crate::field::{Field, Role};
 use crate::page::Page;
 use crate::plan::{self, Failure};
-use crate::redact::{self, Values};
 use crate::tools::AddressCall;
 
 const LOOK_EVERY_MS: u32 = 50;
@@ -22,16 +21,7 @@ const KEPT_AFTER: Millis = 300;
 
 pub async fn list(worker: Worker, call: AddressCall) -> Result<AddressForms> {
     let page = worker.page(&call.tab).await?;
-    let url = page.url()?;
-    let fields = redact::readable(&page, address::is_address_form);
-    let values = match fields.is_empty() {
-        true => Values::new(),
-        false => match worker.ask(Question::Read { fields }).await {
-            Answer::Read { values } => redact::values(values),
-            _ => Values::new(),
-        },
-    };
-    let listing = redact::listing(&page, url, address::is_address_form, &values);
+    let listing = worker.listing(&page, address::is_address_form).await?;
     Ok(AddressForms { listing, target: address::target(&page, call.address_type) })
 }
 
@@ -131,7 +121,8 @@ impl Fill {
         let mut names = regions.to_vec();
         names.retain(|text| text.expose().chars().count() > 3 && !text.expose().contains('-'));
         loop {
-            let page = self.worker.watch(tab_id, &self.call.document_id, LOOK_EVERY_MS).await?;
+            let (page, _) =
+                self.worker.watch(tab_id, &self.call.document_id, LOOK_EVERY_MS).await?;
             let waited = (self.worker.now() - started).abs();
             let Ok(found) = self.fields(&page) else {
                 if waited < RELOAD_WITHIN { continue } else { return Err(plan::changed()) }

@@ -9,7 +9,7 @@ use crate::checkout::Till;
 use crate::entry::{Entry, List};
 use crate::field::Handle;
 use crate::page::Survey;
-use crate::plan::{Failure, Plan};
+use crate::plan::{Failure, Plan, Way};
 use crate::tab::Tab;
 
 #[derive(Debug, Deserialize, TS)]
@@ -76,7 +76,10 @@ pub enum Effect {
 #[derive(Debug, Serialize, TS)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Question {
-    Tabs,
+    Tabs {
+        /// A `Glance` will follow, which the worker may begin at the tab that it expects.
+        before_glance: bool,
+    },
     Survey {
         tab_id: u32,
     },
@@ -97,9 +100,11 @@ pub enum Question {
         document_id: String,
         plan: Plan,
     },
-    /// Try the next way to send the written form. Answered like `Write`.
-    SubmitAnotherWay {
+    /// Send the form that `field` is in. Answered like `Write`.
+    Submit {
         document_id: String,
+        way: Way,
+        field: Handle,
     },
     /// The options of some lists, and the names of a country.
     Lists {
@@ -116,11 +121,6 @@ pub enum Question {
     Till {
         document_id: String,
         receiver: Option<String>,
-    },
-    /// Answered like `Write`.
-    Press {
-        document_id: String,
-        button: Handle,
     },
     Clear {
         document_id: String,
@@ -183,7 +183,20 @@ pub enum Treatment {
 pub struct Written {
     /// If a field failed, the others have been cleared and the form has not been sent.
     pub failure: Option<Failure>,
-    pub submitted: bool,
+    pub sent: Sent,
+}
+
+/// What came of one way of sending a form.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Sent {
+    Yes,
+    /// The form is not valid, its button stays disabled, or no way was given.
+    No,
+    /// The page has no such button or form.
+    Impossible,
+    /// The form itself would have put a secret in a URL.
+    Stopped,
 }
 
 #[derive(Debug, Serialize, TS)]

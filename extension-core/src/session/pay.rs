@@ -1,6 +1,6 @@
 //! A payment in the extension: check the frames, write the card, press once, watch, clear.
 
-use super::io::{Answer, Question, Treatment, Written};
+use super::io::{Answer, Question, Sent, Treatment};
 use super::routine::Worker;
 use crate::Millis;
 use crate::checkout::{
@@ -8,9 +8,9 @@ use crate::checkout::{
 };
 use crate::entry::Entry;
 use crate::error::Result;
-use crate::field::{Field, Form, Handle, Role};
+use crate::field::{Field, Form, Role};
 use crate::page::Page;
-use crate::plan::{self, Failure, Reason};
+use crate::plan::{self, Failure, Reason, Way};
 use crate::redact::{self, Values};
 use crate::tools::{CheckoutCall, StoreCardData};
 
@@ -111,10 +111,12 @@ async fn send(
         return;
     };
     let mut watch = Watch::start(page, merchant, &before, worker.now());
-    let (was_accepted, pressed) = (press(worker, document_id, button).await, worker.now());
+    // There is no second try: a page that shows no sign of the press may still have charged the card.
+    let sent = worker.submit(document_id, Way::Button(button), button).await;
+    let (was_accepted, pressed) = (sent == Some(Sent::Yes), worker.now());
     let mut watched = matched.top().document_id.clone();
     report.outcome = loop {
-        let Ok(page) = worker.watch(page.tab_id, &watched, LOOK_EVERY_MS).await else {
+        let Ok((page, _)) = worker.watch(page.tab_id, &watched, LOOK_EVERY_MS).await else {
             break PaymentOutcome::Unknown;
         };
         // A page's own script may charge the card even though the browser held its form back.
@@ -133,15 +135,6 @@ async fn send(
         }
     };
     report.ended_on = Some(watched);
-}
-
-/// There is no second try: a page that shows no sign of the press may still have charged the card.
-async fn press(worker: &Worker, document_id: &str, button: Handle) -> bool {
-    let answer = worker.ask(Question::Press { document_id: document_id.to_owned(), button }).await;
-    !matches!(
-        answer,
-        Answer::Gone | Answer::Write { written: Some(Written { submitted: false, .. }) }
-    )
 }
 
 async fn till(worker: &Worker, page: &Page, matched: Option<&MatchedCheckout<'_>>) -> Till {

@@ -9,12 +9,14 @@ use std::task::{Context, Poll, Waker};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::call::{Call, Progress};
 use super::io::{Answer, Question};
 use crate::error::Result;
-use crate::page::Page;
-use crate::tools::TabChoice;
-use crate::{Millis, plan, tab};
+use crate::{Millis, plan};
+
+pub enum Progress {
+    Ask(Question, Routine),
+    Done(Value),
+}
 
 pub struct Routine {
     steps: Pin<Box<dyn Future<Output = Result<Value>>>>,
@@ -48,7 +50,7 @@ impl Routine {
             Poll::Ready(result) => result.map(Progress::Done),
             Poll::Pending => {
                 let question = self.worker.exchange().question.take().ok_or_else(plan::changed)?;
-                Ok(Progress::ask(question, Call::Running(self)))
+                Ok(Progress::Ask(question, self))
             }
         }
     }
@@ -64,26 +66,6 @@ impl Worker {
     /// When the last answer came.
     pub fn now(&self) -> Millis {
         self.exchange().now
-    }
-
-    pub async fn page(&self, choice: &TabChoice) -> Result<Page> {
-        let Answer::Tabs { tabs } = self.ask(Question::Tabs).await else {
-            return Err(plan::changed());
-        };
-        let tab_id = tab::choose(&tabs, choice)?;
-        match self.ask(Question::Survey { tab_id }).await {
-            Answer::Survey { survey } => Ok(Page::read(tab_id, survey)),
-            _ => Err(plan::changed()),
-        }
-    }
-
-    /// The tab once the document has changed or gone, or after `within_ms`.
-    pub async fn watch(&self, tab_id: u32, document_id: &str, within_ms: u32) -> Result<Page> {
-        let document_id = document_id.to_owned();
-        match self.ask(Question::Watch { tab_id, document_id, within_ms }).await {
-            Answer::Watch { survey, .. } => Ok(Page::read(tab_id, survey)),
-            _ => Err(plan::changed()),
-        }
     }
 
     fn exchange(&self) -> RefMut<'_, Exchange> {

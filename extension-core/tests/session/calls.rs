@@ -15,7 +15,7 @@ fn a_matching_frame_gets_a_plan_addressed_to_its_document() {
         { "handle": 0, "role": "username", "value": "alice" },
         { "handle": 1, "role": "password", "value": PASSWORD },
     ]);
-    let plan = json!({ "writes": writes, "submit": true, "button": 99 });
+    let plan = json!({ "writes": writes, "way": { "button": 99 } });
     assert_eq!(*rig.question(), json!({ "type": "write", "documentId": "doc", "plan": plan }));
 }
 

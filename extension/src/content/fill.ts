@@ -1,7 +1,7 @@
 // Carries out a plan: writes each value, reads it back, and sends the form.
 import type { Plan, Reason, Write, Written } from "../types";
 import { hasLeft, observe } from "./activity";
-import { isVisible } from "./describe";
+import { Sight } from "./describe/visibility";
 import { elementOf } from "./handles";
 import { begin, clear, hold, holdSignal } from "./held";
 import { blur, focus, setValue, type } from "./input";
@@ -14,7 +14,8 @@ const SELF_SEND_MS = 200;
 export async function write(plan: Plan): Promise<Written> {
   begin();
   // All are judged before any is written, because each write makes the browser lay the page out again.
-  const hidden = plan.writes.find(({ handle }) => !isShown(elementOf(handle)));
+  const sight = new Sight();
+  const hidden = plan.writes.find(({ handle }) => !isShown(elementOf(handle), sight));
   if (hidden) return fail(hidden, "gone");
   const written: [HTMLInputElement, Write][] = [];
   for (const entry of plan.writes) {
@@ -32,11 +33,10 @@ export async function write(plan: Plan): Promise<Written> {
   }
   const [last, lastEntry] = written.at(-1) ?? [];
   const isCode = lastEntry?.role === "totp";
-  if (last && isCode && (await sendsItself(last))) return { failure: null, submitted: true };
+  if (last && isCode && (await sendsItself(last))) return { failure: null, sent: "yes" };
   const lost = written.find(([field, entry]) => !keeps(field, entry));
   if (lost) return fail(lost[1], "not_kept");
-  const submitted = plan.submit && (await submit(plan.button, last, isCode));
-  return { failure: null, submitted };
+  return { failure: null, sent: await submit(plan.way, last, isCode) };
 }
 
 async function writeField(entry: Write): Promise<HTMLInputElement | Reason> {
@@ -59,8 +59,8 @@ async function writeField(entry: Write): Promise<HTMLInputElement | Reason> {
   return field;
 }
 
-function isShown(field: Element | undefined): boolean {
-  return field !== undefined && isVisible(field);
+function isShown(field: Element | undefined, sight: Sight): boolean {
+  return field !== undefined && sight.isVisible(field);
 }
 
 /** A code form may send itself as soon as its last box is full, and must not be sent twice. */
@@ -77,5 +77,5 @@ function keeps(field: HTMLInputElement, { role, value }: Write): boolean {
 
 function fail({ role }: Write, reason: Reason): Written {
   clear();
-  return { failure: { role, reason }, submitted: false };
+  return { failure: { role, reason }, sent: "no" };
 }

@@ -2,14 +2,16 @@
 import type { Notice, Reply, Request } from "../messages";
 import { countryNames, enter, lists } from "./entries";
 import { write } from "./fill";
+import { elementOf } from "./handles";
 import { clear, clearEcho } from "./held";
 import { look } from "./look";
-import { submitAnotherWay } from "./submit";
-import { press, till } from "./till";
+import { submit } from "./submit";
+import { till } from "./till";
 import { nextChange, parsed } from "./watch";
 import { read } from "./withheld";
 
 let port: chrome.runtime.Port | undefined;
+let isWarm = false;
 
 const receive = (message: Request | Notice): void => void (message.kind === "warm" ? warm() : answer(message));
 
@@ -33,8 +35,9 @@ function connect(): chrome.runtime.Port {
 
 /** The look is thrown away: a fill takes its own, which is then several times quicker. */
 function warm(): void {
-  if (port || !document.querySelector("input[type=password],input[autocomplete~=username]")) return;
   connect();
+  if (isWarm || !document.querySelector("input[type=password],input[autocomplete~=username]")) return;
+  isWarm = true;
   look("glance");
 }
 
@@ -60,16 +63,14 @@ async function serve(request: Request): Promise<unknown> {
     case "watch":
       await nextChange();
       return true;
-    case "submitAnotherWay":
-      return submitAnotherWay();
+    case "submit":
+      return submit(request.way, elementOf(request.field));
     case "lists":
       return { lists: lists(request.handles), countryNames: countryNames(request.country) };
     case "enter":
       return enter(request.entries, request.treatment);
     case "till":
       return till(request.receiver);
-    case "press":
-      return press(request.button);
     case "clear":
       clear();
       return true;

@@ -1,5 +1,5 @@
-// Sends a filled form the way a person would: its button, else the form itself, else Enter.
-import type { Handle } from "../messages";
+// Sends a filled form in the way that the core names.
+import type { Sent, Way } from "../types";
 import { hasLeft, observe } from "./activity";
 import { elementOf } from "./handles";
 import { holdSignal } from "./held";
@@ -9,47 +9,31 @@ import { until } from "./watch";
 
 export const ENABLE_LIMIT_MS = 1500;
 
-/** Each gives false if the form cannot be sent as it stands. */
-let untried: (() => boolean | Promise<boolean>)[] = [];
-
-/**
- * False if the form could not be sent. `field` is the last one that was written. With `maySendItself`,
- * the page has been observed since that write.
- */
-export async function submit(handle: Handle | null, field: HTMLInputElement | undefined, maySendItself = false): Promise<boolean> {
-  if (!field) return false;
-  const button = handle === null ? undefined : elementOf(handle);
-  const { form } = field;
-  const send = (press: () => void) => {
+/** `field` is the last one that was written. With `maySendItself`, the page has been observed since. */
+export async function submit(way: Way | null, field: HTMLElement | undefined, maySendItself = false): Promise<Sent> {
+  if (!way || !field) return "no";
+  const { form } = field as HTMLInputElement;
+  const send = (press: () => void): Sent => {
     observe(field, holdSignal());
-    return passesValidation(form, press);
+    return passesValidation(form, press) ? "yes" : "no";
   };
-  const byButton = async (target: HTMLElement) => {
-    const isEnabled = await becomesEnabled(target, field);
-    // The button may have been off because the form was already on its way.
-    return (maySendItself && hasLeft()) || (isEnabled && send(() => target.click()));
-  };
-  // A field named `requestSubmit` would hide the method.
-  const sendForm = () => send(() => HTMLFormElement.prototype.requestSubmit.call(form));
-  const byEnter = () => {
+  if (way === "enter") {
     focus(field);
     return send(() => pressEnter(field));
-  };
-  const byForm = () => {
-    const isValid = sendForm();
-    if (!stoppedUrl()) return isValid;
-    // No script took the form over, but one may listen for the key. If none does, the stop stands.
+  }
+  if (way === "form") {
+    // A field named `requestSubmit` would hide the method.
+    const sent = form ? send(() => HTMLFormElement.prototype.requestSubmit.call(form)) : "impossible";
+    if (!stoppedUrl()) return sent;
     forgetStop();
-    untried = [sendForm];
-    return byEnter();
-  };
-  untried = [...(button ? [() => byButton(button)] : []), ...(form ? [byForm] : []), byEnter];
-  return submitAnotherWay();
-}
-
-/** For when the page showed no sign at all of the last way. False if none is left. */
-export async function submitAnotherWay(): Promise<boolean> {
-  return (await untried.shift()?.()) ?? false;
+    return "stopped";
+  }
+  const button = elementOf(way.button);
+  if (!button) return "impossible";
+  const isEnabled = await becomesEnabled(button, field);
+  // The button may have been off because the form was already on its way.
+  if (maySendItself && hasLeft()) return "yes";
+  return isEnabled ? send(() => button.click()) : "no";
 }
 
 function becomesEnabled(button: HTMLElement, field: HTMLElement): Promise<boolean> {

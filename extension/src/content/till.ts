@@ -1,9 +1,7 @@
-// What a checkout shows apart from its fields, and the one press of its button.
-import type { Handle } from "../messages";
+// What a checkout shows apart from its fields.
 import type { Till } from "../types";
 import { isVisible } from "./describe";
-import { elementOf, handleOf } from "./handles";
-import { submit } from "./submit";
+import { handleOf } from "./handles";
 
 const BUTTONS = "button, input:is([type=submit], [type=button], [type=image]), [role=button]";
 const MAX_BUTTONS = 300;
@@ -37,9 +35,4 @@ function shownText(): string {
 
 function levelsUp(from: Element | null, to: Element): number {
   return !from || from.contains(to) ? 0 : 1 + levelsUp(from.parentElement, to);
-}
-
-/** False if the button is gone or disabled, or its form is not valid. */
-export function press(button: Handle): Promise<boolean> {
-  return submit(button, elementOf(button) as HTMLInputElement | undefined);
 }

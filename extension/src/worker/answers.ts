@@ -1,7 +1,7 @@
 // Answers the core's questions about the browser.
 import type { Manner } from "../messages";
 import type { Answer, FrameSurvey, Question, Survey } from "../types";
-import { ask, isConnected, likelyTopOf, originOf } from "./documents";
+import { ask, isConnected, latestTab, likelyTopOf, originOf } from "./documents";
 
 const REPLY_LIMIT_MS = 5000;
 /** A frame that hangs, as advertisements do, must not hold up its page for long. */
@@ -10,17 +10,24 @@ const MAX_FRAMES = 200;
 /** Changes come in bursts, and one look after the burst is enough. */
 const BURST_MS = 15;
 
+/** A glance that was begun while the tabs were being listed. It serves only if the core chooses that tab. */
+let ahead: { tabId: number; frames: Promise<FrameSurvey[]> } | undefined;
+
 export async function answer(question: Question): Promise<Answer> {
   switch (question.type) {
     case "tabs": {
+      const tabId = question.beforeGlance ? latestTab() : undefined;
+      ahead = tabId === undefined ? undefined : { tabId, frames: surveyFrames(tabId, "glance") };
       const tabs = await chrome.tabs.query({});
       const known = tabs.flatMap(({ id, url = "", active }) => (id && id > 0 ? [{ id, url, active }] : []));
       return { type: "tabs", tabs: known };
     }
     case "survey":
+      return surveyed(await surveyFrames(question.tabId, "full"));
     case "glance": {
-      const frames = await surveyFrames(question.tabId, question.type === "glance" ? "glance" : "full");
-      return { type: "survey", survey: { frames, loading: false } };
+      const begun = ahead?.tabId === question.tabId ? ahead.frames : undefined;
+      ahead = undefined;
+      return surveyed(await (begun ?? surveyFrames(question.tabId, "glance")));
     }
     case "watch": {
       const change = await ask({ documentId: question.documentId }, "watch", {}, question.withinMs);
@@ -40,11 +47,11 @@ export async function answer(question: Question): Promise<Answer> {
       const written = await ask(question, "write", { plan: question.plan }, REPLY_LIMIT_MS);
       return { type: "write", written: written ?? null };
     }
-    case "submitAnotherWay":
-      return sent(await ask(question, "submitAnotherWay", {}, REPLY_LIMIT_MS));
-    case "press":
+    case "submit": {
       if (!isConnected(question.documentId)) return { type: "gone" };
-      return sent(await ask(question, "press", { button: question.button }, REPLY_LIMIT_MS));
+      const sent = await ask(question, "submit", { way: question.way, field: question.field }, REPLY_LIMIT_MS);
+      return { type: "write", written: sent ? { failure: null, sent } : null };
+    }
     case "lists": {
       const found = await ask(question, "lists", { handles: question.handles, country: question.country }, REPLY_LIMIT_MS);
       return found ? { type: "lists", ...found } : { type: "gone" };
@@ -72,8 +79,8 @@ export async function answer(question: Question): Promise<Answer> {
   }
 }
 
-function sent(submitted: boolean | undefined): Answer {
-  return { type: "write", written: submitted === undefined ? null : { failure: null, submitted } };
+function surveyed(frames: FrameSurvey[]): Answer {
+  return { type: "survey", survey: { frames, loading: false } };
 }
 
 async function surveyTab(tabId: number): Promise<Survey> {

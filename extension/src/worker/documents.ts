@@ -47,6 +47,11 @@ export function likelyTopOf(tabId: number): string | undefined {
   return [...connections].findLast(([, { topOf }]) => topOf === tabId)?.[0];
 }
 
+/** The tab whose top frame connected last, which is most often the one that an agent is working in. */
+export function latestTab(): number | undefined {
+  return [...connections.values()].findLast(({ topOf }) => topOf !== undefined)?.topOf;
+}
+
 /** The origin that the browser reports for a connected document. */
 export function originOf(documentId: string): string | undefined {
   return connections.get(documentId)?.origin;
