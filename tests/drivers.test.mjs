@@ -7,7 +7,10 @@ import { agentBrowserAt, assertAbsent, connectPrinted, html, makeCanary, startRe
 
 const password = makeCanary();
 const site = await startSite({
-  routes: { "/search": html('<form action="/login"><input name="q" aria-label="Words"><button>Go</button></form>') },
+  routes: {
+    "/search": html('<form action="/login"><input name="q" aria-label="Words"><button>Go</button></form>'),
+    "/size": html("<h1></h1><script>(onresize = () => (document.querySelector('h1').textContent = `${innerWidth} by ${innerHeight}`))()</script>"),
+  },
 });
 const relay = await startRelay({ site });
 await relay.addLogin({ url: "https://example.com", username: "alice", password });
@@ -15,7 +18,7 @@ const agent = await relay.createAgent();
 const tap = await startTap(agent.cdpUrl);
 const throughTap = { [agent.cdpUrl]: tap.cdpUrl };
 
-/** Each resolves to `{ open, read, search, close }`. `read` gives the page's text; `search` types and clicks. */
+/** Each resolves to `{ open, read, search, resize, close }`. `read` gives the page's text; `search` types and clicks. */
 const DRIVERS = {
   async "Playwright MCP"() {
     const mcp = await connectPrinted(agent.created.configuration.mcpServers.playwright, throughTap);
@@ -23,6 +26,7 @@ const DRIVERS = {
       open: (url) => mcp.call("browser_navigate", { url }),
       read: () => mcp.call("browser_snapshot"),
       search: (text) => mcp.call("browser_type", { target: "input", text }).then(() => mcp.call("browser_click", { target: "button" })),
+      resize: (size) => mcp.call("browser_resize", size),
       close: () => mcp.client.close(),
     };
   },
@@ -31,7 +35,7 @@ const DRIVERS = {
     const browser = await connect({ browserWSEndpoint: tap.cdpUrl });
     const page = await browser.newPage();
     const search = (text) => page.type("input", text).then(() => Promise.all([page.waitForNavigation(), page.click("button")]));
-    return { search, open: (url) => page.goto(url), read: () => page.content(), close: () => browser.close() };
+    return { search, open: (url) => page.goto(url), read: () => page.content(), resize: (size) => page.setViewport(size), close: () => browser.close() };
   },
 
   async "chrome-devtools-mcp"() {
@@ -48,6 +52,7 @@ const DRIVERS = {
         await mcp.call("click", { pageId, uid: uid("button") });
       },
       read: async () => (await mcp.call("take_snapshot", { pageId })) + (await mcp.call("list_network_requests", { pageId })),
+      resize: (size) => mcp.call("resize_page", { pageId, ...size }),
       close: () => mcp.client.close(),
     };
   },
@@ -55,7 +60,8 @@ const DRIVERS = {
   async "agent-browser"() {
     const command = agentBrowserAt(tap.cdpUrl);
     const search = (text) => command(["fill", "input", text]).then(() => command(["click", "button"]));
-    return { search, open: (url) => command(["open", url]), read: () => command(["snapshot"]), close: () => command(["close"]) };
+    const resize = ({ width, height }) => command(["set", "viewport", `${width}`, `${height}`]);
+    return { search, resize, open: (url) => command(["open", url]), read: () => command(["snapshot"]), close: () => command(["close"]) };
   },
 };
 
@@ -73,6 +79,17 @@ for (const [name, start] of Object.entries(DRIVERS)) {
     assert.deepEqual(site.posts.map((post) => post.form), [{ username: "alice", password }]);
     assert.match(await driver.read(), /Welcome back/);
     assertAbsent(tap.heard.join("\n"), password, "what the driver was sent");
+  });
+}
+
+for (const [name, start] of Object.entries(DRIVERS)) {
+  test(`${name} resizes its page, though a headless browser starts in full screen`, async (t) => {
+    await relay.restart();
+    const driver = await start();
+    t.after(driver.close);
+    await driver.open("https://example.com/size");
+    await driver.resize({ width: 640, height: 410 });
+    await waitFor("the new size", async () => /640 by 410/.test(await driver.read()));
   });
 }
 

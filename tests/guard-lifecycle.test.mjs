@@ -38,10 +38,10 @@ test("drivers that connect at once share one browser, which has none of the rela
   const recorded = join(tempDir("environment"), "environment");
   const script = join(tempDir("recorder"), "browser");
   writeFileSync(script, `#!/bin/sh\nenv > '${recorded}'\necho 'Missing X server' >&2\n`, { mode: 0o755 });
-  const failing = await startRelay({ env: { BLINDFILL_BROWSER: script } });
+  const failing = await startRelay({ env: { BLINDFILL_BROWSER: script, PGPASSWORD: makeCanary() } });
   await assert.rejects(connectCdp((await failing.createAgent()).cdpUrl));
   assert.match(readFileSync(recorded, "utf8"), /^PATH=/m);
-  assert.doesNotMatch(readFileSync(recorded, "utf8"), /^BLINDFILL_/m);
+  assert.doesNotMatch(readFileSync(recorded, "utf8"), /^(BLINDFILL_|PG)/m);
   await waitFor("the cause to be logged", () => /did not start.*Missing X server.*--headless/.test(failing.log));
 });
 

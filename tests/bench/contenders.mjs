@@ -10,8 +10,8 @@ import { connectPlaywrightMcp, connectMcp, connectStdioMcp } from "../support/mc
 import { fromRoot, output, run, waitFor } from "../support/process.mjs";
 import { startRelay } from "../support/relay.mjs";
 
-/** The relay starts its browsers with this, and it makes any form leave sooner, so all have it. */
-export const QUICK_FLAGS = ["--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20"];
+/** The relay starts its headless browsers with these, and they make any form leave sooner, so all have them. */
+export const QUICK_FLAGS = ["--start-fullscreen", "--disable-infobars", "--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20"];
 
 export async function blindfill(site, login) {
   const relay = await startRelay({ site });

@@ -64,6 +64,12 @@ const FLAGS: &[&str] = &[
      WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
 
+/// Nobody sees a headless browser's toolbar, but it is drawn at each navigation, and on the thread
+/// that the guard needs to let a request go.
+const HEADLESS_FLAGS: &[&str] = &["--headless", "--start-fullscreen", "--disable-infobars"];
+/// The beginnings of the variables that hold the relay's secrets and its database's.
+const WITHHELD_VARIABLES: [&str; 2] = ["BLINDFILL_", "PG"];
+
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 const MAX_COMPLAINT_BYTES: u64 = 16 * 1024;
 
@@ -108,12 +114,15 @@ impl Process {
 
         let mut command = Command::new(executable);
         command.args(FLAGS).arg(user_data_dir);
-        command.args(settings.headless.then_some("--headless"));
+        command.args(if settings.headless { HEADLESS_FLAGS } else { &[] });
         // Chromium refuses to start as root with its sandbox on.
         command.args(geteuid().is_root().then_some("--no-sandbox"));
         command.arg("about:blank");
         for (name, _) in std::env::vars_os() {
-            if name.as_encoded_bytes().starts_with(b"BLINDFILL_") {
+            if WITHHELD_VARIABLES
+                .iter()
+                .any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()))
+            {
                 command.env_remove(name);
             }
         }
