@@ -51,6 +51,8 @@ test("a total that differs, or cannot be read, is flagged", async (t) => {
   assert.doesNotMatch((await dearer.ask("pay_checkout", { amount: "1990", currency: "EUR" })).warning, /differs/);
   assert.match((await (await shop(t, ownForm({ total: "<s>$29.90</s> $19.90" }))).ask()).warning, /could not be read/);
   assert.equal((await (await shop(t, ownForm({ total: "$19<sup>90</sup>" }))).ask()).facts["The page's total"], "$19.90");
+  assert.match((await (await shop(t, ownForm({ total: "$1990", more: "<p>Mug $19<sup>90</sup></p>" }))).ask()).warning, /could not be read/);
+  assert.equal((await (await shop(t, ownForm({ total: "$1990", more: "<p hidden>Mug $19<sup>90</sup></p>" }))).ask()).facts["The page's total"], "$1990");
 });
 
 test("a denial, and never, fill nothing", async (t) => {

@@ -13,7 +13,8 @@ fn till(lines: &str, buttons: &[&str]) -> Till {
         sends_card: false,
         distance: 0,
     });
-    Till { lines: lines.lines().map(str::to_owned).collect(), buttons: buttons.collect() }
+    let lines = lines.lines().map(str::to_owned).collect();
+    Till { lines, buttons: buttons.collect(), raised: Vec::new() }
 }
 
 #[test]
@@ -38,6 +39,27 @@ fn the_total_is_the_sum_that_is_paid() {
     {
         assert_eq!(till(unclear, &["Pay"]).total(), None, "{unclear}");
     }
+}
+
+#[test]
+fn raised_cents_get_their_point_unless_the_same_digits_also_stand_level() {
+    let figure = |lines: &str, button: &str, raised: &[(&str, &str)]| {
+        let raised = raised.iter().map(|&(before, own)| (before.to_owned(), own.to_owned()));
+        let till = Till { raised: raised.collect(), ..till(lines, &[button]) };
+        till.total().map_or("none".to_owned(), |total| total.figure)
+    };
+    let price = ("$19", "90");
+    assert_eq!(figure("Total $1990", "", &[price]), "19.90");
+    assert_eq!(figure("Mug $1990\nTotal $1990", "", &[price, price]), "19.90");
+    assert_eq!(figure("Pay $1990", "Pay $1990", &[price]), "19.90");
+    assert_eq!(figure("Total $1,20450", "", &[("$1,204", "50")]), "1,204.50");
+    assert_eq!(figure("Was $1990\nTotal $990", "", &[price, ("$9", "90")]), "9.90");
+
+    assert_eq!(figure("Mug $1990\nTotal $1990", "", &[price]), "none");
+    assert_eq!(figure("Mug $1990\nTotal $21990", "", &[price]), "none");
+    assert_eq!(figure("Mug $1990\nSince 1990\nTotal $25", "", &[price]), "25");
+    assert_eq!(figure("Mug $1990\nTotal $19900", "", &[price]), "19900");
+    assert_eq!(figure("Total $1990", "", &[("$199", "0"), ("Note", "90")]), "1990");
 }
 
 #[test]

@@ -38,6 +38,8 @@ static PRICE: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Till {
     pub lines: Vec<String>,
     pub buttons: Vec<TillButton>,
+    /// For each superscript that shows, the end of the text before it and of its own.
+    pub raised: Vec<(String, String)>,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -63,17 +65,16 @@ impl Till {
     /// The sum that is named as the total, or else the price on the button. Where the page gives
     /// several that differ, none is picked.
     pub fn total(&self) -> Option<Total> {
-        // The currency and the figure may each have a line of their own.
-        let named =
-            TOTALS.into_iter().flat_map(|names| (1..=3).map(move |count| self.sums(names, count)));
-        let on_buttons = self.buttons.iter().filter(|button| button.says(PAYS));
-        let on_buttons = on_buttons.flat_map(|button| prices_in(&button.text)).collect();
-        let mut candidates =
-            named.chain([on_buttons]).filter(|prices: &Vec<Total>| !prices.is_empty());
-        let agreed = |prices: Vec<Total>| {
-            prices.iter().all(|it| it.figure == prices[0].figure).then(|| prices[0].clone())
-        };
-        candidates.next().and_then(agreed)
+        let raised: Vec<_> = self.raised.iter().filter_map(digits_with_cents).collect();
+        // In the lines `19⁹⁰` and `1990` look alike, so only their count shows that all are raised.
+        let mut always = raised.clone();
+        always.retain(|digits| {
+            let figures = self.lines.iter().flat_map(|line| line.split(is_no_digit));
+            figures.filter(|figure| figure.ends_with(digits.as_str())).count()
+                == raised.iter().filter(|other| other.ends_with(digits.as_str())).count()
+        });
+        let total = self.total_with(&raised)?;
+        (always == raised || self.total_with(&always)? == total).then_some(total)
     }
 
     /// The button of the card's own form, or else the one nearest to the card. None if it is not
@@ -96,13 +97,29 @@ impl Till {
         self.buttons.iter().any(|button| button.says(STILL_PAYS))
     }
 
+    /// The total, if figures that end in one of `raised` have cents.
+    fn total_with(&self, raised: &[String]) -> Option<Total> {
+        // The currency and the figure may each have a line of their own.
+        let named = TOTALS
+            .into_iter()
+            .flat_map(|names| (1..=3).map(move |count| self.sums(names, count, raised)));
+        let on_buttons = self.buttons.iter().filter(|button| button.says(PAYS));
+        let on_buttons = on_buttons.flat_map(|button| prices_in(&button.text, raised)).collect();
+        let mut candidates =
+            named.chain([on_buttons]).filter(|prices: &Vec<Total>| !prices.is_empty());
+        let agreed = |prices: Vec<Total>| {
+            prices.iter().all(|it| it.figure == prices[0].figure).then(|| prices[0].clone())
+        };
+        candidates.next().and_then(agreed)
+    }
+
     /// The prices in each run of `count` lines that starts with one of the names.
-    fn sums(&self, names: &str, count: usize) -> Vec<Total> {
+    fn sums(&self, names: &str, count: usize, raised: &[String]) -> Vec<Total> {
         let named = self.lines.windows(count).filter(|lines| {
             let first = lines[0].to_lowercase();
             first.len() < 100 && mentions(&first, names) && !mentions(&first, PARTIAL_SUMS)
         });
-        named.flat_map(|lines| prices_in(&lines.join(" "))).collect()
+        named.flat_map(|lines| prices_in(&lines.join(" "), raised)).collect()
     }
 }
 
@@ -119,9 +136,9 @@ pub fn mentions(lowercase: &str, phrases: &str) -> bool {
 }
 
 /// Apart from those in brackets, such as the tax that is included.
-fn prices_in(text: &str) -> Vec<Total> {
+fn prices_in(text: &str, raised: &[String]) -> Vec<Total> {
     let outside: Vec<_> = text.split(['(', ')']).step_by(2).collect();
-    let outside = outside.join(" ");
+    let outside = with_points(&outside.join(" "), raised);
     let prices = PRICE.captures_iter(&outside).filter_map(|found| {
         let marks = [found.get(1), found.get(3)].into_iter().flatten().map(|mark| mark.as_str());
         let marks = marks.filter(|mark| {
@@ -132,4 +149,29 @@ fn prices_in(text: &str) -> Vec<Total> {
         Some(Total { figure: found.get(2).filter(|it| it.len() <= 20)?.as_str().to_owned(), mark })
     });
     prices.collect()
+}
+
+/// Two raised digits straight after a figure are its cents. Gives the digits as the lines have them.
+fn digits_with_cents((before, cents): &(String, String)) -> Option<String> {
+    let whole = before.rsplit(is_no_digit).next()?;
+    let are_cents = !whole.is_empty() && cents.len() == 2 && !cents.contains(is_no_digit);
+    are_cents.then(|| format!("{whole}{cents}"))
+}
+
+/// Supplies the decimal point that a reader would.
+fn with_points(text: &str, raised: &[String]) -> String {
+    let mut pointed = String::new();
+    for piece in text.split_inclusive(is_no_digit) {
+        let figure = piece.trim_end_matches(is_no_digit);
+        let end = pointed.len() + figure.len();
+        pointed.push_str(piece);
+        if raised.iter().any(|digits| figure.ends_with(digits.as_str())) {
+            pointed.insert(end - 2, '.');
+        }
+    }
+    pointed
+}
+
+fn is_no_digit(character: char) -> bool {
+    !character.is_ascii_digit()
 }

@@ -11,7 +11,7 @@ const MAX_RAISED = 50;
 /** `receiver` is the origin of the frames that hold the card. */
 export function till(receiver: string | null): Till {
   const tidy = (text: string) => text.trim().slice(0, 200).toWellFormed();
-  const lines = shownText().split("\n").map(tidy).filter(Boolean);
+  const lines = (document.body?.innerText ?? "").split("\n").map(tidy).filter(Boolean);
   const card = [...document.querySelectorAll("iframe")].find((frame) => frame.src.startsWith(`${receiver}/`) && isVisible(frame));
   const all = [...document.querySelectorAll<HTMLButtonElement>(BUTTONS)].slice(0, MAX_BUTTONS);
   const buttons = all.filter(isVisible).map((button) => ({
@@ -20,17 +20,12 @@ export function till(receiver: string | null): Till {
     sendsCard: button.type === "submit" && Boolean(card && button.form?.contains(card)),
     distance: levelsUp(card ?? null, button),
   }));
-  return { lines: lines.slice(0, MAX_LINES), buttons };
-}
-
-/** Raised cents get the decimal point that a reader supplies. */
-function shownText(): string {
-  let text = document.body?.innerText ?? "";
-  for (const { previousSibling, textContent: cents } of [...document.querySelectorAll("sup")].slice(-MAX_RAISED)) {
-    const whole = previousSibling?.textContent?.match(/\d+$/)?.[0];
-    if (whole && /^\d\d$/.test(cents)) text = text.replaceAll(whole + cents, `${whole}.${cents}`);
-  }
-  return text;
+  const tail = (node: Node | null) => (node?.textContent ?? "").slice(-20).toWellFormed();
+  const sups = [...document.querySelectorAll("sup")].slice(-MAX_RAISED);
+  // The same test as `innerText` makes, so a transparent one counts.
+  const shown = sups.filter((sup) => sup.checkVisibility({ visibilityProperty: true }));
+  const raised = shown.map((sup): [string, string] => [tail(sup.previousSibling), tail(sup)]);
+  return { lines: lines.slice(0, MAX_LINES), buttons, raised };
 }
 
 function levelsUp(from: Element | null, to: Element): number {
