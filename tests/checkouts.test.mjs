@@ -101,6 +101,13 @@ for (const [name, markup, code] of [
   });
 }
 
+test("the holder's name is split over the boxes declared for it, and the buyer's are left alone", async (t) => {
+  const names = (whose, prefix) => `<label>First name <input name="${whose}First" autocomplete="${prefix}given-name"></label>
+    <label>Last name <input name="${whose}Last" autocomplete="${prefix}family-name"></label>`;
+  const { form } = await paid(t, ownForm({ fields: names("buyer", "") + names("holder", "cc-") + NUMBER + CVC }));
+  assert.deepEqual(form, { buyerFirst: "", buyerLast: "", holderFirst: "Test", holderLast: "Holder", cardNumber: CARD.number, cvc: CARD.cvc });
+});
+
 test("the button beside the card is pressed, not an offer's or a newsletter's", async (t) => {
   const others = `<aside><button onclick="fetch('/wrong')">Buy now</button></aside>
     <form action="/wrong">${frame("https://example.org/login")}<button>Subscribe</button></form>`;

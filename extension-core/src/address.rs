@@ -110,6 +110,16 @@ pub fn fields_to_fill(frame: &Frame, section: Option<Section>) -> Vec<Field> {
     fields
 }
 
+/// The given and the family name. The family name is the last word, with any lower-case particles
+/// before it, as in "van der Berg".
+pub fn split_name(full: &str) -> Option<(String, String)> {
+    let words: Vec<_> = full.split_whitespace().collect();
+    let (_, before) = words.split_last().filter(|(_, before)| !before.is_empty())?;
+    let last_given = before.iter().rposition(|word| !word.starts_with(char::is_lowercase));
+    let (given, family) = words.split_at(last_given.unwrap_or(0) + 1);
+    Some((given.join(" "), family.join(" ")))
+}
+
 fn is_house_number(field: &FieldDescription) -> bool {
     let shown = fold(&format!("{} {}", field.label, field.placeholder));
     let named = fold(&format!("{} {}", field.name, field.id));

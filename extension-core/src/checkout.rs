@@ -162,10 +162,21 @@ fn receiver(
 fn card_fields(frame: &Frame) -> Vec<&Field> {
     let forms = frame.forms.iter().map(|form| {
         let fields = form.fields.iter();
-        fields.filter(|field| field.description.visible && field.role.is_card()).collect::<Vec<_>>()
+        fields.filter(|field| field.description.visible && is_for_card(field)).collect::<Vec<_>>()
     });
     let has_number = |fields: &[&Field]| fields.iter().any(|field| field.role == Role::CardNumber);
     forms.max_by_key(|fields| (has_number(fields), fields.len())).unwrap_or_default()
+}
+
+/// A first or last name is the buyer's, unless the page declares it the holder's.
+fn is_for_card(field: &Field) -> bool {
+    let declares =
+        |token: &str| field.description.autocomplete.to_ascii_lowercase().contains(token);
+    match field.role {
+        Role::GivenName => declares("cc-given-name"),
+        Role::FamilyName => declares("cc-family-name"),
+        role => role.is_card(),
+    }
 }
 
 fn shows(frame: &Frame, role: Role) -> bool {

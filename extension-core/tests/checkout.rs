@@ -95,6 +95,22 @@ fn the_year_goes_first_only_where_a_month_follows_it() {
     }
 }
 
+#[test]
+fn a_holders_name_is_split_if_it_has_two_parts() {
+    let halves = |name: &str| {
+        let card = CardValues { name: name.into(), ..Default::default() };
+        [Role::GivenName, Role::FamilyName].map(|role| {
+            let field = Field { role, section: None, description: Default::default() };
+            let entries = card.entries(&[&field], &List::default()).unwrap();
+            entries.first().map(|entry| entry.values[0].expose().to_owned())
+        })
+    };
+    let expected = ["Anna Maria", "van der Berg"].map(|half| Some(half.to_owned()));
+    assert_eq!(halves("Anna Maria van der Berg"), expected);
+    assert_eq!(halves("Sukarno"), [None, None]);
+    assert_eq!(halves(""), [None, None]);
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() })]
 

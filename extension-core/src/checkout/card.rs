@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::address::split_name;
 use crate::entry::{self, Entry, List, ListOption};
 use crate::field::{Field, FieldDescription, Role};
 use crate::plan::{Failure, Reason};
@@ -43,7 +44,9 @@ impl CardValues {
             }
             _ if entry::is_list(field) => Entry::chosen(field, list.find(&spellings)),
             // A name that is typed already, or that the card lacks, is left to the page's own check.
-            Role::CardName if spellings.is_empty() => Ok(Vec::new()),
+            Role::CardName | Role::GivenName | Role::FamilyName if spellings.is_empty() => {
+                Ok(Vec::new())
+            }
             role if spellings.is_empty() => Err(Failure { role, reason: Reason::NoValue }),
             _ => Entry::typed(fields, &spellings),
         }
@@ -62,6 +65,10 @@ impl CardValues {
             }
             Role::CardCvc => vec![self.cvc.clone()],
             Role::CardName => vec![self.name.clone()],
+            Role::GivenName | Role::FamilyName => {
+                let (given, family) = split_name(self.name.expose()).unwrap_or_default();
+                vec![Secret::from(if field.role == Role::GivenName { given } else { family })]
+            }
             Role::CardExpMonth => vec![month.into()],
             Role::CardExpYear if hint.is_some_and(|hint| hint.year_digits == 2) => {
                 vec![short.into(), long.into()]
