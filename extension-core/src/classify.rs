@@ -16,6 +16,7 @@ mod guess;
 mod meaning;
 mod neighbours;
 mod page;
+mod phrases;
 mod purpose;
 mod section;
 mod status;
@@ -26,6 +27,7 @@ use crate::field::{Field, FieldDescription, Form, FormKind, PageDescription, Rol
 use concept::Concept;
 use group::Group;
 use page::Page;
+pub use phrases::mentions;
 pub use status::{Challenge, challenge, shows_failure};
 use words::Concepts;
 

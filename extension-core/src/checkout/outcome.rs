@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::till::{Till, mentions};
+use super::till::Till;
 use crate::Millis;
+use crate::classify::mentions;
 use crate::field::{FormKind, Role};
 use crate::page::Page;
 use crate::plan::Failure;

@@ -6,6 +6,7 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::classify::mentions;
 use crate::field::Handle;
 
 /// Sums that are what the buyer pays, the surer first.
@@ -128,11 +129,6 @@ impl TillButton {
         let text = self.text.to_lowercase();
         mentions(&text, phrases) && !mentions(&text, PAYS_ANOTHER_WAY)
     }
-}
-
-/// Whether the text holds one of the phrases, which are lower-case and parted by `|`.
-pub fn mentions(lowercase: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| lowercase.contains(phrase))
 }
 
 /// Apart from those in brackets, such as the tax that is included.

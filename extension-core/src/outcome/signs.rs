@@ -1,6 +1,6 @@
 //! What one frame shows about the attempt that was just made.
 
-use crate::classify;
+use crate::classify::{self, mentions};
 use crate::field::{PageDescription, TextDescription, TextKind};
 use crate::page::Frame;
 
@@ -9,12 +9,12 @@ use crate::page::Frame;
 const NOTICE_TEXTS: usize = 8;
 const UNAUTHORIZED: u16 = 401;
 
-const SIGN_OUT: &str = "log out,logout,log off,sign out,signout,abmelden,déconnexion,\
-    se déconnecter,cerrar sesión,sair,esci,uitloggen,wyloguj,выйти,ログアウト,退出登录,登出,로그아웃";
-const WORKING: &str = "please wait,loading,one moment,redirect,bitte warten,patienter,\
-    espere,aguarde,attendere,подождите,お待ち,请稍,잠시만";
-const TURNED_AWAY: &str = "too many,zu viele,trop de tentatives,demasiados intentos,\
-    muitas tentativas,troppi tentativi,слишком много,次数过多";
+const SIGN_OUT: &str = "log out|logout|log off|sign out|signout|abmelden|déconnexion|\
+    se déconnecter|cerrar sesión|sair|esci|uitloggen|wyloguj|выйти|ログアウト|退出登录|登出|로그아웃";
+const WORKING: &str = "please wait|loading|one moment|redirect|bitte warten|patienter|\
+    espere|aguarde|attendere|подождите|お待ち|请稍|잠시만";
+const TURNED_AWAY: &str = "too many|zu viele|trop de tentatives|demasiados intentos|\
+    muitas tentativas|troppi tentativi|слишком много|次数过多";
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Failure {
@@ -33,7 +33,7 @@ pub fn failure(frame: &Frame) -> Failure {
     let texts = page.texts.iter().filter(counts).cloned().collect();
     let mut shown = PageDescription { texts, ..Default::default() };
     if classify::shows_failure(&shown)
-        || shown.texts.iter().any(|text| mentions(text, TURNED_AWAY))
+        || shown.texts.iter().any(|text| mentions(&text.text.to_lowercase(), TURNED_AWAY))
         || !has_form && frame.activity.status == UNAUTHORIZED
     {
         return Failure::Stated;
@@ -49,7 +49,8 @@ pub fn failure(frame: &Frame) -> Failure {
 pub fn is_unfinished(frame: &Frame) -> bool {
     let page @ PageDescription { texts, buttons, fields, widgets, .. } = &frame.description;
     let is_blank = texts.len() + buttons.len() + fields.len() + widgets.len() == 0;
-    let says_so = |text| is_progress(text) || mentions(text, WORKING);
+    let says_so =
+        |text: &TextDescription| is_progress(text) || mentions(&text.text.to_lowercase(), WORKING);
     frame.activity.busy || is_blank || is_notice(page) && texts.iter().any(says_so)
 }
 
@@ -57,7 +58,7 @@ pub fn is_unfinished(frame: &Frame) -> bool {
 pub fn offers_sign_out(frame: &Frame, is_new: bool) -> bool {
     let mut shown = frame.description.buttons.iter().filter(|button| button.visible);
     is_new && frame.activity.has_sign_out
-        || shown.any(|button| SIGN_OUT.split(',').any(|words| button.text.to_lowercase() == words))
+        || shown.any(|button| SIGN_OUT.split('|').any(|words| button.text.to_lowercase() == words))
 }
 
 fn is_notice(page: &PageDescription) -> bool {
@@ -66,9 +67,4 @@ fn is_notice(page: &PageDescription) -> bool {
 
 fn is_progress(text: &TextDescription) -> bool {
     text.text.ends_with('…') || text.text.ends_with("...")
-}
-
-fn mentions(text: &TextDescription, phrases: &str) -> bool {
-    let text = text.text.to_lowercase();
-    phrases.split(',').any(|phrase| text.contains(phrase))
 }
