@@ -29,15 +29,8 @@ pub fn challenge(description: &PageDescription) -> Option<Challenge> {
     {
         return Some(Challenge::Captcha);
     }
-    let asks_for_passkey = description.texts.iter().any(|text| {
-        let words = Concepts::of(&text.text);
-        // An offer to make one comes after a sign-in that worked.
-        words.has(Passkey)
-            && !words.any(&[SignUp, New, Offer])
-            && words.any(&[Use, Login, Verify, Confirm, With])
-    });
-    (asks_for_passkey && typed.all(|input| input.guess == Guess::Search))
-        .then_some(Challenge::Passkey)
+    let only_searches = typed.all(|input| input.guess == Guess::Search);
+    (only_searches && description.texts.iter().any(asks_for_passkey)).then_some(Challenge::Passkey)
 }
 
 /// Whether the page shows that it turned down a password, an account name or a code.
@@ -58,6 +51,14 @@ fn is_captcha(widget: &WidgetDescription) -> bool {
         && widget.width >= MIN_WIDGET.0
         && widget.height >= MIN_WIDGET.1
         && Concepts::of(&widget.hints).has(Captcha)
+}
+
+/// An offer to make one comes after a sign-in that worked.
+fn asks_for_passkey(text: &TextDescription) -> bool {
+    let words = Concepts::of(&text.text);
+    words.has(Passkey)
+        && !words.any(&[SignUp, New, Offer])
+        && words.any(&[Use, Login, Verify, Confirm, With])
 }
 
 fn tells_of_failure(text: &TextDescription, still_asks: bool) -> bool {
