@@ -127,18 +127,16 @@ impl Evidence {
 fn offers_login(page: &Page, group: &Group, submit: Option<&Button>) -> bool {
     let before = page.buttons_in(&(group.lead_in..=group.first())).iter().rev().take(NEARBY_LINKS);
     let after = page.buttons_in(&(group.last()..=*group.span.end())).iter().take(NEARBY_LINKS);
-    let mut others = before
+    let others = before
         .chain(after)
         .filter(|button| submit.is_none_or(|submit| !std::ptr::eq(*button, submit)));
-    others.any(|button| {
+    others.filter(|button| button.text.has(Login)).any(|button| {
         let position = button.description.position;
         let lead = page.texts_in(&(position.saturating_sub(SAME_LINE)..=position)).last();
         let lead =
             lead.filter(|text| text.kind == TextKind::Plain).map(|text| Concepts::of(&text.text));
         let words = button.text | lead.unwrap_or_default();
-        button.text.has(Login)
-            && words.has(Already)
-            && !words.any(&[SignUp, Forgot, Provider, With])
+        words.has(Already) && !words.any(&[SignUp, Forgot, Provider, With])
     })
 }
 
