@@ -14,7 +14,8 @@ pub fn submit_of<'a>(page: &'a Page<'a>, group: &Group) -> Option<&'a Button<'a>
 pub fn sign_in_of<'a>(page: &'a Page<'a>, group: &Group) -> Option<&'a Button<'a>> {
     best(page, group, |button| {
         let words = button.words();
-        !button.text.has(Forgot) && (words.has(Login) || !words.any(&[SignUp, Forgot, Newsletter]))
+        !button.text().has(Forgot)
+            && (words.has(Login) || !words.any(&[SignUp, Forgot, Newsletter]))
     })
 }
 
@@ -48,16 +49,18 @@ fn best<'a>(
 
 /// Rules out links, helpers such as "show password", and other ways to sign in.
 pub fn could_send(button: &Button) -> bool {
+    if button.description.kind == ButtonKind::Link {
+        return false;
+    }
     let words = button.words();
-    let acts = button.text.any(&[Login, SignUp, Next]);
+    let acts = button.text().any(&[Login, SignUp, Next]);
     let with_account = words.any(&[Email, Password, Username]);
     let elsewhere = words.any(&[Provider, Passkey]) || acts && words.has(With) && !with_account;
     let named_provider =
-        button.hints.has(Provider) && button.description.kind != ButtonKind::Submit;
+        button.hints().has(Provider) && button.description.kind != ButtonKind::Submit;
     let only_asks = words.has(Forgot) && button.description.kind != ButtonKind::Submit;
-    let helps = words.has(Aside) && (!button.text.is_empty() || !words.any(&[Login, Next]));
-    button.description.kind != ButtonKind::Link
-        && !(elsewhere || named_provider || only_asks || helps)
+    let helps = words.has(Aside) && (!button.text().is_empty() || !words.any(&[Login, Next]));
+    !(elsewhere || named_provider || only_asks || helps)
 }
 
 const MIN_SCORE: i32 = 15;
@@ -81,7 +84,7 @@ fn score(button: &Button, group: &Group) -> i32 {
                 && !words.any(&[Login, SignUp]),
             19,
         ),
-        (button.hints.has(Next), 6),
+        (button.hints().has(Next), 6),
         (words.has(Forgot), -12),
         (words.has(Voucher), -30),
         (description.text.is_empty(), -6),

@@ -50,18 +50,19 @@ pub struct FieldWords {
     pub hints: Concepts,
 }
 
+/// Most are far from any form, so their strings are read on first use.
 pub struct Button<'a> {
     pub description: &'a ButtonDescription,
-    pub text: Concepts,
-    pub hints: Concepts,
+    text: OnceCell<Concepts>,
+    hints: OnceCell<Concepts>,
 }
 
 impl<'a> Page<'a> {
     pub fn read(description: &'a PageDescription) -> Self {
         let buttons = description.buttons.iter().map(|description| Button {
             description,
-            text: Concepts::of(&description.text),
-            hints: Concepts::of(&description.hints),
+            text: OnceCell::new(),
+            hints: OnceCell::new(),
         });
         let mut page = Self {
             description,
@@ -189,9 +190,17 @@ impl FieldWords {
 }
 
 impl Button<'_> {
+    pub fn text(&self) -> Concepts {
+        *self.text.get_or_init(|| Concepts::of(&self.description.text))
+    }
+
+    pub fn hints(&self) -> Concepts {
+        *self.hints.get_or_init(|| Concepts::of(&self.description.hints))
+    }
+
     /// Its caption, or its names in the page's code when the caption says nothing known.
     pub fn words(&self) -> Concepts {
-        if self.text.is_empty() { self.hints } else { self.text }
+        if self.text().is_empty() { self.hints() } else { self.text() }
     }
 }
 

@@ -66,8 +66,8 @@ impl Evidence {
         let neighbours = neighbours.filter(|input| input.field.form == group.form);
         let alternatives = page.buttons_in(&(group.first()..=*group.span.end())).iter().take(8);
         Self {
-            submit: submit.map(|button| button.text).unwrap_or_default(),
-            submit_hints: submit.map(|button| button.hints).unwrap_or_default(),
+            submit: submit.map(|button| button.text()).unwrap_or_default(),
+            submit_hints: submit.map(|button| button.hints()).unwrap_or_default(),
             heading: heading.map(|text| Concepts::of(&text.text)).unwrap_or_default(),
             introduction: introduction.take(INTRODUCTION).map(|t| Concepts::of(&t.text)).collect(),
             consent: after.iter().copied().filter(|words| words.has(Terms)).collect(),
@@ -84,8 +84,8 @@ impl Evidence {
             alternatives: alternatives
                 .filter(|button| submit.is_none_or(|submit| !std::ptr::eq(*button, submit)))
                 .filter(|button| button.description.visible == group.is_visible())
-                .filter(|button| !button.text.any(&[Provider, With]))
-                .map(|button| button.text)
+                .filter(|button| !button.text().any(&[Provider, With]))
+                .map(|button| button.text())
                 .collect(),
             part_of_order: submit.is_none() && page.has_street,
             hidden_password: { neighbours }
@@ -130,12 +130,12 @@ fn offers_login(page: &Page, group: &Group, submit: Option<&Button>) -> bool {
     let others = before
         .chain(after)
         .filter(|button| submit.is_none_or(|submit| !std::ptr::eq(*button, submit)));
-    others.filter(|button| button.text.has(Login)).any(|button| {
+    others.filter(|button| button.text().has(Login)).any(|button| {
         let position = button.description.position;
         let lead = page.texts_in(&(position.saturating_sub(SAME_LINE)..=position)).last();
         let lead =
             lead.filter(|text| text.kind == TextKind::Plain).map(|text| Concepts::of(&text.text));
-        let words = button.text | lead.unwrap_or_default();
+        let words = button.text() | lead.unwrap_or_default();
         words.has(Already) && !words.any(&[SignUp, Forgot, Provider, With])
     })
 }
