@@ -27,6 +27,10 @@ const OTHER_HEADS: &[Concept] =
 /// For text that a person reads, with its `words`. A remark does not change what a field is for:
 /// "First name (as in your passport)".
 pub fn of_shown(text: &str, words: Concepts) -> Option<Guess> {
+    // A text with no known phrase has none before its remark either.
+    if words.is_empty() {
+        return None;
+    }
     let whole = of_words(words);
     let remark =
         ["(", "（", "[", ". ", " - ", " – "].iter().filter_map(|sign| text.find(sign)).min();
