@@ -176,6 +176,8 @@ struct Trie {
 struct Node {
     /// Sorted by letter.
     children: Vec<(char, usize)>,
+    /// The `ascii_bit` of each child that has one.
+    ascii: u64,
     concepts: Concepts,
     open_start: bool,
     open_end: bool,
@@ -190,6 +192,7 @@ impl Trie {
                 Err(place) => {
                     let child = self.nodes.len();
                     self.nodes[at].children.insert(place, (letter.value, child));
+                    self.nodes[at].ascii |= ascii_bit(letter.value).unwrap_or(0);
                     self.nodes.push(Node::default());
                     child
                 }
@@ -225,9 +228,26 @@ impl Trie {
 }
 
 impl Node {
+    /// The child's place, or where it would go. ASCII letters sort first, so counting the bits
+    /// below one spares a search, which at the root is among the letters of every script.
     fn find(&self, letter: char) -> Result<usize, usize> {
-        self.children.binary_search_by_key(&letter, |(letter, _)| *letter)
+        let Some(bit) = ascii_bit(letter) else {
+            return self.children.binary_search_by_key(&letter, |(letter, _)| *letter);
+        };
+        let place = (self.ascii & (bit - 1)).count_ones() as usize;
+        if self.ascii & bit == 0 { Err(place) } else { Ok(place) }
     }
+}
+
+/// One bit for each ASCII character that `letters` can give, in their order.
+fn ascii_bit(letter: char) -> Option<u64> {
+    let place = match letter {
+        '0'..='9' => letter as u32 - '0' as u32,
+        '@' => 10,
+        'a'..='z' => letter as u32 - 'a' as u32 + 11,
+        _ => return None,
+    };
+    Some(1 << place)
 }
 
 #[cfg(test)]
@@ -251,6 +271,18 @@ mod tests {
     fn a_word_inside_another_is_not_a_match() {
         for text in ["electricity", "shopping", "compass", "statement"] {
             assert!(!Concepts::of(text).any(&[Concept::City, Concept::Password, Concept::Region]));
+        }
+    }
+
+    #[test]
+    fn counting_bits_finds_what_a_search_would() {
+        let ascii: String = (0..128_u8).map(char::from).collect();
+        let probes = letters(&format!("{ascii}éя名"));
+        for node in &PHRASES.nodes {
+            for probe in &probes {
+                let searched = node.children.binary_search_by_key(&probe.value, |child| child.0);
+                assert_eq!(node.find(probe.value), searched);
+            }
         }
     }
 
