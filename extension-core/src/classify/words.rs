@@ -25,7 +25,10 @@ impl Concepts {
     }
 
     pub fn has(self, concept: Concept) -> bool {
-        self.0 & Self::from(concept).0 != 0
+        // WASM has no 128-bit shift by a variable.
+        let place = concept as u32;
+        let half = if place < 64 { self.0 as u64 } else { (self.0 >> 64) as u64 };
+        half & (1 << (place % 64)) != 0
     }
 
     pub fn any(self, concepts: &[Concept]) -> bool {
