@@ -13,6 +13,7 @@ const site = await startSite({
     "/account": ({ headers }) => html(`<script>document.write(["${headers.cookie ?? ""}", localStorage.token, sessionStorage.token].join(""))</script>`),
   },
 });
+site.resolverRules.push(`MAP ported.test:8443 127.0.0.1:${site.httpsPort}`);
 const relay = await startRelay({ site });
 const agent = await relay.createAgent();
 let { page } = await agent.drive();
@@ -49,6 +50,15 @@ for (const [ending, host, scope, end] of [
     assert.ok(await isSignedIn("kept.test"));
   });
 }
+
+test("revoking deletes what a site on another port has stored, with no tab open there", async () => {
+  const { grantId } = await signIn("ported.test:8443", "1h");
+  const signedIn = page;
+  page = await page.context().newPage();
+  await signedIn.close();
+  await relay.cli(["approval", "revoke", grantId]);
+  assert.equal(await isSignedIn("ported.test:8443"), false);
+});
 
 test("a restart keeps the sign-ins whose leave stands, and ends the rest", async () => {
   await signIn("always.test", "always");

@@ -102,7 +102,7 @@ impl<'a> Shield<'a> {
         let Some(guarded) = &self.browser.guarded else { return Ok(values) };
         let _until_sealed = self.expected.take();
         if values.password.is_some() || values.code.is_some() {
-            self.relay.keep_sign_in(wanted).await?;
+            self.relay.keep_sign_in(wanted, &prompt.url).await?;
         }
         if let Some(code) = &values.code {
             let suspension = self.suspension.get_or_insert_with(|| guarded.suspend_drivers());

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use extension_core::error::Result;
-use extension_core::uri::Site;
+use extension_core::uri::{PageUrl, Site};
 use serde::{Deserialize, Serialize};
 
 use super::Relay;
@@ -22,6 +22,9 @@ pub struct KeptSignIn {
     pub what: LoginUse,
     /// The form's site, and each that the password may have gone to.
     sites: BTreeSet<Site>,
+    /// The origins of the same. Storage is kept by origin, and a site's name may not tell the port.
+    #[serde(default)]
+    origins: BTreeSet<String>,
     /// The profile is to be signed out before a driver next uses it.
     has_ended: bool,
     /// Whose profile it is in, where relays share the vault.
@@ -31,29 +34,44 @@ pub struct KeptSignIn {
 
 impl Relay {
     /// Notes a sign-in before it is made, so that no crash leaves a session that nobody knows of.
-    pub(super) async fn keep_sign_in(&self, Use { key, what, .. }: &Use<'_>) -> Result<()> {
-        let pinned = self.gate.pins.of(what).destinations;
-        let mut sites: BTreeSet<_> =
-            pinned.iter().filter_map(|it| Some(it.url()?.site())).collect();
+    pub(super) async fn keep_sign_in(
+        &self,
+        Use { key, what, .. }: &Use<'_>,
+        form: &PageUrl,
+    ) -> Result<()> {
+        let pinned: Vec<_> = self
+            .gate
+            .pins
+            .of(what)
+            .destinations
+            .iter()
+            .filter_map(guard::Destination::url)
+            .collect();
+        let mut sites: BTreeSet<_> = pinned.iter().map(PageUrl::site).collect();
         sites.insert(what.site.clone());
+        let mut origins: BTreeSet<_> = pinned.iter().map(PageUrl::origin).collect();
+        origins.insert(form.origin());
         let known = || {
             self.sign_ins
                 .find(&key.id)
                 .into_iter()
                 .find(|kept| kept.is_of(what) && self.is_here(kept))
         };
-        if known().is_some_and(|kept| !kept.has_ended && kept.sites.is_superset(&sites)) {
+        if known().is_some_and(|kept| {
+            !kept.has_ended && kept.sites.is_superset(&sites) && kept.origins.is_superset(&origins)
+        }) {
             return Ok(());
         }
         let _signing_out = self.signing_out.lock().await;
         let old = known();
         sites.extend(old.iter().flat_map(|old| old.sites.clone()));
+        origins.extend(old.iter().flat_map(|old| old.origins.clone()));
         let id = old.map_or_else(|| make_id("sign_in"), |old| old.id.clone());
         let mut batch = Batch::default();
         let (key_id, what, home_id) =
             (key.id.clone(), what.clone(), self.host.settings.home_id.clone());
-        batch
-            .put(&self.sign_ins, KeptSignIn { id, key_id, what, sites, has_ended: false, home_id });
+        let kept = KeptSignIn { id, key_id, what, sites, origins, has_ended: false, home_id };
+        batch.put(&self.sign_ins, kept);
         self.records.commit(batch).await
     }
 
@@ -128,7 +146,7 @@ impl Relay {
 
     async fn sign_out(&self, kept: &KeptSignIn, browser: &guard::Browser) -> Result<()> {
         for site in &kept.sites {
-            browser.sign_out(site).await?;
+            browser.sign_out(site, &kept.origins).await?;
         }
         let name = self.keys.get(&kept.key_id).map(|key| key.name.clone()).unwrap_or_default();
         let entry =

@@ -1,5 +1,6 @@
 //! One running browser: its start, its pairing, its drivers and its end.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -131,11 +132,12 @@ impl Browser {
         Suspension::begin(self.pages.clone(), Arc::clone(&self.network))
     }
 
-    /// Ends whatever session the profile has on the site and its subdomains.
-    pub async fn sign_out(&self, site: &Site) -> Result<()> {
+    /// Ends whatever session the profile has on the site and its subdomains. `used` are origins
+    /// that it is known to have signed in at, on this site or others.
+    pub async fn sign_out(&self, site: &Site, used: &BTreeSet<String>) -> Result<()> {
         let _suspension = self.suspend_drivers();
         self.network.spend_seals(|frame| super::pages::is_within(frame, site));
-        self.pages.sign_out(site).await
+        self.pages.sign_out(site, used).await
     }
 
     pub(super) async fn start(

@@ -81,15 +81,17 @@ impl Pages {
     }
 
     /// Empties the site's tabs, deletes its cookies and all that it has stored, and loads the
-    /// tabs again.
-    pub async fn sign_out(&self, site: &Site) -> Result<()> {
+    /// tabs again. The browser cannot list the origins that have storage, so `used` names some.
+    pub async fn sign_out(&self, site: &Site, used: &BTreeSet<String>) -> Result<()> {
         let mut origins: BTreeSet<_> = ["http://", "https://", "http://www.", "https://www."]
             .iter()
             .filter_map(|start| Some(PageUrl::parse(&format!("{start}{site}"))?.origin()))
             .collect();
         let is_there =
-            |it: &TargetInfo| PageUrl::parse(&it.origin()).is_some_and(|url| is_within(&url, site));
-        let targets = self.find(|it| matches!(it.kind.as_str(), "page" | "iframe") && is_there(it));
+            |origin: &str| PageUrl::parse(origin).is_some_and(|url| is_within(&url, site));
+        origins.extend(used.iter().filter(|origin| is_there(origin)).cloned());
+        let targets =
+            self.find(|it| matches!(it.kind.as_str(), "page" | "iframe") && is_there(&it.origin()));
         for target in &targets {
             origins.insert(target.origin());
             if !matches!(timeout(LEAVE_PATIENCE, self.leave(target)).await, Ok(Ok(()))) {
