@@ -18,7 +18,6 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 use url::Url;
 
-pub use self::echo::is_readable;
 use self::echo::{Echo, SCRUBBED_RESOURCES, Scrub};
 use super::bounds::Bounds;
 use super::needle::Needle;
@@ -26,13 +25,10 @@ use super::pages::Pages;
 use super::pipe::{Message, Pipe};
 use super::request::Paused;
 use super::seal::{
-    CardSeal, CardSealRequest, CardSwap, Carrier, Destination, Outgoing, SEALED_FOR, Seal,
-    SealRequest, Sealed, SealedCard, Swapped,
+    CardSeal, CardSealRequest, CardSwap, Carrier, Destination, Outgoing, REMEMBERED_STAND_INS,
+    SEALED_FOR, Seal, SealRequest, Sealed, SealedCard, Swapped,
 };
 use super::withheld::FROM_VAULT;
-
-/// An older stand-in is no longer stopped, and reaches the site as a wrong password.
-pub const REMEMBERED_STAND_INS: usize = 64;
 
 pub struct Network {
     pipe: Arc<Pipe>,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use mime::Mime;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -85,6 +86,14 @@ impl Request {
     pub fn shows_whole_body(&self) -> bool {
         self.post_data_entries.iter().all(|part| part.bytes.is_some())
     }
+}
+
+/// Whether a response of this type is a page or data, in which a site might repeat a password.
+pub fn is_readable(content_type: &str) -> bool {
+    let Ok(kind) = content_type.parse::<Mime>() else { return true };
+    let format = kind.suffix().unwrap_or(kind.subtype());
+    kind.type_() != mime::IMAGE
+        && matches!(format.as_str(), "html" | "json" | "xml" | "plain" | "csv")
 }
 
 #[cfg(test)]

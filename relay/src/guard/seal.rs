@@ -21,6 +21,8 @@ use super::request::Paused;
 
 /// A shorter one would turn up by chance in what a driver is sent, and be masked there.
 pub const SHORTEST_STAND_IN: usize = 8;
+/// An older stand-in is no longer stopped, and reaches the site as a wrong password.
+pub const REMEMBERED_STAND_INS: usize = 64;
 /// How long after the password its one-time code may come, when the owner has to type it.
 const CODE_WITHIN: Duration = Duration::from_secs(600);
 

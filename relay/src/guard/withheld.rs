@@ -15,9 +15,9 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::needle::Needle;
-use super::network::{REMEMBERED_STAND_INS, is_readable};
 use super::pipe::raw;
-use super::seal::SEALED_FOR;
+use super::request::is_readable;
+use super::seal::{REMEMBERED_STAND_INS, SEALED_FOR};
 
 pub const FROM_VAULT: &str = "[from vault]";
 

@@ -7,13 +7,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use extension_core::error::Result;
 use extension_core::uri::PageUrl;
-use mime::Mime;
 use serde_json::json;
 
 use crate::guard::needle::Needle;
 use crate::guard::pages::{Pages, concerns};
 use crate::guard::pipe::Pipe;
-use crate::guard::request::{Header, Paused};
+use crate::guard::request::{Header, Paused, is_readable};
 use crate::guard::seal::Carrier;
 use crate::guard::withheld::FROM_VAULT;
 
@@ -153,14 +152,6 @@ impl Scrub {
         }
         body
     }
-}
-
-/// Whether a response of this type is a page or data, in which a site might repeat a password.
-pub fn is_readable(content_type: &str) -> bool {
-    let Ok(kind) = content_type.parse::<Mime>() else { return true };
-    let format = kind.suffix().unwrap_or(kind.subtype());
-    kind.type_() != mime::IMAGE
-        && matches!(format.as_str(), "html" | "json" | "xml" | "plain" | "csv")
 }
 
 async fn read_body(paused: &Paused, pipe: &Pipe) -> Option<Vec<u8>> {
