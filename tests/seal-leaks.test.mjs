@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { LOGIN_FORM, assertAbsent, assertAbsentFromFolder, findSecret, html, scriptedForm, startGuarded, waitFor } from "./support/index.mjs";
 
@@ -25,6 +26,9 @@ const { site, relay, tap, context, visit } = await startGuarded({
   routes: {
     "/to-elsewhere": postingTo("/307"),
     "/307": redirect(307, "https://elsewhere.test/collect"),
+    "/to-late": postingTo("/late"),
+    // It outlasts the seal. With a user name in it, the address fits no pattern that names the origin.
+    "/late": ({ host }, response) => sleep(31_000).then(() => redirect(307, `https://alice@${host}/307`)(null, response)),
     "/to-moved": postingTo("/moved"),
     "/moved": redirect(307, "/session"),
     "/to-echo": postingTo("/echo"),
@@ -107,6 +111,14 @@ test("a 307 does not carry the password to another origin", async (t) => {
   const { host, password, refusal } = await visit(t, "/to-elsewhere");
   assert.match((await refusal()).message, /https:\/\/elsewhere\.test\/collect/);
   assert.deepEqual(receivers(password), [`${host}/307`]);
+});
+
+test("nor does a 307 that comes after the seal has ended", async (t) => {
+  const { page, host, password, signIn } = await visit(t, "/to-late");
+  page.setDefaultTimeout(90_000);
+  await signIn({ submit: false });
+  await stopped(page, () => page.locator("form").evaluate((form) => form.submit()));
+  assert.deepEqual(receivers(password), [`${host}/late`, `${host}/307`]);
 });
 
 test("reload and back do not send the password again, or the spent stand-in", async (t) => {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use encoding_rs::{Encoding, UTF_8};
-use extension_core::error::Result;
+use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::uri::{PageUrl, Site};
 use parking_lot::Mutex;
@@ -29,6 +29,10 @@ use super::seal::{
     SEALED_FOR, Seal, SealRequest, Sealed, SealedCard, Swapped,
 };
 use super::withheld::FROM_VAULT;
+
+/// The browser says nothing of a request that is aborted, so its flight stays. To forget one that is
+/// still out would let its redirect pass, so at this many no more secrets leave.
+const MAX_FLIGHTS: usize = 4096;
 
 pub struct Network {
     pipe: Arc<Pipe>,
@@ -60,6 +64,10 @@ pub struct Expectation(Arc<Network>);
 
 struct Flight {
     from: Source,
+    /// When its seal does.
+    expires: Instant,
+    /// A redirect has been let through, and the request that follows it has not been seen yet.
+    is_redirected: bool,
     carrier: Carrier,
     /// The password or the card number.
     echo: Option<Echo>,
@@ -69,8 +77,11 @@ struct Flight {
 
 /// The seal that a flight came from.
 enum Source {
-    Password { stand_in: String },
-    Card { expires: Instant },
+    Password {
+        stand_in: String,
+    },
+    /// Known by when it expires.
+    Card,
 }
 
 impl Network {
@@ -182,6 +193,12 @@ impl Network {
                 network.update_patterns(&mut network.state.lock());
             }
         });
+        if !self.state.lock().has_room() {
+            return Err(Code::Conflict.because(
+                "Too many of this browser's requests with a secret were never answered. Close \
+                 the browser, connect the driver again and call again.",
+            ));
+        }
         self.enable().await
     }
 
@@ -193,6 +210,7 @@ impl Network {
                 return paused.fail(&self.pipe, None);
             }
             if flight.carrier != Carrier::Basic {
+                let flight = Flight { is_redirected: false, ..flight };
                 return self.send_off(state, paused, flight, None);
             }
         }
@@ -212,7 +230,7 @@ impl Network {
                 state.seals.iter().for_each(|seal| seal.on_other_request(paused));
                 return paused.pass(&self.pipe, None);
             };
-        match swapped {
+        match swapped.filter(|_| state.has_room()) {
             Some((flight, swapped)) => self.send_off(state, paused, flight, Some(swapped)),
             None => paused.fail(&self.pipe, None),
         }
@@ -257,8 +275,10 @@ impl Network {
                     paused.fail(&self.pipe, None);
                     return self.update_patterns(state);
                 }
+                let flight = Flight { is_redirected: true, ..flight };
                 state.flights.insert(paused.request_id.clone(), flight);
             }
+            // Before the response is let go, so that the request which follows it is paused.
             self.update_patterns(state);
         }
         if scrub.echoes.is_empty() {
@@ -292,6 +312,10 @@ impl Drop for Expectation {
 }
 
 impl State {
+    fn has_room(&self) -> bool {
+        self.flights.len() < MAX_FLIGHTS
+    }
+
     fn needle(&self, secret: &Secret, encoding: &'static Encoding) -> Arc<Needle> {
         let mut known = self.watches.iter().map(|(_, echo)| &echo.needle);
         let known = known.find(|needle| needle.is_for(secret, encoding)).cloned();
@@ -329,25 +353,34 @@ impl State {
             return None;
         };
         let (stand_in, encoding, site) = (seal.stand_in.clone(), seal.encoding, seal.frame.site());
+        let expires = seal.hold.expires;
         let echo =
             Echo { needle: self.needle(&swap.password, encoding), replacement: stand_in.clone() };
         self.watch(site, echo.clone());
-        let from = Source::Password { stand_in };
-        Some((
-            Flight { from, carrier: swap.carrier, echo: Some(echo), cvc_echo: None },
-            swap.request,
-        ))
+        let flight = Flight {
+            from: Source::Password { stand_in },
+            expires,
+            is_redirected: false,
+            carrier: swap.carrier,
+            echo: Some(echo),
+            cvc_echo: None,
+        };
+        Some((flight, swap.request))
     }
 
     fn swap_card(&mut self, at: usize, outgoing: &Outgoing) -> Option<(Flight, Swapped)> {
         let CardSwap { body, carrier, number, cvc } = self.cards[at].swap(outgoing)?;
-        let from = Source::Card { expires: self.cards[at].hold.expires };
         let echo =
             |(secret, replacement)| Echo { needle: self.needle(&secret, UTF_8), replacement };
-        Some((
-            Flight { from, carrier, echo: number.map(echo), cvc_echo: cvc.map(echo) },
-            Swapped::Body(body),
-        ))
+        let flight = Flight {
+            from: Source::Card,
+            expires: self.cards[at].hold.expires,
+            is_redirected: false,
+            carrier,
+            echo: number.map(echo),
+            cvc_echo: cvc.map(echo),
+        };
+        Some((flight, Swapped::Body(body)))
     }
 
     fn may_follow(&mut self, flight: &Flight, paused: &Paused, url: &str) -> bool {
@@ -363,8 +396,8 @@ impl State {
                     may_follow
                 })
             }
-            Source::Card { expires } => {
-                let seal = self.cards.iter().find(|seal| seal.hold.expires == *expires);
+            Source::Card => {
+                let seal = self.cards.iter().find(|seal| seal.hold.expires == flight.expires);
                 seal.is_some_and(|seal| seal.may_go(&url, &flight.carrier))
             }
         }
@@ -395,4 +428,80 @@ fn carrying_redirect(paused: &Paused, flight: &Flight) -> Option<String> {
     };
     let next = Url::parse(&paused.request.url).and_then(|base| base.join(&location));
     Some(next.map(String::from).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::commands::Rules;
+    use crate::guard::pipe::raw;
+    use crate::guard::switchboard::Switchboard;
+
+    fn seal_request() -> SealRequest {
+        SealRequest {
+            password: "tr0ub4dor&3".into(),
+            login_id: None,
+            frame: PageUrl::parse("https://a.test/login").unwrap(),
+            encoding: "utf-8".into(),
+            stand_in_length: 12,
+            pinned: Vec::new(),
+        }
+    }
+
+    /// A network that holds one password, for a browser that never answers.
+    fn sealed_network() -> (Arc<Network>, Sealed) {
+        let (pipe, bounds) = (Arc::new(Pipe::new(tokio::io::sink())), Bounds::new(&[]));
+        let rules = Rules { bounds: bounds.clone(), downloads: "downloads".into() };
+        let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
+        let network = Network::new(Arc::clone(&pipe), Pages { pipe, switchboard }, bounds);
+        let (seal, sealed) = Seal::new(seal_request());
+        network.state.lock().seals.push_back(seal);
+        (Arc::new(network), sealed)
+    }
+
+    fn basic_request(id: usize, sealed: &Sealed) -> Value {
+        let basic = BASE64_STANDARD.encode(format!("alice:{}", sealed.stand_in()));
+        let headers = json!({ "Authorization": format!("Basic {basic}") });
+        let request = json!({ "url": "https://a.test/api", "method": "GET", "headers": headers });
+        json!({ "requestId": id.to_string(), "resourceType": "XHR", "request": request })
+    }
+
+    fn pause(network: &Network, params: &Value) {
+        let params = raw(params);
+        network.on_paused(&Message { params: Some(&params), ..Message::default() });
+    }
+
+    fn pauses_every_request(network: &Network) -> bool {
+        let every = json!({ "requestStage": "Request", "urlPattern": "*" });
+        network.state.lock().patterns.as_array().unwrap().contains(&every)
+    }
+
+    #[tokio::test]
+    async fn a_flight_that_outlasts_its_seal_pauses_every_request_only_once_redirected() {
+        let (network, sealed) = sealed_network();
+        let mut exchange = basic_request(0, &sealed);
+        pause(&network, &exchange);
+        assert!(pauses_every_request(&network));
+
+        network.state.lock().flights.get_mut("0").unwrap().expires = Instant::now();
+        network.update_patterns(&mut network.state.lock());
+        assert!(!pauses_every_request(&network));
+
+        exchange["responseStatusCode"] = json!(307);
+        exchange["responseHeaders"] = json!([{ "name": "Location", "value": "/moved" }]);
+        pause(&network, &exchange);
+        assert!(pauses_every_request(&network));
+    }
+
+    #[tokio::test]
+    async fn past_the_limit_no_secret_leaves_and_no_flight_is_forgotten() {
+        let (network, sealed) = sealed_network();
+        for id in 0..=MAX_FLIGHTS {
+            pause(&network, &basic_request(id, &sealed));
+        }
+        assert_eq!(network.state.lock().flights.len(), MAX_FLIGHTS);
+        assert!(network.state.lock().flights.contains_key("0"));
+        let refusal = network.seal(seal_request()).await.err().unwrap();
+        assert_eq!(refusal.code, Code::Conflict);
+    }
 }

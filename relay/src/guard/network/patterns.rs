@@ -52,11 +52,13 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
     patterns.collect()
 }
 
-/// A stand-in or a card may be sent anywhere, and a request that is out with a secret may be
-/// redirected anywhere.
+/// A stand-in or a card may be sent anywhere, and a secret may be redirected anywhere.
+///
+/// A flight's response is paused whatever the patterns are, so until it is redirected it needs none.
+/// While its seal lasts it counts all the same, which spares the swap a change of patterns.
 fn needs_every_request(state: &State) -> bool {
     state.expected > 0
-        || !state.flights.is_empty()
+        || state.flights.values().any(|it| it.is_redirected || Instant::now() < it.expires)
         || state.seals.iter().any(Seal::is_waiting)
         || state.cards.iter().any(|it| Instant::now() < it.hold.expires)
 }
