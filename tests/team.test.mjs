@@ -1,8 +1,10 @@
 // Two relays on one PostgreSQL database. The browser is on the first, and the agent may call either.
 
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { CARD, CHECKOUT_ROUTES, REVISIONS, Relay, assertAbsent, connectMcp, consolePost, html, makeCanary, metric, ownForm, startPostgres, startSite, startTeam, through, totp, waitFor } from "./support/index.mjs";
+import { CARD, CHECKOUT_ROUTES, REVISIONS, Relay, assertAbsent, connectCdp, connectMcp, consolePost, html, makeCanary, metric, ownForm, startPostgres, startSite, startTeam, through, totp, waitFor } from "./support/index.mjs";
 
 const many = Array.from({ length: 40 }, (_, at) => `<form><label>Username ${at} <input name="username"></label><input type="password"></form>`);
 const site = await startSite({
@@ -162,6 +164,22 @@ test("a revocation through the other relay signs the browser out, and a revoked 
 
 test("a driver cannot start the key's browser a second time on the other relay", async () => {
   await assert.rejects(far.drive(), /runs on another relay/);
+});
+
+test("a key that is revoked while its driver connects is left with no browser", async () => {
+  const late = await holder.createAgent("late");
+  // The relay reads this table after it has checked the key, and before it starts the browser.
+  const locking = sql("BEGIN; LOCK TABLE browsers; SELECT pg_sleep(60);").catch(() => {});
+  const backend = (condition) => sql(`SELECT pid FROM pg_locks WHERE relation = 'browsers'::regclass AND ${condition}`);
+  const locker = await waitFor("the lock", () => backend("mode = 'AccessExclusiveLock' AND granted"));
+  const connecting = connectCdp(late.cdpUrl).then(() => "connected", String);
+  await waitFor("the relay to wait for it", () => backend("mode = 'AccessShareLock' AND NOT granted"));
+  await holder.cli(["key", "revoke", "late"]);
+  await sql(`SELECT pg_cancel_backend(${locker})`);
+  await locking;
+  assert.match(await connecting, /401/);
+  const hasProfile = ({ created }) => existsSync(join(holder.home, "profiles", created.id));
+  assert.deepEqual([near, late].map(hasProfile), [true, false]);
 });
 
 test("the console's link, session and single-use codes count on both relays", async () => {

@@ -74,7 +74,14 @@ impl Relay {
             self.bridge.disconnect(&key.id);
             self.guarded_credentials(&key.id)
         };
-        let browser = self.guard.start(&key.id, pair).await?;
+        let started = self.guard.start(&key.id, pair).await;
+        // A revocation that came before the start found no browser to close.
+        if self.records.is_removed() || self.keys.get(&key.id).is_none() {
+            self.forget_key(&key.id).await;
+        }
+        self.records.require_trusted()?;
+        self.unrevoked(&key.id)?;
+        let browser = started?;
         if let Some(cluster) = &self.host.cluster {
             self.guarded_claims.lock().insert(key.id.clone(), cluster.claim(&key.id));
         }
