@@ -122,6 +122,24 @@ test("a passkey's assertion works once, and only if made by the console's own or
   assert.equal((await ask({ type: "revealLogin", login }, await assertion("http://localhost:1234/"))).error.code, "unauthorized");
 });
 
+test("a passkey's challenge ends after five minutes, and a restart does not revive a used one", async () => {
+  const late = await assertion();
+  relay.advance(5 * MINUTE);
+  assert.equal((await ask({ type: "revealLogin", login }, late)).error.code, "unauthorized");
+
+  const used = await assertion();
+  assert.equal((await ask({ type: "revealLogin", login }, used)).password, password);
+  await relay.restart();
+  assert.equal((await ask({ type: "revealLogin", login }, used)).error.code, "unauthorized");
+});
+
+test("a flood of challenges neither ends the owner's nor keeps them from a new one", async () => {
+  const earlier = await assertion();
+  for (let count = 0; count < 1100; count++) assert.equal((await consolePost(relay, "challenge", {})).status, 200);
+  assert.equal((await ask({ type: "revealLogin", login }, earlier)).password, password);
+  assert.equal((await ask({ type: "revealLogin", login }, await assertion())).password, password);
+});
+
 test("an enrolment link ends after ten minutes", async () => {
   const late = new URL((await relay.cli(["console"])).enrolUrl).hash.slice(1);
   relay.advance(10 * MINUTE);

@@ -1,5 +1,6 @@
 //! Who may reach the relay: agents by their keys, browsers by their pairings, and the owner.
 
+mod ceremonies;
 mod console;
 mod keys;
 mod pairings;

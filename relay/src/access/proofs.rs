@@ -7,10 +7,9 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
-use webauthn_rs::prelude::{
-    Passkey, PasskeyAuthentication, PasskeyRegistration, Uuid, Webauthn, WebauthnBuilder,
-};
+use webauthn_rs::prelude::{Passkey, PasskeyRegistration, Uuid, Webauthn, WebauthnBuilder};
 
+use super::ceremonies::Ceremonies;
 use crate::crypto::{make_id, make_token};
 use crate::store::{Record, Records, Stash, Table, Workspace};
 use crate::throttle::Throttle;
@@ -26,7 +25,7 @@ const WRONG_CODES_IN_A_ROW: u32 = 10;
 pub struct Proofs {
     pub enrolled: Table<Enrolled>,
     webauthn: Webauthn,
-    ceremonies: Stash<PasskeyAuthentication>,
+    ceremonies: Ceremonies,
     invitations: Stash<()>,
     /// By invitation.
     enrolling: Stash<Enrolling>,
@@ -80,7 +79,7 @@ impl Proofs {
         Ok(Self {
             enrolled: records.table()?,
             webauthn,
-            ceremonies: Stash::new(workspace, "ceremonies", 5 * MINUTE, 1024),
+            ceremonies: Ceremonies::new(workspace),
             invitations: Stash::new(workspace, "invitations", 10 * MINUTE, 64),
             enrolling: Stash::new(workspace, "enrolling", 10 * MINUTE, 128),
             guesses: Mutex::new(Throttle::new(WRONG_CODES_A_MINUTE, MINUTE)),
@@ -101,27 +100,28 @@ impl Proofs {
         self.enrolled.all().iter().find(is_app).map(|enrolled| Enrolled::clone(enrolled))
     }
 
-    /// The options for `navigator.credentials.get`, and a name for this one attempt.
-    pub async fn challenge(&self) -> Result<Value> {
+    /// The options for `navigator.credentials.get`, and the ceremony to send back with its answer.
+    pub fn challenge(&self) -> Result<Value> {
         let passkeys = self.passkeys();
         if passkeys.is_empty() {
             return Err(not_enrolled("passkey"));
         }
         let (options, state) =
             self.webauthn.start_passkey_authentication(&passkeys).map_err(refused_passkey)?;
-        let ceremony = make_token("");
-        self.ceremonies.put(OWNER, &ceremony, state).await?;
+        let ceremony = self.ceremonies.begin(&state);
         Ok(json!({ "ceremony": ceremony, "options": options.public_key }))
     }
 
     pub async fn check_passkey(&self, ceremony: &Secret, credential: Value) -> Result<Enrolled> {
-        let state =
-            self.ceremonies.take(OWNER, ceremony).await?.ok_or_else(|| refused_passkey(()))?;
+        let state = self.ceremonies.open(ceremony).ok_or_else(|| refused_passkey(()))?;
         let credential = serde_json::from_value(credential).map_err(refused_passkey)?;
         let result = self
             .webauthn
             .finish_passkey_authentication(&credential, &state)
             .map_err(refused_passkey)?;
+        if !self.ceremonies.spend(ceremony).await? {
+            return Err(refused_passkey(()));
+        }
         // Looked up again, because it may have been removed since the challenge.
         let updated = self.enrolled.all().into_iter().find_map(|enrolled| {
             let mut enrolled = Enrolled::clone(&enrolled);

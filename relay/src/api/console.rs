@@ -149,7 +149,7 @@ async fn state(console: Console) -> Json<ConsoleState> {
 }
 
 async fn challenge(console: Console) -> Reply {
-    Ok(Json(console.relay.passkey_challenge().await?))
+    Ok(Json(console.relay.passkey_challenge()?))
 }
 
 /// A proof covers this one request. It also starts a session, which can look but not allow.

@@ -45,8 +45,8 @@ impl Relay {
         (!self.proofs.passkeys().is_empty(), self.proofs.app().is_some())
     }
 
-    pub async fn passkey_challenge(&self) -> Result<Value> {
-        self.proofs.challenge().await
+    pub fn passkey_challenge(&self) -> Result<Value> {
+        self.proofs.challenge()
     }
 
     /// Spends the proof. It is on disk as spent before it counts, so a restart does not revive it.
