@@ -236,6 +236,11 @@ test("rules, activity, browsers and keys", async () => {
   await open("Activity");
   await shows("Set the rule to never");
   await look("activity");
+  const { records } = await relay.cli(["audit", "fill"]);
+  const fills = records.map(({ kind }) => kind).filter((kind) => kind === "fill");
+  assert.ok(fills.length > 0 && fills.length < records.length, "decisions say the word too");
+  await page.getByRole("combobox").selectOption("fill");
+  await waitFor("the fills alone", async () => String(await page.getByRole("listitem").locator(".tag").allTextContents()) === String(fills));
   await page.getByRole("combobox").selectOption("reveal");
   await waitFor("the reveals", async () => (await page.getByRole("listitem").count()) === 3);
   await shows("Looked at the password");

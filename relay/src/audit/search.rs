@@ -5,10 +5,13 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::chain::{Link, Row};
-use super::{Audit, Entry, words};
+use super::{Audit, Entry, EntryKind, words};
 use crate::store::failed;
 
 const MAX_QUERY_WORDS: usize = 16;
+/// How many entries are read at a time in looking for those of one kind.
+const CANDIDATES: u32 = 256;
+const UNREADABLE: &str = "This record was changed outside Blindfill";
 const NEWEST: &str = "SELECT sequence, previous, sealed FROM audit
     WHERE workspace = $1 AND sequence < $2 ORDER BY sequence DESC LIMIT $3";
 
@@ -56,14 +59,32 @@ impl Audit {
         let rows: Vec<Row> = rows.fetch_all(&database.pool).await.map_err(failed)?;
         let numbered = rows.into_iter().map(Link::from).map(|link| Numbered {
             sequence: link.sequence,
-            entry: chain.open(&link).unwrap_or_else(|| {
-                Entry::new(
-                    super::EntryKind::Alert,
-                    "relay",
-                    "This record was changed outside Blindfill",
-                )
-            }),
+            entry: chain
+                .open(&link)
+                .unwrap_or_else(|| Entry::new(EntryKind::Alert, "relay", UNREADABLE)),
         });
         Ok(numbered.collect())
+    }
+
+    /// The same, of one kind. The index has an entry's kind as one of its words, so it finds those
+    /// that merely say that word too. An entry that cannot be read may be of any kind.
+    pub async fn search_kind(
+        &self,
+        kind: EntryKind,
+        query: &str,
+        mut before: Option<i64>,
+        limit: u32,
+    ) -> Result<Vec<Numbered>> {
+        let (query, limit) = (format!("{kind:?} {query}"), limit as usize);
+        let is_wanted = |it: &Numbered| it.entry.kind == kind || it.entry.summary == UNREADABLE;
+        let mut found = Vec::new();
+        while found.len() < limit {
+            let candidates = self.search(&query, before, CANDIDATES).await?;
+            let Some(last) = candidates.last() else { break };
+            before = Some(last.sequence);
+            found.extend(candidates.into_iter().filter(is_wanted));
+        }
+        found.truncate(limit);
+        Ok(found)
     }
 }

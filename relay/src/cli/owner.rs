@@ -119,7 +119,7 @@ fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
         OwnerCommand::Console { .. } => Invite,
         OwnerCommand::Audit { verify: true, .. } => Verify,
         OwnerCommand::Audit { words, before, limit, .. } => {
-            SearchAudit { query: words.join(" "), before, limit }
+            SearchAudit { query: words.join(" "), kind: None, before, limit }
         }
         OwnerCommand::Repair => Repair,
     })

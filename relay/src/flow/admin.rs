@@ -29,6 +29,7 @@ pub use self::transfer::ImportReport;
 pub use self::wallet::{Wallet, WalletRequest};
 use super::Relay;
 use crate::access::Scope;
+use crate::audit::EntryKind;
 use crate::gate::Rule;
 use crate::import::ImportFile;
 use crate::now;
@@ -144,6 +145,7 @@ pub enum OwnerRequest {
     },
     SearchAudit {
         query: String,
+        kind: Option<EntryKind>,
         before: Option<i64>,
         limit: u32,
     },
@@ -223,9 +225,14 @@ impl Relay {
             SetRule { site, rule, unsubmitted, direct } => {
                 self.set_rule(Site::parse(&site)?, rule, unsubmitted, direct).await
             }
-            SearchAudit { query, before, limit } => Ok(
-                json!({ "records": self.audit.search(&query, before, limit.min(MAX_AUDIT_PAGE)).await? }),
-            ),
+            SearchAudit { query, kind, before, limit } => {
+                let limit = limit.min(MAX_AUDIT_PAGE);
+                let records = match kind {
+                    Some(kind) => self.audit.search_kind(kind, &query, before, limit).await?,
+                    None => self.audit.search(&query, before, limit).await?,
+                };
+                Ok(json!({ "records": records }))
+            }
             Verify => self.verify().await,
             Repair => self.repair().await,
         }

@@ -1,4 +1,5 @@
-use blindfill::audit::{Audit, Entry};
+use blindfill::audit::{Audit, Entry, EntryKind};
+use futures_util::future::try_join_all;
 
 use crate::rig::*;
 
@@ -6,6 +7,7 @@ on_both!(
     an_edit_to_the_audit_log_is_found_and_stays_found,
     a_running_relay_notices_the_audit_log_put_back_with_its_head,
     the_audit_log_is_searched_by_words_and_paged_without_showing_them_on_disk,
+    a_search_by_kind_passes_over_entries_that_only_say_the_word,
 );
 
 async fn an_edit_to_the_audit_log_is_found_and_stays_found(kind: Kind) {
@@ -89,4 +91,21 @@ async fn the_audit_log_is_searched_by_words_and_paged_without_showing_them_on_di
         }
     };
     assert!(!stored.to_ascii_lowercase().windows(6).any(|bytes| bytes == b"quartz"));
+}
+
+async fn a_search_by_kind_passes_over_entries_that_only_say_the_word(kind: Kind) {
+    let vault = Vault::create(kind).await;
+    let audit = Audit::open(vault.main()).await.unwrap();
+    for login in ["Bank", "Mail", "Bank"] {
+        audit.record(Entry::new(EntryKind::Fill, "agent", "Sent").for_login(login)).await.unwrap();
+    }
+    // More than are read at a time.
+    let decision = || Entry::new(EntryKind::Decision, "agent", "Allowed a fill").for_login("Bank");
+    try_join_all((0..300).map(|_| audit.record(decision()))).await.unwrap();
+    for (query, before, limit, expected) in
+        [("", None, 2, vec![3, 2]), ("", Some(2), 2, vec![1]), ("bank", None, 9, vec![3, 1])]
+    {
+        let found = audit.search_kind(EntryKind::Fill, query, before, limit).await.unwrap();
+        assert_eq!(found.iter().map(|record| record.sequence).collect::<Vec<_>>(), expected);
+    }
 }

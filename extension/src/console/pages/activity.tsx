@@ -17,11 +17,10 @@ const KINDS: Record<EntryKind | "", string> = {
 };
 
 export function Activity() {
-  const [filter, setFilter] = useState({ words: "", kind: "" });
+  const [filter, setFilter] = useState<{ query: string; kind: EntryKind | null }>({ query: "", kind: null });
   /** Where each page before this one ended. */
   const [trail, setTrail] = useState<number[]>([]);
-  const query = `${filter.kind} ${filter.words}`;
-  const { data, error } = useQuery<{ records: Numbered[] }>({ type: "searchAudit", query, before: trail.at(-1) ?? null, limit: PAGE_SIZE });
+  const { data, error } = useQuery<{ records: Numbered[] }>({ type: "searchAudit", ...filter, before: trail.at(-1) ?? null, limit: PAGE_SIZE });
   const narrow = (change: Partial<typeof filter>) => {
     setFilter({ ...filter, ...change });
     setTrail([]);
@@ -44,8 +43,8 @@ export function Activity() {
       <Problem text={action.error} />
       {verified !== undefined && <p role="status">The vault and all {verified.toLocaleString()} records are intact.</p>}
       <div class="split">
-        <Search label="Search by whole words" change={(words) => narrow({ words })} />
-        <select aria-label="Kind" onChange={(event) => narrow({ kind: event.currentTarget.value })}>
+        <Search label="Search by whole words" change={(query) => narrow({ query })} />
+        <select aria-label="Kind" onChange={(event) => narrow({ kind: (event.currentTarget.value as EntryKind | "") || null })}>
           {Object.entries(KINDS).map(([kind, label]) => (
             <option key={kind} value={kind}>
               {label}
