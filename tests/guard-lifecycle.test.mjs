@@ -1,11 +1,12 @@
 // A guarded browser's start, crash and end.
 
 import assert from "node:assert/strict";
+import { createCipheriv, pbkdf2Sync } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readFileSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertAbsentFromFolder, connectCdp, html, makeCanary, startRelay, startSite, tempDir, waitFor } from "./support/index.mjs";
+import { assertAbsentFromFolder, connectCdp, drive, html, launchBrowser, makeCanary, output, startRelay, startSite, tempDir, waitFor } from "./support/index.mjs";
 
 const site = await startSite();
 const relay = await startRelay({ site });
@@ -27,6 +28,16 @@ async function assertPaired() {
   await page.goto("https://example.com/login");
   assert.equal((await agent.call("detect_login", { url: page.url() })).step, "credentials");
   return browser;
+}
+
+/** Saves a login in a closed profile's own password manager, under the fixed key of `--password-store=basic`. */
+function saveInChromium(file, origin, password) {
+  const cipher = createCipheriv("aes-128-cbc", pbkdf2Sync("peanuts", "saltysalt", 1, 16, "sha1"), " ".repeat(16));
+  const stored = Buffer.concat([Buffer.from("v10"), cipher.update(password), cipher.final()]).toString("hex");
+  const input = `INSERT INTO logins (origin_url, signon_realm, username_value, password_value, date_created, blacklisted_by_user, scheme)
+    VALUES ('${origin}/login', '${origin}/', 'alice', x'${stored}', 0, 0, 0)`;
+  const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).executescript(sys.stdin.read())";
+  return output("python3", ["-c", program, file], { input });
 }
 
 test("drivers that connect at once share one browser, which has none of the relay's settings", async () => {
@@ -81,6 +92,32 @@ test("cookies survive a restart, and nothing typed or posted is left in the prof
   const after = await agent.drive();
   await after.page.goto("https://example.com/login");
   assert.equal(site.requests.findLast((request) => request.path === "/login").headers.cookie, "session=1");
+});
+
+test("Chromium's own password manager fills nothing, even a login that it holds", async () => {
+  const [origin, password] = ["https://saved.test", "kept-by-chromium"];
+  const open = async (cdpUrl) => {
+    const { page } = await drive(cdpUrl);
+    await page.goto(`${origin}/login`);
+    return page;
+  };
+  // Chromium keeps what it has filled from scripts until the page is clicked.
+  const filled = (page) => page.mouse.click(1, 1).then(() => page.inputValue("[name=password]"));
+  await open(agent.cdpUrl);
+  await relay.stop();
+  const [logins, plainProfile] = ["Default/Login Data", tempDir("profile")];
+  await saveInChromium(join(profile(), logins), origin, password);
+  cpSync(join(profile(), logins), join(plainProfile, logins));
+  await relay.start();
+
+  const guarded = await open(agent.cdpUrl);
+  // A plain browser shows that the login can be filled, and gives the guarded one longer than that takes.
+  const plain = await launchBrowser({ site, profile: plainProfile, flags: ["--password-store=basic"] });
+  const unguarded = await open(plain.cdpUrl);
+  await waitFor("the plain browser to fill it", async () => (await filled(unguarded)) === password);
+  await plain.stop();
+  assert.equal(await filled(guarded), "");
+  assert.equal(await guarded.inputValue("[name=username]"), "");
 });
 
 test("revoking the key ends its browser and deletes its profile", async () => {
