@@ -1,7 +1,7 @@
 //! The other ways to write an address's parts: joined and split names, codes, and phone formats.
 
 use deunicode::deunicode;
-use extension_core::address::{Spelled, Spellings};
+use extension_core::address::{Spelled, Spellings, split_name};
 use extension_core::entry;
 use extension_core::field::Role;
 use phonenumber::Mode;
@@ -74,15 +74,6 @@ const ROLES: [(Part, Role); 13] = [
     (Part::Phone, Role::Phone),
     (Part::Email, Role::Email),
 ];
-
-/// The family name is the last word, with any lower-case particles before it, as in "van der Berg".
-fn split_name(full: &str) -> Option<(String, String)> {
-    let words: Vec<_> = full.split_whitespace().collect();
-    let (_, before) = words.split_last().filter(|(_, before)| !before.is_empty())?;
-    let last_given = before.iter().rposition(|word| !word.starts_with(char::is_lowercase));
-    let (given, family) = words.split_at(last_given.unwrap_or(0) + 1);
-    Some((given.join(" "), family.join(" ")))
-}
 
 fn country_named(text: &str) -> Option<CountryCode> {
     let wanted = fold(text);
