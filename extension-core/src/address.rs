@@ -11,6 +11,7 @@ use crate::field::{Field, FieldDescription, Form, FormKind, Role, Section};
 use crate::page::{self, Frame, Page};
 use crate::plan::Failure;
 use crate::redact::Listing;
+use crate::tools::TabChoice;
 use crate::uri::PageUrl;
 
 const HOUSE_NUMBERS: [&str; 8] = [
@@ -25,6 +26,18 @@ const HOUSE_NUMBERS: [&str; 8] = [
 ];
 /// What a box for the whole line also says, as in "Straße und Hausnummer".
 const STREETS: [&str; 6] = ["streetand", "streetname", "straße", "strasse", "straat", "address"];
+
+/// A call that only looks has the tab and the section alone.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct AddressCall {
+    #[serde(flatten)]
+    pub tab: TabChoice,
+    pub address_type: Option<Section>,
+    pub document_id: String,
+    pub receiver: String,
+    pub spellings: Spellings,
+}
 
 /// The bridge's reply to `get_address_fields`.
 #[derive(Debug, Serialize, Deserialize)]

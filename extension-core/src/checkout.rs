@@ -1,5 +1,6 @@
 //! A checkout: where its card fields are, and whether a card may go there.
 
+mod arguments;
 mod card;
 mod outcome;
 mod processor;
@@ -7,6 +8,7 @@ mod till;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::arguments::{CheckoutCall, StoreCardData};
 pub use self::card::CardValues;
 pub use self::outcome::{PaymentOutcome, PaymentReport, Watch};
 pub use self::processor::{Processor, built_in_processors};

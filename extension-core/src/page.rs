@@ -11,18 +11,7 @@ use crate::field::{Field, Form, FormKind, Handle, PageDescription, Role};
 use crate::uri::PageUrl;
 
 /// How a code box beside a password says that only some accounts use it.
-const OPTIONAL: &[&str] = &[
-    "option",
-    "opcional",
-    "opzional",
-    "facultati",
-    "if enabled",
-    "if you",
-    "falls ",
-    "任意",
-    "可选",
-    "选填",
-];
+const OPTIONAL: &str = "option|opcional|opzional|facultati|if enabled|if you|falls |任意|可选|选填";
 
 /// What the worker found in a tab.
 #[derive(Debug, Default, Deserialize, TS)]
@@ -321,16 +310,15 @@ pub fn no_form(url: &PageUrl) -> Error {
 
 fn says_optional(field: &Field) -> bool {
     let words = format!("{} {}", field.description.label, field.description.placeholder);
-    let words = words.to_lowercase();
-    OPTIONAL.iter().any(|stem| words.contains(stem))
+    classify::mentions(&words.to_lowercase(), OPTIONAL)
 }
 
 fn foreign_embedder(frame: &FrameSurvey, frames: &[FrameSurvey]) -> Option<PageUrl> {
-    let url = PageUrl::parse(&frame.url)?;
     let parent = |child: &FrameSurvey| {
         frames.iter().find(|other| i64::from(other.frame_id) == i64::from(child.parent_frame_id))
     };
-    let ancestors = std::iter::successors(parent(frame), |child| parent(child)).take(frames.len());
+    let (nearest, url) = (parent(frame)?, PageUrl::parse(&frame.url)?);
+    let ancestors = std::iter::successors(Some(nearest), |child| parent(child)).take(frames.len());
     let addresses = ancestors.filter_map(|ancestor| PageUrl::parse(&ancestor.url));
     addresses.filter(|ancestor| !ancestor.shares_owner_with(&url)).last()
 }

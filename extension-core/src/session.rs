@@ -20,10 +20,10 @@ use self::routine::{Progress, Routine};
 use crate::Millis;
 use crate::approval::{Decision, Waiting};
 use crate::bridge::{Credentials, SILENCE_LIMIT, ToExtension, ToRelay};
+use crate::checkout::StoreCardData;
 use crate::error::{Code, Result};
 use crate::frame::{Channel, Handshake, MAX_FRAME_BYTES, Refusal};
 use crate::tokens::TokenStore;
-use crate::tools::StoreCardData;
 
 const MAX_TOKENS: usize = 256;
 const MAX_CALLS: usize = 64;

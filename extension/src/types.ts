@@ -248,7 +248,11 @@ export type TextDescription = { position: number, kind: TextKind, text: string, 
 
 export type TextKind = "plain" | "heading" | "label" | "alert";
 
-export type Till = { lines: Array<string>, buttons: Array<TillButton>, };
+export type Till = { lines: Array<string>, buttons: Array<TillButton>, 
+/**
+ * For each superscript that shows, the end of the text before it and of its own.
+ */
+raised: Array<[string, string]>, };
 
 export type TillButton = { handle: number, text: string, 
 /**

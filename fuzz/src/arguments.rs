@@ -2,10 +2,9 @@
 //!
 //! The input is a tool's name, a line break, and its arguments.
 
-use extension_core::tools::{
-    AddressCall, CheckoutCall, FillLogin, Kind, Name, StoreCardData, StoreVaultCredential,
-    TabChoice, Tool, typed,
-};
+use extension_core::address::AddressCall;
+use extension_core::checkout::{CheckoutCall, StoreCardData};
+use extension_core::tools::{FillLogin, Kind, Name, StoreVaultCredential, TabChoice, Tool, typed};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 

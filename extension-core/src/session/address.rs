@@ -5,13 +5,12 @@ use super::io::Treatment;
 use super::pay::by_role;
 use super::routine::Worker;
 use crate::Millis;
-use crate::address::{self, AddressForms, AddressReport};
+use crate::address::{self, AddressCall, AddressForms, AddressReport};
 use crate::entry::{self, Entry, List};
 use crate::error::Result;
 use crate::field::{Field, Role};
 use crate::page::Page;
 use crate::plan::{self, Failure};
-use crate::tools::AddressCall;
 
 const LOOK_EVERY_MS: u32 = 50;
 /// How long a region list may take to follow the country.

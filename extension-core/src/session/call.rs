@@ -6,10 +6,9 @@ use super::login::{self, StoredLogin};
 use super::routine::{Progress, Routine};
 use super::{Shared, address, pay};
 use crate::Millis;
+use crate::checkout::{CheckoutCall, StoreCardData};
 use crate::error::{Code, Result};
-use crate::tools::{
-    self, CheckoutCall, FillLogin, Name, StoreCardData, StoreVaultCredential, Tool,
-};
+use crate::tools::{self, FillLogin, Name, StoreVaultCredential, Tool};
 
 pub fn begin(name: &str, arguments: Value, shared: &mut Shared, now: Millis) -> Result<Progress> {
     let tool = Tool::named(name)?;

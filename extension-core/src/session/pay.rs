@@ -4,7 +4,8 @@ use super::io::{Answer, Question, Sent, Treatment};
 use super::routine::Worker;
 use crate::Millis;
 use crate::checkout::{
-    DetectedCheckout, MatchedCheckout, PaymentOutcome, PaymentReport, Till, Watch,
+    CheckoutCall, DetectedCheckout, MatchedCheckout, PaymentOutcome, PaymentReport, StoreCardData,
+    Till, Watch,
 };
 use crate::entry::Entry;
 use crate::error::Result;
@@ -12,7 +13,6 @@ use crate::field::{Field, Form, Role};
 use crate::page::Page;
 use crate::plan::{self, Failure, Reason, Way};
 use crate::redact::{self, Values};
-use crate::tools::{CheckoutCall, StoreCardData};
 
 const LOOK_EVERY_MS: u32 = 100;
 /// How long a form that was held back must stay idle to count as not sent.

@@ -1,10 +1,7 @@
-//! The bridged tools' arguments as types.
+//! The tab choice and the login tools' arguments, as types.
 
 use serde::{Deserialize, Serialize};
 
-use crate::address::Spellings;
-use crate::checkout::{CardValues, Processor};
-use crate::field::Section;
 use crate::secret::Secret;
 use crate::uri::UriText;
 
@@ -45,38 +42,4 @@ pub struct LoginValues {
     pub username: Option<Secret>,
     pub password: Option<Secret>,
     pub code: Option<Secret>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct StoreCardData {
-    #[serde(flatten)]
-    pub card: CardValues,
-    pub card_token: Secret,
-    /// The top document of the only checkout that may receive it.
-    pub document_id: String,
-    /// The only origin that may receive its number.
-    pub receiver: String,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CheckoutCall {
-    #[serde(flatten)]
-    pub tab: TabChoice,
-    pub processors: Vec<Processor>,
-    #[serde(default)]
-    pub card_token: Secret,
-}
-
-/// A call that only looks has the tab and the section alone.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct AddressCall {
-    #[serde(flatten)]
-    pub tab: TabChoice,
-    pub address_type: Option<Section>,
-    pub document_id: String,
-    pub receiver: String,
-    pub spellings: Spellings,
 }

@@ -5,11 +5,11 @@ mod spellings;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use extension_core::address::{AddressForms, AddressReport};
+use extension_core::address::{AddressCall, AddressForms, AddressReport};
 use extension_core::error::{Code, Result};
 use extension_core::field::Section;
 use extension_core::secret::Secret;
-use extension_core::tools::{AddressCall, Name, TabChoice};
+use extension_core::tools::{Name, TabChoice};
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use extension_core::Millis;
 use extension_core::checkout::{
-    CardValues, DetectedCheckout, PaymentOutcome, PaymentReport, Receiver,
+    CardValues, DetectedCheckout, PaymentOutcome, PaymentReport, Receiver, StoreCardData,
 };
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
-use extension_core::tools::{Name, StoreCardData, TabChoice};
+use extension_core::tools::{Name, TabChoice};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
