@@ -30,6 +30,7 @@ use page::Page;
 pub use phrases::mentions;
 pub use status::{Challenge, challenge, shows_failure};
 use words::Concepts;
+pub use words::load_vocabulary;
 
 /// The page's forms, in document order. A form's fields are either all visible or all invisible,
 /// so a hidden field never joins a form that a person can see.

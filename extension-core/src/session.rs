@@ -17,13 +17,13 @@ use serde_json::Value;
 pub use self::io::{Answer, Effect, Event, Question, Status, Treatment, Written};
 use self::login::{Latest, StoredLogin};
 use self::routine::{Progress, Routine};
-use crate::Millis;
 use crate::approval::{Decision, Waiting};
 use crate::bridge::{Credentials, SILENCE_LIMIT, ToExtension, ToRelay};
 use crate::checkout::StoreCardData;
 use crate::error::{Code, Result};
 use crate::frame::{Channel, Handshake, MAX_FRAME_BYTES, Refusal};
 use crate::tokens::TokenStore;
+use crate::{Millis, classify};
 
 const MAX_TOKENS: usize = 256;
 const MAX_CALLS: usize = 64;
@@ -180,6 +180,7 @@ impl Session {
             Link::Greeting(handshake) => {
                 self.link = Link::Up(Box::new(handshake.finish(frame, now)?));
                 self.retry_after = FIRST_RETRY;
+                classify::load_vocabulary();
                 self.send(&ToRelay::Ready, now);
             }
             Link::Up(channel) => match channel.open_message(frame, now)? {

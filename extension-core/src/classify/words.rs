@@ -163,6 +163,11 @@ fn fold(character: char) -> char {
     }
 }
 
+/// Does now what the first classification would otherwise have to.
+pub fn load_vocabulary() {
+    LazyLock::force(&PHRASES);
+}
+
 static PHRASES: LazyLock<Trie> = LazyLock::new(|| {
     let mut trie = Trie { nodes: vec![Node::default()] };
     for (concept, phrase) in vocabulary::phrases() {
