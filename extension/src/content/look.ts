@@ -26,7 +26,7 @@ export function look(manner: Manner): Look {
 
 /** The parts of a crowded document that hold its password fields, none inside another. */
 function aroundPasswords(): Element[] | undefined {
-  const isCrowded = count(document, "*") > CROWDED.elements || count(document, "input,select") > CROWDED.fields;
+  const isCrowded = holdsOver(document, CROWDED.elements) || document.querySelectorAll("input,select").length > CROWDED.fields;
   if (!isCrowded || document.querySelector("input[form]")) return undefined;
   const passwords = [...document.querySelectorAll("input[type=password]")];
   if (passwords.length === 0 || passwords.length > MAX_PASSWORDS) return undefined;
@@ -37,12 +37,13 @@ function aroundPasswords(): Element[] | undefined {
 
 function neighbourhood(field: Element): Element {
   let part = field;
-  while (part.parentElement && count(part.parentElement, "*") <= NEIGHBOURS) part = part.parentElement;
+  while (part.parentElement && !holdsOver(part.parentElement, NEIGHBOURS)) part = part.parentElement;
   return part;
 }
 
-function count(root: ParentNode, selector: string): number {
-  return root.querySelectorAll(selector).length;
+/** It stops at the limit, where a count would go through all. */
+function holdsOver(root: Document | Element, elements: number): boolean {
+  return root.getElementsByTagName("*").item(elements) !== null;
 }
 
 /** The encoding that the browser would send the field's form in. */

@@ -7,7 +7,7 @@ import { clear, clearEcho } from "./held";
 import { look } from "./look";
 import { submit } from "./submit";
 import { till } from "./till";
-import { nextChange, parsed } from "./watch";
+import { keepFramesComing, nextChange, parsed } from "./watch";
 import { read } from "./withheld";
 
 let port: chrome.runtime.Port | undefined;
@@ -55,6 +55,7 @@ async function serve(request: Request): Promise<unknown> {
   switch (request.kind) {
     case "describe":
       await parsed();
+      if (request.manner === "glance") keepFramesComing();
       return JSON.stringify(look(request.manner));
     case "read":
       return read(request.handles);

@@ -4,6 +4,7 @@
 const PARSE_LIMIT_MS = 2000;
 const OBSERVE_LIMIT_MS = 1000;
 const POLL_MS = 50;
+const FRAMES_BEFORE_A_WRITE = 3;
 
 export const ANY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
 
@@ -23,6 +24,14 @@ export function nextTask(): Promise<unknown> {
     port1.start();
     port2.postMessage(0);
   });
+}
+
+/**
+ * An idle page is painted as soon as it changes, which would be between a write and its submit, and
+ * is slow on a large page. One that has just had a frame is not painted until the next is due.
+ */
+export function keepFramesComing(frames = FRAMES_BEFORE_A_WRITE): void {
+  if (frames > 0) requestAnimationFrame(() => keepFramesComing(frames - 1));
 }
 
 export function nextChange(limitMs = OBSERVE_LIMIT_MS): Promise<void> {
