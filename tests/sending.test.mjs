@@ -64,6 +64,13 @@ for (const [name, start] of Object.entries({
   });
 }
 
+test("a form that sends itself once it is full, and takes its button away, is not reported as unsent", async () => {
+  const sendsItself = `<script>onchange = ({ target }) => { if (target.type === "password" && target.value) { ${POST_FIELDS}; document.forms[0].remove() } }</script>`;
+  const login = await scene(html(form(FIELDS) + sendsItself));
+  assert.equal((await login.signIn()).outcome, "submitted");
+  assert.deepEqual(posted(), [{ username: "alice", password: login.password }]);
+});
+
 test("a form that needs a username is not sent by a login that has none", async () => {
   const { outcome, failedFields } = await (await scene(html(form(FIELDS)), { username: "" })).signIn();
   assert.equal(outcome, "failed");

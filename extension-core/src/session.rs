@@ -14,7 +14,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-pub use self::io::{Answer, Effect, Event, Question, Status, Treatment, Written};
+pub use self::io::{Answer, Effect, Event, Question, Sent, Status, Treatment, Written};
 use self::login::{Latest, StoredLogin};
 use self::routine::{Progress, Routine};
 use crate::approval::{Decision, Waiting};

@@ -228,7 +228,7 @@ export type Role = "username" | "password" | "new_password" | "totp" | "card_num
 
 export type Secret = string;
 
-export type Sent = "yes" | "no" | "impossible" | "stopped";
+export type Sent = "yes" | "no" | "impossible" | "stopped" | "gone";
 
 export type Status = { browserId: string | null, connected: boolean, waiting: Waiting, };
 

@@ -197,6 +197,8 @@ pub enum Sent {
     Impossible,
     /// The form itself would have put a secret in a URL.
     Stopped,
+    /// The field or its document had gone, so the page may have sent the form itself.
+    Gone,
 }
 
 #[derive(Debug, Serialize, TS)]

@@ -113,7 +113,7 @@ async fn send(
     let mut watch = Watch::start(page, merchant, &before, worker.now());
     // There is no second try: a page that shows no sign of the press may still have charged the card.
     let sent = worker.submit(document_id, Way::Button(button), button).await;
-    let (was_accepted, pressed) = (sent == Some(Sent::Yes), worker.now());
+    let (was_accepted, pressed) = (sent == Sent::Yes, worker.now());
     let mut watched = matched.top().document_id.clone();
     report.outcome = loop {
         let Ok((page, _)) = worker.watch(page.tab_id, &watched, LOOK_EVERY_MS).await else {

@@ -54,12 +54,12 @@ impl Worker {
         Ok(redact::listing(page, url, wanted, &values))
     }
 
-    /// `None` if the document was gone already. One that goes while it is asked counts as sent.
-    pub async fn submit(&self, document_id: &str, way: Way, field: Handle) -> Option<Sent> {
+    /// A document that goes while it is asked counts as sent.
+    pub async fn submit(&self, document_id: &str, way: Way, field: Handle) -> Sent {
         let document_id = document_id.to_owned();
         match self.ask(Question::Submit { document_id, way, field }).await {
-            Answer::Write { written } => Some(written.map_or(Sent::Yes, |written| written.sent)),
-            _ => None,
+            Answer::Write { written } => written.map_or(Sent::Yes, |written| written.sent),
+            _ => Sent::Gone,
         }
     }
 }

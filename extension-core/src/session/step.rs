@@ -44,7 +44,7 @@ pub async fn run(
     let report = loop {
         // No script took a stopped form over, but one may yet listen for the Enter key.
         was_stopped |= sent == Sent::Stopped;
-        if sent == Sent::Yes {
+        if matches!(sent, Sent::Yes | Sent::Gone) {
             match follow(worker, page.tab_id, &mut watch).await? {
                 (Judgement::Over(outcome, verdict), page) => {
                     if let Some((document_id, handles)) = watch.echo(&page) {
@@ -66,7 +66,7 @@ pub async fn run(
         }
         match ways.next().zip(field) {
             Some((way, field)) if sent != Sent::No => {
-                sent = worker.submit(document_id, way, field).await.unwrap_or(Sent::Yes);
+                sent = worker.submit(document_id, way, field).await;
             }
             _ if was_stopped => break would_enter_url(&filled_fields),
             _ => break Report::failed(None),

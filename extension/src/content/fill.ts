@@ -36,7 +36,7 @@ export async function write(plan: Plan): Promise<Written> {
   if (last && isCode && (await sendsItself(last))) return { failure: null, sent: "yes" };
   const lost = written.find(([field, entry]) => !keeps(field, entry));
   if (lost) return fail(lost[1], "not_kept");
-  return { failure: null, sent: await submit(plan.way, last, isCode) };
+  return { failure: null, sent: plan.way && last ? await submit(plan.way, last, isCode) : "no" };
 }
 
 async function writeField(entry: Write): Promise<HTMLInputElement | Reason> {

@@ -10,8 +10,8 @@ import { until } from "./watch";
 export const ENABLE_LIMIT_MS = 1500;
 
 /** `field` is the last one that was written. With `maySendItself`, the page has been observed since. */
-export async function submit(way: Way | null, field: HTMLElement | undefined, maySendItself = false): Promise<Sent> {
-  if (!way || !field) return "no";
+export async function submit(way: Way, field: HTMLElement | undefined, maySendItself = false): Promise<Sent> {
+  if (!field) return "gone";
   const { form } = field as HTMLInputElement;
   const send = (press: () => void): Sent => {
     observe(field, holdSignal());
