@@ -202,3 +202,18 @@ test("a repair that withdraws the keys closes their browsers and deletes their p
   assert.deepEqual(readdirSync(join(tampered.home, "profiles")), []);
   await waitFor("the browser to close", () => !browser.isConnected());
 });
+
+test("a start on the SQLite vault that was moved to PostgreSQL keeps the profiles of newer keys", async () => {
+  const [databaseUrl, backup] = [await postgres.createDatabase(), join(tempDir("backup"), "backup.db")];
+  const onSqlite = await startRelay({ site });
+  await onSqlite.cli(["backup", backup]);
+  await onSqlite.stop();
+  const onPostgres = new Relay({ site, env: { BLINDFILL_HOME: onSqlite.home }, upFlags: ["--database-url", databaseUrl] });
+  await onPostgres.cli(["restore", backup, "--database-url", databaseUrl]);
+  await onPostgres.start();
+  const agent = await onPostgres.createAgent();
+  await agent.drive();
+  await onPostgres.stop();
+  await onSqlite.start();
+  assert.deepEqual(readdirSync(join(onSqlite.home, "profiles")), [agent.created.id]);
+});

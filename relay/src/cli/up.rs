@@ -19,6 +19,7 @@ use extension_core::error::{Code, Result};
 use serde_json::json;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
+use url::Position::{AfterPath, BeforeHost};
 use url::Url;
 
 use self::process::{LogFormat, cannot_listen, listen, relock, stop_signal};
@@ -254,9 +255,11 @@ impl Ground {
     async fn serve(self, (keyring, keys): (Keyring, PassphraseKeys)) -> Result<Running> {
         let (home, addresses) = (&self.home, &self.addresses);
         embedded::write_extension(&home.extension(), &addresses.relay, &addresses.console)?;
+        // A copy of a vault has its id, but not the keys that were created since.
+        let database = self.database.server().map(|url| &url[BeforeHost..AfterPath]);
         let browsers = guard::Settings {
             profiles_dir: home.profiles(),
-            vault_id: keyring.main.id.clone(),
+            vault_id: format!("{} {}", keyring.main.id, database.unwrap_or("sqlite")),
             extension_dir: home.extension(),
             executable: setting("BLINDFILL_BROWSER"),
             headless: self.headless,

@@ -104,6 +104,7 @@ impl Workspaces {
     pub(super) async fn drop_revoked_profiles(&self) {
         for key_id in self.main.guard.profiles() {
             if self.is_revoked(&key_id).await.unwrap_or(false) {
+                tracing::info!("Deleting the browser profile of {key_id}, which was revoked");
                 self.main.guard.remove(&key_id).await;
             }
         }
