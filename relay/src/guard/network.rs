@@ -171,6 +171,10 @@ impl Network {
             paused.fail(&self.pipe, None);
         } else {
             self.on_request(&mut state, &paused);
+            if paused.redirected_request_id.is_some() {
+                // It may have ended a flight.
+                self.update_patterns(&mut state);
+            }
         }
     }
 
@@ -220,17 +224,18 @@ impl Network {
         let is_navigation =
             paused.is_document() || paused.request.header("upgrade-insecure-requests").is_some();
         let outgoing = Outgoing::new(&paused.request, is_navigation);
+        let has_room = state.has_room();
         // Newest first: a page may send an old stand-in along with the one just filled.
         let swapped =
             if let Some(at) = state.seals.iter().rposition(|it| outgoing.count(&it.stand_in) > 0) {
-                state.swap_password(at, paused, &outgoing)
+                has_room.then(|| state.swap_password(at, paused, &outgoing))
             } else if let Some(at) = state.cards.iter().rposition(|it| it.claims(&outgoing)) {
-                state.swap_card(at, &outgoing)
+                has_room.then(|| state.swap_card(at, &outgoing))
             } else {
                 state.seals.iter().for_each(|seal| seal.on_other_request(paused));
                 return paused.pass(&self.pipe, None);
             };
-        match swapped.filter(|_| state.has_room()) {
+        match swapped.flatten() {
             Some((flight, swapped)) => self.send_off(state, paused, flight, Some(swapped)),
             None => paused.fail(&self.pipe, None),
         }
