@@ -38,7 +38,9 @@ impl Ceremonies {
     pub fn open(&self, ceremony: &Secret) -> Option<PasskeyAuthentication> {
         let (begun, state): (Millis, PasskeyAuthentication) =
             open_json(&self.key(), &[], &decode(ceremony.expose())?)?;
-        ((now() - begun).abs() < LIFETIME).then_some(state)
+        // Only another relay's clock can be ahead. This one's has been set back, past what is spent.
+        let earliest = if self.workspace.database.is_shared() { -LIFETIME } else { 0 };
+        (earliest..LIFETIME).contains(&(now() - begun)).then_some(state)
     }
 
     /// Of all callers on all relays, one gets `true`.

@@ -1,9 +1,9 @@
 //! Where the command line gets a PostgreSQL database's address.
 
-use std::env;
-
 use extension_core::error::{Code, Result};
 use url::Url;
+
+use super::home::setting;
 
 const VARIABLE: &str = "BLINDFILL_DATABASE_URL";
 
@@ -15,7 +15,7 @@ pub fn choose(argument: Option<String>) -> Result<Option<String>> {
              password in PGPASSWORD or ~/.pgpass, or the whole URL in {VARIABLE}."
         )));
     }
-    Ok(argument.or_else(|| Some(env::var_os(VARIABLE)?.to_string_lossy().into_owned())))
+    Ok(argument.or_else(|| Some(setting(VARIABLE)?.to_string_lossy().into_owned())))
 }
 
 fn has_password(url: &str) -> bool {
