@@ -1,4 +1,5 @@
-// What the guard costs a driver, against the same Chromium with a plain debugging port.
+// What the guard costs a driver, against the same Chromium with a plain debugging port: as it starts by
+// default, and with the flags that make the guarded browser quicker.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -13,6 +14,8 @@ import { QUICK_FLAGS } from "./contenders.mjs";
 import { percentile, printMachine, printTable, roundsArgument } from "./measure.mjs";
 
 const WARM_UP_ROUNDS = 3;
+/** A browser goes on working after its page has loaded, which must not fall on the next. */
+const SETTLE_MS = 300;
 const TRIPS_PER_ROUND = 100;
 /** For this long after a sign-in, the guard looks at the requests to every site. */
 const SEALED_FOR_MS = 30_000;
@@ -41,10 +44,11 @@ try {
   const relay = await startRelay({ site });
   await relay.addLogin({ url: ORIGIN, username: "alice", password: makeCanary() });
   const agent = await relay.createAgent();
-  const [plain, intercepting] = [await launchBrowser({ site, flags: QUICK_FLAGS }), await launchBrowser({ site, flags: QUICK_FLAGS })];
+  const plain = await launchBrowser({ site });
+  const [tuned, intercepting] = [await launchBrowser({ site, flags: QUICK_FLAGS }), await launchBrowser({ site, flags: QUICK_FLAGS })];
   // Chromium then passes each request through its main thread, though none is paused.
   await intercepting.cdp.send("Fetch.enable", { patterns: [{ urlPattern: "https://nowhere.test/*" }] });
-  const tabs = [await openTab(plain.cdpUrl), await openTab(intercepting.cdpUrl), await openTab(agent.cdpUrl)];
+  const tabs = await Promise.all([plain, tuned, intercepting, agent].map(({ cdpUrl }) => openTab(cdpUrl)));
   const loadPage = async (tab) => {
     site.forget();
     await tab.load(`${ORIGIN}/page`);
@@ -54,12 +58,12 @@ try {
   const roundTrip = (tab) => tab.evaluate("1");
 
   const rows = [await compare("A page of 100 requests", tabs, loadPage)];
-  await tabs[2].load(`${ORIGIN}/login`);
+  await tabs.at(-1).load(`${ORIGIN}/login`);
   assert.equal((await agent.call("fill_login")).outcome, "submitted");
   await sleep(SEALED_FOR_MS);
   rows.push(await compare("The same, on a site that it has signed in to", tabs, loadPage));
   rows.push(await compare("One round trip (Runtime.evaluate)", tabs, roundTrip, TRIPS_PER_ROUND));
-  const header = ["", "Plain port", "Plain port, intercepting nothing", "Guard", "Added", "Ratio"];
+  const header = ["", "Plain port", "With the guard's flags", "And intercepting nothing", "Guard", "Against the first", "Against the second"];
   printTable(`The guard's cost. Median milliseconds, ${rounds} rounds.`, header, rows);
 } finally {
   await cleanUp();
@@ -79,7 +83,7 @@ async function compare(title, tabs, action, repeats = 1) {
     // They take turns to go first, so that drift in the machine's speed falls on all alike.
     for (const place of tabs.keys()) {
       const side = (place + round) % tabs.length;
-      await sleep(100);
+      await sleep(SETTLE_MS);
       for (let repeat = 0; repeat < repeats; repeat++) {
         const start = performance.now();
         await action(tabs[side]);
@@ -87,6 +91,7 @@ async function compare(title, tabs, action, repeats = 1) {
       }
     }
   }
-  const [plain, intercepting, guarded] = samples.map((times) => percentile(times, 50));
-  return [title, ...[plain, intercepting, guarded, guarded - plain].map((time) => time.toFixed(2)), `${(guarded / plain).toFixed(2)}x`];
+  const medians = samples.map((times) => percentile(times, 50));
+  const ratios = medians.slice(0, 2).map((other) => `${(medians.at(-1) / other).toFixed(2)}x`);
+  return [title, ...medians.map((time) => time.toFixed(2)), ...ratios];
 }
