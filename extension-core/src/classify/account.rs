@@ -16,7 +16,9 @@ const LONE_FIELD_THRESHOLD: i32 = 14;
 pub fn settle(group: &Group, evidence: &Evidence, roles: &mut [Option<Role>]) -> Option<FormKind> {
     let inputs = &group.inputs[..];
     let codes = code::fields(inputs, evidence, roles);
+    let has_card = roles.contains(&Some(Role::CardNumber));
     let mut passwords: Vec<usize> = (0..inputs.len())
+        .filter(|at| !(has_card && is_card_pin(inputs[*at])))
         .filter(|at| roles[*at].is_none() && !codes.contains(at) && takes_password(inputs[*at]))
         .collect();
     if passwords.iter().any(|at| !looks_like_decoy(inputs[*at])) {
@@ -44,6 +46,10 @@ fn takes_password(input: &Input) -> bool {
     let says_password =
         said.has(Password) && !said.has(Question) && !input.words.shown().has(Question);
     input.is_password() && (says_password || !matches!(input.guess, Guess::Other | Guess::Captcha))
+}
+
+fn is_card_pin(input: &Input) -> bool {
+    input.words.shown().any(&[Pin, Card])
 }
 
 /// For a text box near the word "password", which may only stand in for the password's box.

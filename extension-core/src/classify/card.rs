@@ -40,6 +40,11 @@ pub fn role(input: &Input, neighbours: &Neighbours, group: &Group) -> Option<Rol
     let is_half = input.field.max_length == Some(2) && !matches!(previous, Some(Role::CardExpYear));
     let is_list = input.field.option_count > 0;
     let is_number = input.is_text() && input.words.all().any(&[Card, Number]);
+    let after_other_date = input.caption_words <= 1
+        && neighbours.before.is_some_and(|before| {
+            before.field.option_count > 0 && before.words.all().has(OtherDate)
+        })
+        && !input.words.all().has(Expiry);
     Some(match input.guess {
         Guess::Role(Role::CardExp) if previous == Some(Role::CardExpMonth) => Role::CardExpYear,
         Guess::Role(Role::CardExpMonth) if previous == Some(Role::CardExpMonth) => {
@@ -54,7 +59,9 @@ pub fn role(input: &Input, neighbours: &Neighbours, group: &Group) -> Option<Rol
         {
             Role::CardName
         }
-        Guess::Month => Role::CardExpMonth,
+        // The lists of a birthday or a start date have one caption between them.
+        Guess::Month | Guess::Year if after_other_date => return None,
+        Guess::Month if !neighbours.after_expiry => Role::CardExpMonth,
         Guess::Year if beside_card || next == Some(Guess::Month) => Role::CardExpYear,
         Guess::Code if group.holds(Role::CardCvc) => return None,
         Guess::Code if beside_card || input.words.all().has(SecurityCode) => Role::CardCvc,

@@ -66,6 +66,8 @@ pub enum Concept {
     Shipping,
     Same,
     Optional,
+    Friend,
+    Recipient,
     // Cards.
     Card,
     CardNumber,

@@ -7,6 +7,7 @@ use super::guess::Guess;
 use super::neighbours::Neighbours;
 use super::page::{Input, Page};
 use super::purpose::Evidence;
+use super::words::Concepts;
 use super::{card, section};
 use crate::field::Role;
 
@@ -40,6 +41,8 @@ struct Context {
     lacks_city: bool,
     /// It is a contact or comment form, where a "user name" is a person's name.
     message: bool,
+    /// It asks for a street or a postal code, so a recipient is whoever lives there.
+    delivery: bool,
     /// It is a newsletter's form, and one box does not say what it takes.
     lacks_email: bool,
 }
@@ -58,6 +61,7 @@ impl Context {
             place: group.holds(Role::City) || group.holds(Role::PostalCode),
             lacks_city: group.holds(Role::Line1) && !group.holds(Role::City),
             message: has_textarea && !group.holds(Role::Password),
+            delivery: group.holds(Role::Line1) || group.holds(Role::PostalCode),
             lacks_email: is_newsletter && unknown.count() == 1 && !group.holds(Role::Email),
         }
     }
@@ -65,8 +69,12 @@ impl Context {
 
 fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Option<Role> {
     let words = input.words.all();
+    if is_anothers(input, context) {
+        return None;
+    }
     Some(match input.guess {
         Guess::Role(Role::Username) if input.words.shown().has(Email) => Role::Email,
+        Guess::Role(Role::Username) if input.words.shown().has(FullName) => Role::FullName,
         Guess::Role(Role::Username) if context.message && !words.has(Login) => Role::FullName,
         Guess::Role(Role::Username | Role::Password | Role::Totp) => return None,
         Guess::Role(Role::CardName) => Role::FullName,
@@ -118,6 +126,15 @@ fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Op
     })
 }
 
+/// Whether it asks about somebody else, as a form for telling a friend or sending a gift does. The
+/// names in such a form's code may all speak of a friend, so "your" outweighs them.
+fn is_anothers(input: &Input, context: &Context) -> bool {
+    let (shown, name) = (input.words.shown(), input.words.name);
+    let names_another = |words: Concepts| words.any(&[Friend, Recipient]);
+    let may_be_own = shown.any(&[Section, FullName]) || name.has(Section);
+    !context.delivery && (names_another(shown) || names_another(name) && !may_be_own)
+}
+
 /// Some fields come in pairs, so the known one tells what the other is in any language.
 fn missing_half(input: &Input, neighbours: &Neighbours, context: &Context) -> Option<Role> {
     let is_short = input.field.max_length.is_some_and(|length| length <= MAX_PART);
@@ -146,7 +163,8 @@ fn missing_half(input: &Input, neighbours: &Neighbours, context: &Context) -> Op
 /// Pages number the lines of an address in many ways, but they always come in order.
 fn street_role(guessed: Role, input: &Input, neighbours: &Neighbours) -> Option<Role> {
     let is_number = input.words.shown() == Number.into() && !input.autocompletes("address-line2");
-    let names_unit = input.words.all().has(Unit);
+    let shown = input.words.shown();
+    let names_unit = if shown.is_empty() { input.words.all() } else { shown }.has(Unit);
     let section_of = |input: &Input| section::named(input.words.all());
     let sections = (section_of(input), neighbours.before.and_then(section_of));
     if matches!(sections, (Some(own), Some(other)) if own != other) {
@@ -162,9 +180,7 @@ fn street_role(guessed: Role, input: &Input, neighbours: &Neighbours) -> Option<
         (_, Some(Role::Line1)) if is_number => return None,
         (_, Some(Role::Line1)) => Role::Line2,
         (_, Some(Role::Line2)) if neighbours.after_street => return None,
-        (Role::Line2, _)
-            if !neighbours.after_street && !names_unit && !input.words.shown().has(Second) =>
-        {
+        (Role::Line2, _) if !neighbours.after_street && !names_unit && !shown.has(Second) => {
             Role::Line1
         }
         _ => guessed,
@@ -179,13 +195,24 @@ fn shares_caption(input: &Input, neighbours: &Neighbours) -> bool {
 /// A box with no words of its own carries on from the one before it.
 fn continuation(input: &Input, neighbours: &Neighbours) -> Option<Role> {
     let (previous, before) = (neighbours.previous?, neighbours.before?);
+    let is_part = |input: &Input| input.field.max_length.is_some_and(|length| length <= MAX_PART);
+    let is_next_part = is_part(before) && is_part(input) && input.caption_words == 0;
+    let goes_on = match previous {
+        // In American forms a number's last two parts are its prefix and its suffix.
+        Role::Phone => input.is_text() && input.words.coded().has(Type),
+        // Some pages mask the middle of a card's number.
+        Role::CardNumber => input.is_password() && input.guess == Guess::Unknown,
+        _ => false,
+    };
+    if is_next_part && goes_on {
+        return Some(previous);
+    }
     if !input.is_text() || input.guess != Guess::Unknown {
         return None;
     }
     if previous == Role::Email && input.words.all().has(Confirm) {
         return Some(Role::Email);
     }
-    let is_part = |input: &Input| input.field.max_length.is_some_and(|length| length <= MAX_PART);
     let said = before.words.shown();
     let place_follows = [Role::City, Role::PostalCode, Role::Region, Role::Country]
         .into_iter()

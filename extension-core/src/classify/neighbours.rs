@@ -6,6 +6,7 @@ use crate::field::Role;
 
 /// How many fields back a street line still counts.
 const STREET_REACH: usize = 3;
+const EXPIRY_REACH: usize = 8;
 
 pub struct Neighbours<'a> {
     pub before: Option<&'a Input<'a>>,
@@ -13,6 +14,8 @@ pub struct Neighbours<'a> {
     pub previous: Option<Role>,
     pub after: Option<&'a Input<'a>>,
     pub after_street: bool,
+    /// An earlier field has taken the month of this card's expiry.
+    pub after_expiry: bool,
 }
 
 impl<'a> Neighbours<'a> {
@@ -24,6 +27,9 @@ impl<'a> Neighbours<'a> {
             previous: settled.last().copied().flatten(),
             after: inputs.get(at + 1).copied(),
             after_street: settled[at.saturating_sub(STREET_REACH)..].contains(&Some(Role::Line1)),
+            after_expiry: (settled.iter().rev().take(EXPIRY_REACH).flatten())
+                .take_while(|role| **role != Role::CardNumber)
+                .any(|role| matches!(role, Role::CardExp | Role::CardExpMonth)),
         }
     }
 

@@ -59,10 +59,11 @@ pub const PHRASES: &[Phrases] = &[
         nome completo, họ và tên, фио, ваше имя, 姓名, 氏名, お名前, 성명, fio, yourname, \
         contact person, recipient name, customer name, sender name, ansprechpartner*, \
         kontaktperson*, contactpersoon, persona de contacto, контактное лицо, получатель, \
-        vollständiger name, volledige naam, nominativo, ad soyad*, adsoyad, nama lengkap, \
-        họ tên, teljes név, nume complet, celé jméno, піб, ф и о, представьтесь, как вас зовут, \
-        ονοματεπώνυμο, الاسم الكامل, نام و نام خانوادگی, שם מלא, ชื่อ นามสกุล, पूरा नाम, \
-        收件人, 收货人, 联系人, 聯絡人, 받는 분, 수령인, 성함, 작성자"),
+        vollständiger name, volledige naam, nominativo, ad soyad*, adsoyad, adı soyadı, \
+        adınız soyadınız, isim soyisim, nama lengkap, họ tên, teljes név, nume complet, \
+        celé jméno, піб, ф и о, представьтесь, как вас зовут, ονοματεπώνυμο, الاسم الكامل, \
+        نام و نام خانوادگی, שם מלא, ชื่อ นามสกุล, पूरा नाम, 收件人, 收货人, 联系人, 聯絡人, 받는 분, 수령인, 성함, \
+        작성자"),
     (Name, "\
         name, author, nom, nombre, nome, naam, namn, navn, nimi, jméno, név, nume, ad, adınız, \
         isim, nama, имя, ім'я, όνομα, الاسم, نام, שם, 名前, 이름, 名, meno, ime, vardas, neved, \
@@ -76,7 +77,7 @@ pub const PHRASES: &[Phrases] = &[
         società, societa, companhia, organisme, společnost*, spoločnos*, yritys*, virksomhed*, \
         bedrift*, companie, podjetje, tvrtka, įmonė*, kurum, компанія, фирм*, εταιρεία, \
         επωνυμία, الشركة, شرکت, חברה, บริษัท, कंपनी, 单位, 法人, 貴社, 御社, 団体, \
-        unternehmen*, företag*, firma*, компан*, החברה, firmanavn"),
+        unternehmen*, företag*, firma*, компан*, החברה, firmanavn, szervezet*"),
     (Address, "\
         *address*, addr*, adress*, adres, dirección, domicilio, endereço, indirizzo, osoite, \
         địa chỉ, адрес*, العنوان, כתובת, 地址, 住所, 주소, postal address, adresse postale, \
@@ -100,7 +101,7 @@ pub const PHRASES: &[Phrases] = &[
         house number, house no, housenr, street number, street no, building number, hausnummer, \
         hausnr, haus nr, huisnummer, huisnr, husnummer, husnr, numéro de rue, numéro de voie, \
         numero civico, civico, numer domu, nr domu, číslo popisné, házszám, número exterior, \
-        номер дома, дом"),
+        номер дома, дом, a č p, número da rua"),
     (First, "1, one, add1"),
     (Second, "2, two, add2, 2nd"),
     (City, "\
@@ -112,7 +113,7 @@ pub const PHRASES: &[Phrases] = &[
         municipality, village, ortschaft, gemeinde, gemeente, localidade, località, poblacion, \
         ciutat, obec, mesto, település, helység, bynavn, poststed, sted, kaupunki, \
         postitoimipaikka, paikkakunta, linn, pilsēta, grad, mjesto, ilçe, gorod, \
-        населений пункт, πόλη, شهر, ישוב, เมือง, อำเภอ, शहर, 市, 시군구, 縣市"),
+        населений пункт, место жительства, πόλη, شهر, ישוב, เมือง, อำเภอ, शहर, 市, 시군구, 縣市"),
     (Region, "\
         state, states, *province*, region*, county, territory, prefecture, bundesland, kanton, \
         provincia, estado, uf, województwo, область, регион, 省, 都道府県, județ, département, \
@@ -165,6 +166,13 @@ pub const PHRASES: &[Phrases] = &[
         leverans*, levering*, dostaw*, wysyłk*, doruč*, dodací, szállítási, livrare, toimitus*, \
         teslimat, pengiriman, giao hàng, доставк*, αποστολής, الشحن, التوصيل, משלוח, จัดส่ง, \
         收货, 收件, 配送, お届け, 送付先, 배송, ship*"),
+    (Friend, "\
+        friend, friends, their, colleague*, referee*, invitee*, ami, amie, amis, amigo, amiga, \
+        amico, amica, freund, freundes, freundin, vriend, vriendin, znajomego, przyjaciela, \
+        arkadaş*, teman, друга, 朋友, 好友, 友達, 친구"),
+    (Recipient, "\
+        recipient*, recipient name, destinataire, destinatario, empfänger*, ontvanger, \
+        получатель"),
     (Same, "\
         same, use as, use this, identical, gleich*, identisch, entspricht, identique, même, \
         misma, mesmo, stesso, uguale, zelfde, hetzelfde, taki sam, совпадает, 相同, 同じ, 동일"),

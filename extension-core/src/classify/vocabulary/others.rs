@@ -12,10 +12,10 @@ pub const PHRASES: &[Phrases] = &[
         parrain*, 쿠폰, 推荐人, 紹介"),
     (OtherDate, "\
         *birth*, dob, bday, born, age, geburt*, naissance, nacimiento, nascimento, nascita, \
-        рождения, 生年月日, 生日, 생년월일, issue date, issued, start date, start month, \
-        start year, valid from, nationality, citizenship, nationalité, nacionalidad, \
-        staatsangehörigkeit, geboorte*, urodzenia, narození, születési, doğum, lahir, \
-        ngày sinh, народження, 出生"),
+        рождения, 生年月日, 生日, 생년월일, issue date, issued, issue number, issue no, start date, \
+        start month, start year, valid from, nationality, citizenship, nationalité, \
+        nacionalidad, staatsangehörigkeit, geboorte*, urodzenia, narození, születési, doğum, \
+        lahir, ngày sinh, народження, 出生"),
     (Question, "\
         question*, answer*, hint, maiden, frage, antwort, réponse, pregunta, respuesta, вопрос, \
         ответ, 質問, secret word, memorable, pergunta, resposta, domanda, risposta, vraag, \
@@ -40,7 +40,8 @@ pub const PHRASES: &[Phrases] = &[
         address nickname, card nickname, address label, address alias, timezone*, zeitzone, \
         fuseau, gmt, utc, capital, hear about, did you, favorite, favourite, cpf, dni, \
         documento, id card, identity card, parcela*, cuotas, mensualidades, installment*, \
-        instalment*, taksit, device name"),
+        instalment*, taksit, device name, departure, arrival, départ, arrivée, abflug, ankunft, \
+        salida, llegada, partenza, arrivo, hotel name, dollar, usd"),
     (Message, "message, comment, comments, enquiry, inquiry, feedback, review"),
     (Type, "\
         type, brand, prefix, dial*, calling code, phone code, country calling code, vorwahl, \
