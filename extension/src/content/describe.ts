@@ -1,6 +1,7 @@
 // Describes a document for the classifier. It reports what is there and decides nothing. No
 // field's value is read into the description, and attributes are taken only by name, because
 // some pages mirror what was typed into attributes of their own.
+import type { Handle } from "../messages";
 import type {
   BlockDescription,
   ButtonDescription,
@@ -13,7 +14,7 @@ import { type Survey, survey } from "./describe/survey";
 import { attribute, attributes, clip, textOf, tidy } from "./describe/text";
 import { Sight, isRendered } from "./describe/visibility";
 import { type Control, type Mark, type Outline, type Place, outline } from "./describe/walk";
-import { handleOf } from "./handles";
+import { elementOf, handleOf } from "./handles";
 import { fromVault, wasPassword } from "./withheld";
 
 const MAX_OPTIONS = 4;
@@ -67,6 +68,15 @@ export function describe(within?: Element[]): PageDescription {
 /** Whether a person could see it, scrolling if need be. */
 export function isVisible(element: Element): boolean {
   return new Sight().isVisible(element);
+}
+
+/** Judged together before any is written, because each write makes the browser lay the page out again. */
+export function shownAmong<T extends { handle: Handle }>(fields: T[]): T[] {
+  const sight = new Sight();
+  return fields.filter(({ handle }) => {
+    const element = elementOf(handle);
+    return element && sight.isVisible(element);
+  });
 }
 
 function describeField(

@@ -1,7 +1,8 @@
 // Writes card and address fields, which may be lists or have masks, and reads them back.
 import type { Handle } from "../messages";
 import type { Entry, Failure, List, Reason, Treatment } from "../types";
-import { isVisible } from "./describe";
+import { isVisible, shownAmong } from "./describe";
+import { isRendered } from "./describe/visibility";
 import { elementOf } from "./handles";
 import { begin, hold } from "./held";
 import { blur, focus, setValue, type } from "./input";
@@ -20,7 +21,8 @@ export async function enter(entries: Entry[], treatment: Treatment): Promise<Fai
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
   } else {
     if (treatment === "hold") begin();
-    for (const entry of entries) reasons.set(entry, await write(entry, treatment));
+    const shown = shownAmong(entries);
+    for (const entry of entries) reasons.set(entry, await write(entry, treatment, shown.includes(entry)));
     await nextTask();
     for (const entry of entries) if (!reasons.get(entry) && !isKept(entry)) await retry(entry);
   }
@@ -50,7 +52,7 @@ export function countryNames(code: string | null): string[] {
   });
 }
 
-async function write(entry: Entry, treatment: Treatment): Promise<Reason | undefined> {
+async function write(entry: Entry, treatment: Treatment, wasShown: boolean): Promise<Reason | undefined> {
   const field = elementOf(entry.handle) as Control | undefined;
   const [value = ""] = entry.values;
   if (!field) return "gone";
@@ -58,7 +60,8 @@ async function write(entry: Entry, treatment: Treatment): Promise<Reason | undef
   const isReadOnly = () => field.matches("[readonly], :disabled");
   if (isReadOnly()) await nextTask();
   // A list may be hidden behind a widget of the page's own.
-  if (!field.isConnected || (entry.kind !== "option" && !isVisible(field))) return "gone";
+  const isShown = entry.kind === "option" || (wasShown ? isRendered(field) : isVisible(field));
+  if (!field.isConnected || !isShown) return "gone";
   if (isReadOnly()) return isKept(entry) ? undefined : "read_only";
   markFromVault(field);
   if (field instanceof HTMLSelectElement) {

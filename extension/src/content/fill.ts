@@ -1,7 +1,7 @@
 // Carries out a plan: writes each value, reads it back, and sends the form.
 import type { Plan, Reason, Write, Written } from "../types";
 import { hasLeft, observe } from "./activity";
-import { Sight } from "./describe/visibility";
+import { shownAmong } from "./describe";
 import { elementOf } from "./handles";
 import { begin, clear, hold, holdSignal } from "./held";
 import { blur, focus, setValue, type } from "./input";
@@ -13,9 +13,8 @@ const SELF_SEND_MS = 200;
 
 export async function write(plan: Plan): Promise<Written> {
   begin();
-  // All are judged before any is written, because each write makes the browser lay the page out again.
-  const sight = new Sight();
-  const hidden = plan.writes.find(({ handle }) => !isShown(elementOf(handle), sight));
+  const shown = shownAmong(plan.writes);
+  const hidden = plan.writes.find((entry) => !shown.includes(entry));
   if (hidden) return fail(hidden, "gone");
   const written: [HTMLInputElement, Write][] = [];
   for (const entry of plan.writes) {
@@ -57,10 +56,6 @@ async function writeField(entry: Write): Promise<HTMLInputElement | Reason> {
   setValue(field, entry.value);
   blur(field);
   return field;
-}
-
-function isShown(field: Element | undefined, sight: Sight): boolean {
-  return field !== undefined && sight.isVisible(field);
 }
 
 /** A code form may send itself as soon as its last box is full, and must not be sent twice. */
