@@ -35,6 +35,7 @@ struct Context {
     given_name: bool,
     family_name: bool,
     region: bool,
+    password: bool,
     /// It asks for a city or a postal code.
     place: bool,
     /// It asks for a street and for no city.
@@ -58,6 +59,7 @@ impl Context {
             given_name: group.holds(Role::GivenName),
             family_name: group.holds(Role::FamilyName),
             region: group.holds(Role::Region),
+            password: group.holds(Role::Password),
             place: group.holds(Role::City) || group.holds(Role::PostalCode),
             lacks_city: group.holds(Role::Line1) && !group.holds(Role::City),
             message: has_textarea && !group.holds(Role::Password),
@@ -74,7 +76,9 @@ fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Op
     }
     Some(match input.guess {
         Guess::Role(Role::Username) if input.words.shown().has(Email) => Role::Email,
-        Guess::Role(Role::Username) if input.words.shown().has(FullName) => Role::FullName,
+        Guess::Role(Role::Username) if !context.password && input.words.shown().has(FullName) => {
+            Role::FullName
+        }
         Guess::Role(Role::Username) if context.message && !words.has(Login) => Role::FullName,
         Guess::Role(Role::Username | Role::Password | Role::Totp) => return None,
         Guess::Role(Role::CardName) => Role::FullName,
