@@ -3,17 +3,21 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchBrowser } from "../support/browser.mjs";
 import { makeCanary } from "../support/canary.mjs";
 import { connectCdp } from "../support/cdp.mjs";
 import { cleanUp } from "../support/cleanup.mjs";
+import { fromRoot } from "../support/process.mjs";
 import { startRelay } from "../support/relay.mjs";
 import { html, startSite } from "../support/site.mjs";
 import { QUICK_FLAGS } from "./contenders.mjs";
-import { percentile, printMachine, printTable, roundsArgument } from "./measure.mjs";
+import { Timings, percentile, printMachine, printTable, roundsArgument } from "./measure.mjs";
 
-const WARM_UP_ROUNDS = 3;
+/** One browser can be a fifth slower than its twin for as long as it runs, so each side gets several. */
+const LAUNCHES = 5;
+const WARM_UP_ROUNDS = 2;
 /** A browser goes on working after its page has loaded, which must not fall on the next. */
 const SETTLE_MS = 300;
 const TRIPS_PER_ROUND = 100;
@@ -31,67 +35,79 @@ const ROUTES = {
     ${many("style", (url) => `<link rel="stylesheet" href="${url}">`).join("")}
     ${many("script", (url) => `<script defer src="${url}"></script>`).join("")}
     ${many("image", (url) => `<img src="${url}">`).join("")}`),
-  "/image": asset("image/svg+xml", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'),
+  "/image": asset("image/png", readFileSync(fromRoot("extension/static/icons/48.png"))),
   "/script": asset("text/javascript", "window.count = (window.count ?? 0) + 1;"),
   "/style": asset("text/css", "p { margin: 0 }"),
   "/data": asset("application/json", JSON.stringify({ items: Array.from({ length: 200 }, (_, id) => ({ id })) })),
 };
 
-const rounds = roundsArgument(30);
+const rounds = roundsArgument(6);
+const [loads, trips] = [new Timings(), new Timings()];
 printMachine();
-try {
-  const site = await startSite({ routes: ROUTES });
+for (let launch = 0; launch < LAUNCHES; launch++) {
+  try {
+    const site = await startSite({ routes: ROUTES });
+    const tabs = await openTabs(site);
+    for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) await takeTurns(site, tabs, round);
+  } finally {
+    await cleanUp();
+  }
+}
+report();
+
+async function openTabs(site) {
   const relay = await startRelay({ site });
   await relay.addLogin({ url: ORIGIN, username: "alice", password: makeCanary() });
-  const agent = await relay.createAgent();
-  const plain = await launchBrowser({ site });
-  const [tuned, intercepting] = [await launchBrowser({ site, flags: QUICK_FLAGS }), await launchBrowser({ site, flags: QUICK_FLAGS })];
+  const signedIn = await relay.createAgent("signed-in");
+  const afterSignIn = await openTab(signedIn);
+  await afterSignIn.load(`${ORIGIN}/login`);
+  assert.equal((await signedIn.call("fill_login")).outcome, "submitted");
+  const sealEnds = sleep(SEALED_FOR_MS);
+
+  const intercepting = await launchBrowser({ site, flags: QUICK_FLAGS });
   // Chromium then passes each request through its main thread, though none is paused.
   await intercepting.cdp.send("Fetch.enable", { patterns: [{ urlPattern: "https://nowhere.test/*" }] });
-  const tabs = await Promise.all([plain, tuned, intercepting, agent].map(({ cdpUrl }) => openTab(cdpUrl)));
-  const loadPage = async (tab) => {
-    site.forget();
-    await tab.load(`${ORIGIN}/page`);
-    await tab.evaluate("fetched.then(() => {})");
-    assert.equal(site.requests.length, 100);
-  };
-  const roundTrip = (tab) => tab.evaluate("1");
-
-  const rows = [await compare("A page of 100 requests", tabs, loadPage)];
-  await tabs.at(-1).load(`${ORIGIN}/login`);
-  assert.equal((await agent.call("fill_login")).outcome, "submitted");
-  await sleep(SEALED_FOR_MS);
-  rows.push(await compare("The same, on a site that it has signed in to", tabs, loadPage));
-  rows.push(await compare("One round trip (Runtime.evaluate)", tabs, roundTrip, TRIPS_PER_ROUND));
-  const header = ["", "Plain port", "With the guard's flags", "And intercepting nothing", "Guard", "Against the first", "Against the second"];
-  printTable(`The guard's cost. Median milliseconds, ${rounds} rounds.`, header, rows);
-} finally {
-  await cleanUp();
+  const tabs = Object.entries({
+    "Plain port": await openTab(await launchBrowser({ site })),
+    "Plain port, with the guard's flags": await openTab(await launchBrowser({ site, flags: QUICK_FLAGS })),
+    "The same, intercepting but pausing nothing": await openTab(intercepting),
+    Guard: await openTab(await relay.createAgent()),
+    "Guard, on a site that it has signed in to": afterSignIn,
+  });
+  await sealEnds;
+  return tabs;
 }
 
 /** Listens to what a driver listens to, so that every event passes through the guard. */
-async function openTab(cdpUrl) {
+async function openTab({ cdpUrl }) {
   const cdp = await connectCdp(cdpUrl);
   const tab = await cdp.attach((await cdp.targets()).find(({ type }) => type === "page").targetId);
   for (const domain of ["Page", "Network", "Runtime"]) await tab.send(`${domain}.enable`);
   return { ...tab, load: (url) => Promise.all([once(cdp, "Page.loadEventFired"), tab.send("Page.navigate", { url })]) };
 }
 
-async function compare(title, tabs, action, repeats = 1) {
-  const samples = tabs.map(() => []);
-  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
-    // They take turns to go first, so that drift in the machine's speed falls on all alike.
-    for (const place of tabs.keys()) {
-      const side = (place + round) % tabs.length;
-      await sleep(SETTLE_MS);
-      for (let repeat = 0; repeat < repeats; repeat++) {
-        const start = performance.now();
-        await action(tabs[side]);
-        if (round >= WARM_UP_ROUNDS) samples[side].push(performance.now() - start);
-      }
-    }
+/** Each round starts one place on, so that drift in the machine's speed falls on all alike. */
+async function takeTurns(site, tabs, round) {
+  const time = (timings, name, action) => (round < WARM_UP_ROUNDS ? action() : timings.time(name, action));
+  for (const place of tabs.keys()) {
+    const [name, tab] = tabs[(place + round - WARM_UP_ROUNDS + tabs.length) % tabs.length];
+    site.forget();
+    await time(loads, name, () => tab.load(`${ORIGIN}/page`).then(() => tab.evaluate("fetched.then(() => {})")));
+    assert.equal(site.requests.filter(({ path }) => path in ROUTES).length, 100);
+    await sleep(SETTLE_MS);
+    for (let trip = 0; trip < TRIPS_PER_ROUND; trip++) await time(trips, name, () => tab.evaluate("1"));
   }
-  const medians = samples.map((times) => percentile(times, 50));
-  const ratios = medians.slice(0, 2).map((other) => `${(medians.at(-1) / other).toFixed(2)}x`);
-  return [title, ...medians.map((time) => time.toFixed(2)), ...ratios];
+}
+
+function report() {
+  const median = (timings, name) => percentile(timings.get(name), 50);
+  const names = [...loads.keys()];
+  const rows = names.map((name) => [
+    name,
+    median(loads, name).toFixed(0),
+    ...names.slice(0, 2).map((plain) => `${(median(loads, name) / median(loads, plain)).toFixed(2)}x`),
+    median(trips, name).toFixed(2),
+  ]);
+  const header = ["", "A page of 100 requests", "Against the first row", "Against the second", "A round trip"];
+  printTable(`The guard's cost. Median milliseconds, ${rounds} rounds in each of ${LAUNCHES} launches.`, header, rows);
 }

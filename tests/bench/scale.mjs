@@ -9,7 +9,8 @@ import { startRelay } from "../support/relay.mjs";
 import { Timings, printMachine, roundsArgument } from "./measure.mjs";
 
 const LOGINS = 10_000;
-const WRITERS = 200;
+/** A key may have 128 calls under way. */
+const WRITERS = 100;
 const SAMPLES = 100;
 const records = roundsArgument(1000) * 1000;
 
