@@ -18,7 +18,7 @@ export async function answer(question: Question): Promise<Answer> {
     case "tabs": {
       const tabId = question.beforeGlance ? latestTab() : undefined;
       ahead = tabId === undefined ? undefined : { tabId, frames: surveyFrames(tabId, "glance") };
-      // Whoever takes it hears of a failure, but nobody may.
+      // It may never be taken, and a failure is then of no concern.
       ahead?.frames.catch(() => {});
       const tabs = await chrome.tabs.query({});
       const known = tabs.flatMap(({ id, url = "", active }) => (id && id > 0 ? [{ id, url, active }] : []));
