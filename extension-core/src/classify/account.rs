@@ -17,7 +17,8 @@ pub fn settle(group: &Group, evidence: &Evidence, roles: &mut [Option<Role>]) ->
     let inputs = &group.inputs[..];
     let codes = code::fields(inputs, evidence, roles);
     // With its number alone, a card's PIN signs in to a bank or a library.
-    let has_card = roles.iter().flatten().any(|role| role.is_card() && *role != Role::CardNumber);
+    let has_card = roles.contains(&Some(Role::CardNumber))
+        && roles.iter().flatten().any(|role| role.is_card() && *role != Role::CardNumber);
     let mut passwords: Vec<usize> = (0..inputs.len())
         .filter(|at| !(has_card && is_card_pin(inputs[*at])))
         .filter(|at| roles[*at].is_none() && !codes.contains(at) && takes_password(inputs[*at]))
