@@ -45,7 +45,8 @@ test("the bridge credentials are in session storage and nowhere else", async () 
 test("only the console's exact origin is heard", async () => {
   const { browserId } = await browser.pair(agent, "origin");
   const credentials = { browserId: "other", secret: "other" };
-  for (const from of [`http://localhost:${site.httpPort}/login`, `http://127.0.0.1:${relay.port}/`, "https://example.com/login"]) {
+  // Not the console's page at the relay's other name, which moves itself to the console's origin.
+  for (const from of [`http://localhost:${site.httpPort}/login`, `http://127.0.0.1:${relay.port}/healthz`, "https://example.com/login"]) {
     for (const message of [{ type: "status" }, { type: "unpair" }, { type: "pair", credentials }]) {
       const reply = await browser.message(message, from);
       assert.ok(reply.unreachable || reply.error?.code === "forbidden", `${from}: ${JSON.stringify(reply)}`);
