@@ -3,36 +3,34 @@
 
 mod echo;
 mod patterns;
+mod state;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::uri::{PageUrl, Site};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
 
 use self::echo::{Echo, SCRUBBED_RESOURCES, Scrub};
+use self::state::{Flight, State};
 use super::bounds::Bounds;
 use super::needle::Needle;
 use super::pages::Pages;
 use super::pipe::{Message, Pipe};
 use super::request::Paused;
 use super::seal::{
-    CardSeal, CardSealRequest, CardSwap, Carrier, Destination, Outgoing, REMEMBERED_STAND_INS,
-    SEALED_FOR, Seal, SealRequest, Sealed, SealedCard, Swapped,
+    CardSeal, CardSealRequest, Carrier, Destination, Outgoing, REMEMBERED_STAND_INS, Seal,
+    SealRequest, Sealed, SealedCard, Swapped,
 };
 use super::withheld::FROM_VAULT;
-
-/// The browser says nothing of a request that is aborted, so its flight stays. To forget one that is
-/// still out would let its redirect pass, so at this many no more secrets leave.
-const MAX_FLIGHTS: usize = 4096;
 
 pub struct Network {
     pipe: Arc<Pipe>,
@@ -41,48 +39,8 @@ pub struct Network {
     state: Mutex<State>,
 }
 
-#[derive(Default)]
-struct State {
-    seals: VecDeque<Seal>,
-    cards: VecDeque<CardSeal>,
-    /// The requests now out with a secret in them, by id.
-    flights: HashMap<String, Flight>,
-    /// What each site has been sent. It lasts as long as the browser, because a driver chooses
-    /// when a page is read.
-    watches: Vec<(Site, Echo)>,
-    /// What the browser was last told to pause.
-    patterns: Value,
-    /// How many times it has been told, and how many of those it is known to have heard.
-    told: u64,
-    heard: u64,
-    /// How many seals are about to be made.
-    expected: usize,
-}
-
 /// While it lives, the browser pauses what a seal will need paused.
 pub struct Expectation(Arc<Network>);
-
-struct Flight {
-    from: Source,
-    /// When its seal does.
-    expires: Instant,
-    /// A redirect has been let through, and the request that follows it has not been seen yet.
-    is_redirected: bool,
-    carrier: Carrier,
-    /// The password or the card number.
-    echo: Option<Echo>,
-    /// A security code is too short to look for anywhere but in the answer to its own request.
-    cvc_echo: Option<Echo>,
-}
-
-/// The seal that a flight came from.
-enum Source {
-    Password {
-        stand_in: String,
-    },
-    /// Known by when it expires.
-    Card,
-}
 
 impl Network {
     pub fn new(pipe: Arc<Pipe>, pages: Pages, bounds: Bounds) -> Self {
@@ -316,99 +274,6 @@ impl Drop for Expectation {
     }
 }
 
-impl State {
-    fn has_room(&self) -> bool {
-        self.flights.len() < MAX_FLIGHTS
-    }
-
-    fn needle(&self, secret: &Secret, encoding: &'static Encoding) -> Arc<Needle> {
-        let mut known = self.watches.iter().map(|(_, echo)| &echo.needle);
-        let known = known.find(|needle| needle.is_for(secret, encoding)).cloned();
-        known.unwrap_or_else(|| Arc::new(Needle::new(secret.clone(), encoding)))
-    }
-
-    fn watch(&mut self, site: Site, echo: Echo) {
-        // Each `admin` in a later form would be replaced, and the form then stopped.
-        if echo.needle.occurs_by_chance() {
-            return;
-        }
-        self.watches
-            .retain(|(watched, old)| *watched != site || !Arc::ptr_eq(&old.needle, &echo.needle));
-        self.watches.push((site, echo));
-    }
-
-    fn is_soon_after_a_seal(&self) -> bool {
-        let ends = self
-            .seals
-            .iter()
-            .map(|it| it.hold.expires)
-            .chain(self.cards.iter().map(|it| it.hold.expires));
-        ends.max().is_some_and(|end| end.elapsed() < SEALED_FOR)
-    }
-
-    fn swap_password(
-        &mut self,
-        at: usize,
-        paused: &Paused,
-        outgoing: &Outgoing,
-    ) -> Option<(Flight, Swapped)> {
-        let seal = &mut self.seals[at];
-        let Some(swap) = seal.swap(paused, outgoing) else {
-            seal.on_stopped(paused);
-            return None;
-        };
-        let (stand_in, encoding, site) = (seal.stand_in.clone(), seal.encoding, seal.frame.site());
-        let expires = seal.hold.expires;
-        let echo =
-            Echo { needle: self.needle(&swap.password, encoding), replacement: stand_in.clone() };
-        self.watch(site, echo.clone());
-        let flight = Flight {
-            from: Source::Password { stand_in },
-            expires,
-            is_redirected: false,
-            carrier: swap.carrier,
-            echo: Some(echo),
-            cvc_echo: None,
-        };
-        Some((flight, swap.request))
-    }
-
-    fn swap_card(&mut self, at: usize, outgoing: &Outgoing) -> Option<(Flight, Swapped)> {
-        let CardSwap { body, carrier, number, cvc } = self.cards[at].swap(outgoing)?;
-        let echo =
-            |(secret, replacement)| Echo { needle: self.needle(&secret, UTF_8), replacement };
-        let flight = Flight {
-            from: Source::Card,
-            expires: self.cards[at].hold.expires,
-            is_redirected: false,
-            carrier,
-            echo: number.map(echo),
-            cvc_echo: cvc.map(echo),
-        };
-        Some((flight, Swapped::Body(body)))
-    }
-
-    fn may_follow(&mut self, flight: &Flight, paused: &Paused, url: &str) -> bool {
-        let Some(url) = PageUrl::parse(url) else { return false };
-        match &flight.from {
-            Source::Password { stand_in } => {
-                let seal = self.seals.iter_mut().find(|seal| seal.stand_in == *stand_in);
-                seal.is_some_and(|seal| {
-                    let may_follow = seal.may_follow(&url, &flight.carrier);
-                    if !may_follow {
-                        seal.on_stopped(paused);
-                    }
-                    may_follow
-                })
-            }
-            Source::Card => {
-                let seal = self.cards.iter().find(|seal| seal.hold.expires == flight.expires);
-                seal.is_some_and(|seal| seal.may_go(&url, &flight.carrier))
-            }
-        }
-    }
-}
-
 fn remember<T>(seals: &mut VecDeque<T>, seal: T) {
     if seals.len() == REMEMBERED_STAND_INS {
         seals.pop_front();
@@ -437,6 +302,9 @@ fn carrying_redirect(paused: &Paused, flight: &Flight) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
+    use super::state::MAX_FLIGHTS;
     use super::*;
     use crate::guard::commands::Rules;
     use crate::guard::pipe::raw;
