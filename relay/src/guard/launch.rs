@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -112,7 +113,7 @@ impl Process {
         let mut user_data_dir = OsString::from("--user-data-dir=");
         user_data_dir.push(profile.path());
 
-        let mut command = Command::new(executable);
+        let mut command = as_batch_work(executable);
         command.args(FLAGS).arg(user_data_dir);
         command.args(if settings.headless { HEADLESS_FLAGS } else { &[] });
         // Chromium refuses to start as root with its sandbox on.
@@ -161,6 +162,25 @@ impl Process {
         let lines: Vec<_> = text.lines().collect();
         lines[lines.len().saturating_sub(3)..].join(" ")
     }
+}
+
+/// The guard's hold on requests sends each one through more of the browser's threads. Under Linux's
+/// batch policy a thread that is woken does not interrupt its waker, so where cores are few the
+/// threads hand over many messages at a time. Their share of the CPU stays the same.
+fn as_batch_work(executable: &Path) -> Command {
+    const POLICY: [&str; 2] = ["--batch", "0"];
+    // Other systems have no `chrt`, and a container may forbid what it does.
+    static CHRT: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        which::which("chrt").ok().filter(|chrt| {
+            let trial =
+                std::process::Command::new(chrt).args(POLICY).arg("true").env_clear().output();
+            trial.is_ok_and(|trial| trial.status.success())
+        })
+    });
+    let Some(chrt) = &*CHRT else { return Command::new(executable) };
+    let mut command = Command::new(chrt);
+    command.args(POLICY).arg(executable);
+    command
 }
 
 async fn keep_first_output(stderr: Option<ChildStderr>) -> Vec<u8> {
