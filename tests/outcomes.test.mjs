@@ -11,10 +11,19 @@ const WRONG = "<p role=alert>Wrong password.</p>";
 const CAPTCHA = `<iframe title="reCAPTCHA" width="304" height="78"></iframe>`;
 const literal = JSON.stringify;
 const slowly = (ms, page) => () => sleep(ms, page);
+/** It comes long after the form in the document, and covers it. */
+const modal = (attributes, text) => ({
+  "/start": singlePage(
+    `await send(); document.body.insertAdjacentHTML("beforeend", ${literal(`<div ${attributes} style="position: fixed; inset: 0; background: #0008"><p>${text}</p><button>OK</button></div>`)});`,
+    LOGIN_FORM + "<p>Footer</p>".repeat(30),
+  ),
+  "/api": "",
+});
 const answeredBy = (answer) => ({ "/start": html(form(USERNAME + PASSWORD, "/answer")), "/answer": answer });
 
 for (const [name, routes] of Object.entries({
   "an error page with no form": answeredBy(html("<h1>Login failed</h1><a href=/start>Back</a>")),
+  "an error in a dialog over the form": modal("role=dialog", "Incorrect password"),
   "a bare 401": answeredBy((_request, response) => void response.writeHead(401).end("No.")),
   "a spinner and then an error": {
     "/start": singlePage(`show("<h1>Shop</h1><div class=spinner>o</div>"); await send(); await sleep(1200); show(${literal(WRONG + LOGIN_FORM)});`),
@@ -67,6 +76,8 @@ for (const [name, routes] of Object.entries({
     "/api": slowly(4500, ""),
   },
   "a home page that warns of failed attempts": answeredBy(html(`<p role=alert>2 failed login attempts</p><button>Log out</button>`)),
+  "an offer to turn on a second factor": answeredBy(html("<h1>Set up two-step verification</h1><button>Not now</button>")),
+  "a home page that lists second factors": answeredBy(html("<h1>Two-factor authentication</h1><button>Log out</button>")),
   "a home page with a CAPTCHA": answeredBy(html(`<h1>Home</h1>${CAPTCHA}<a hidden href="/logout">Leave</a>`)),
   "a home page with an image that never loads": { ...answeredBy(html(`<h1>Home</h1><img src="/never">`)), "/never": () => {} },
   "a dashboard that mentions failed sign-ins": answeredBy(html(`<h1>Dashboard</h1><p>Failed login attempts</p>${"<p>News</p>".repeat(12)}`)),
@@ -92,6 +103,31 @@ test("an outcome that was not seen says so, and does not forgive a rejection", a
   assert.equal((await login.signIn()).outcome, "rejected");
   assert.equal((await login.refusal()).code, "login_paused");
 });
+
+test("a form that is only covered is not taken for a success", async () => {
+  assert.match((await (await scene(modal("", "Nope"))).signIn()).next, /not seen to accept or refuse/);
+});
+
+test("a button that waits for a CAPTCHA is a challenge", async () => {
+  const login = await scene(html(LOGIN_FORM.replace("<button", `${CAPTCHA}<button disabled`)));
+  assert.equal((await login.signIn()).outcome, "challenge");
+  assert.deepEqual(posted(), []);
+});
+
+test("a CAPTCHA in front of the form is a challenge", async () => {
+  const { outcome, filledFields } = await (await scene(html(`<h1>One more step</h1>${CAPTCHA}`))).signIn();
+  assert.deepEqual([outcome, filledFields], ["challenge", []]);
+});
+
+for (const [name, answer] of Object.entries({
+  "a complaint about the CAPTCHA alone": `<p role=alert>Please complete the CAPTCHA.</p>${LOGIN_FORM}${CAPTCHA}`,
+  "a PIN after the password": form(`<label>Your PIN <input name="pin" type="password"></label>`),
+})) {
+  test(`${name} is a challenge that does not count against the login`, async () => {
+    const login = await scene(answeredBy(html(answer)));
+    for (const _attempt of [1, 2, 3]) assert.equal((await login.signIn()).outcome, "challenge");
+  });
+}
 
 test("a sign-in that works forgives a rejection", async () => {
   const login = await scene(answeredBy(""));

@@ -19,6 +19,7 @@ const { site, context, tap, visit } = await startGuarded({
       const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(password));
       await fetch("/session", { method: "POST", body: new Uint8Array(digest).toHex() });`),
     "/careless": scriptedForm(`window.kept = password; console.log([...password].join(" ")); await fetch("/session", { method: "POST", body: password });`),
+    "/hanging": scriptedForm(`await fetch("/session", { method: "POST" }); for (;;);`),
     "/with-script": html(`${LOGIN_FORM}<script src="/app.js"></script>`),
     "/then-code": html(LOGIN_FORM.replace("/session", "/code")),
     "/then-both": html(LOGIN_FORM.replace("/session", "/both")),
@@ -143,4 +144,11 @@ test("a tab that another could reach into is refused", async (t) => {
   t.after(() => popup.close());
   assert.match((await refusal()).message, /Close the other tabs/);
   assert.deepEqual(site.posts, []);
+});
+
+test("a tab that hangs with the password in it is closed before the driver goes on", async (t) => {
+  const { page, refusal } = await visit(t, "/hanging", DIRECT);
+  assert.match((await refusal()).message, /tab is being closed/);
+  await (await context.newPage()).close();
+  assert.ok(page.isClosed());
 });

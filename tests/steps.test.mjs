@@ -16,6 +16,7 @@ import {
   html,
   openOwnerPage,
   startSignInRig,
+  totp,
 } from "./support/index.mjs";
 
 const { site, relay, agent, page, scene, posted } = await startSignInRig();
@@ -97,6 +98,41 @@ test("a code form that appears late is waited for", async () => {
   assertCurrentCode(lastCode());
 });
 
+for (const [name, start] of Object.entries({
+  heading: "<h1>Two-step verification</h1>",
+  address: `<h1>Example</h1><script>history.replaceState(null, "", "/mfa")</script>`,
+})) {
+  test(`with no seed, a late code form is waited for if the page's ${name} tells of it`, async () => {
+    const late = `<script>setTimeout(() => (document.body.innerHTML = ${JSON.stringify(form(CODE))}), 900)</script>`;
+    assert.equal((await (await scene(thenAsks(html(start + late)))).signIn()).outcome, "code_required");
+  });
+}
+
+test("a code that the site sent is asked of the owner, though the login has a seed", async () => {
+  const asks = (words) => thenAsks(codeForm(`<p>${words}</p>${CODE}`));
+  const login = await scene(asks("We sent a code to your email."), { seed: SEED });
+  const { outcome, requestId } = await login.signIn();
+  assert.deepEqual([outcome, site.posts.length], ["code_required", 1]);
+  await relay.cli(["approval", "approve", requestId, "--code-stdin"], { input: "4817\n" });
+  await agent.call("fill_login", { credentialId: login.credentialId });
+  assert.equal(lastCode(), "4817");
+
+  Object.assign(site.routes, asks("Use your authenticator, or the code that we sent."));
+  assert.equal((await login.signIn()).outcome, "submitted");
+  assertCurrentCode(lastCode());
+});
+
+test("a code that is about to expire is not sent", async () => {
+  const settings = { period: 6 };
+  const login = await scene(codeForm(CODE), { seed: `otpauth://totp/Example?secret=${SEED}&period=6` });
+  await login.open();
+  // The call comes with two of its code's six seconds left.
+  await sleep((10_000 - (Date.now() % 6000)) % 6000);
+  const expiring = totp(SEED, Date.now(), settings);
+  await agent.call("fill_login", { credentialId: login.credentialId });
+  assert.notEqual(lastCode(), expiring);
+});
+
 test("a form that comes back with a code box is sent again with the code", async () => {
   const again = `<p role=alert>Your authenticator code, please</p>${form(USERNAME + PASSWORD + CODE, "/second")}`;
   const login = await scene(thenAsks(({ form: { code } }) => html(code ? "<h1>Welcome</h1>" : again)), { seed: SEED });
@@ -140,6 +176,8 @@ test("no code is sent twice", async () => {
 for (const [name, after] of Object.entries({
   "a CAPTCHA": `<h1>One more step</h1><iframe title="hCaptcha challenge" width="300" height="400"></iframe>`,
   "a passkey prompt": "<h1>Use your passkey to confirm that it is you</h1><button>Try another way</button>",
+  "a push to approve": "<h1>Approve sign in request</h1><p>Enter the number shown.</p><p>42</p>",
+  "a choice of second factors": "<h1>2-Step Verification</h1><button>Get a text</button><button>Get a call</button>",
 })) {
   test(`${name} after the password is a challenge`, async () => {
     assert.equal((await (await scene(thenAsks(html(after)))).signIn()).outcome, "challenge");

@@ -18,6 +18,7 @@ mod neighbours;
 mod page;
 mod phrases;
 mod purpose;
+mod second_factor;
 mod section;
 mod status;
 mod vocabulary;
@@ -28,7 +29,8 @@ use concept::Concept;
 use group::Group;
 use page::Page;
 pub use phrases::mentions;
-pub use status::{Challenge, challenge, shows_failure};
+pub use second_factor::{is_second_step, wants_other_secret, wants_sent_code};
+pub use status::{Challenge, blames_captcha, challenge, shows_failure};
 use words::Concepts;
 pub use words::load_vocabulary;
 

@@ -45,6 +45,8 @@ pub struct Report {
     pub failed_fields: Vec<Failure>,
     /// What the tab shows now, if it can be read.
     pub after: Option<Detection>,
+    /// The page did not answer when it was told to empty its fields.
+    pub is_stuck: bool,
 }
 
 impl Report {
@@ -56,6 +58,7 @@ impl Report {
             filled_fields: Vec::new(),
             failed_fields: failure.into_iter().collect(),
             after: None,
+            is_stuck: false,
         }
     }
 }

@@ -66,6 +66,8 @@ pub struct Activity {
     pub busy: bool,
     /// It has a link or a form for signing out, if only in a closed menu.
     pub has_sign_out: bool,
+    /// The field that was filled is still on show, though something may cover it.
+    pub remains: bool,
     /// The HTTP status that the document came with, or 0.
     pub status: u16,
 }
@@ -130,6 +132,8 @@ pub struct Prompt {
     pub takes: Vec<Role>,
     /// It must not be sent without a one-time code.
     pub needs_code: bool,
+    /// The page says that it sent the code, so a seed does not make it.
+    pub wants_sent_code: bool,
     /// It has an empty box for the answer to a CAPTCHA.
     pub needs_person: bool,
     /// The WHATWG name of the character encoding that the browser sends the form in.
@@ -190,10 +194,7 @@ impl Page {
     }
 
     pub fn challenges(&self) -> impl Iterator<Item = Challenge> {
-        let frames = self.frames.iter();
-        frames.filter_map(|frame| {
-            *frame.challenge.get_or_init(|| classify::challenge(&frame.description))
-        })
+        self.frames.iter().filter_map(Frame::challenge)
     }
 
     /// Whether a glance left out anything that a sign-in could need. Only a whole form rules that out.
@@ -226,6 +227,10 @@ impl Frame {
         steps.min_by_key(|(step, _)| *step)
     }
 
+    pub fn challenge(&self) -> Option<Challenge> {
+        *self.challenge.get_or_init(|| classify::challenge(&self.description))
+    }
+
     fn has_unanswered_captcha(&self, form: &Form) -> bool {
         let owner = form.fields.first().and_then(|field| field.description.form);
         let has_role = |handle| form.fields.iter().any(|field| field.description.handle == handle);
@@ -239,6 +244,7 @@ impl Frame {
     fn prompt(&self) -> Option<Prompt> {
         let (step, form) = self.sign_in_form()?;
         let username = visible(form, Role::Username).next();
+        let code = visible(form, Role::Totp).next();
         let password = visible(form, Role::Password).next().map(|field| &field.description);
         let encoding = password.and_then(|password| {
             self.encodings.iter().find(|(handle, _)| *handle == password.handle)
@@ -254,6 +260,9 @@ impl Frame {
             takes: roles.filter(|role| step.takes(form, *role)).collect(),
             needs_person: self.has_unanswered_captcha(form),
             needs_code: step.needs_code(form),
+            wants_sent_code: code.is_some_and(|code| {
+                classify::wants_sent_code(&self.description, &code.description)
+            }),
             encoding: encoding.map_or("utf-8", |(_, name)| name).to_owned(),
             password_max_length: password.and_then(|password| password.max_length),
         })

@@ -26,11 +26,19 @@ busy: boolean,
  */
 hasSignOut: boolean, 
 /**
+ * The field that was filled is still on show, though something may cover it.
+ */
+remains: boolean, 
+/**
  * The HTTP status that the document came with, or 0.
  */
 status: number, };
 
-export type Answer = { "type": "tabs", tabs: Array<Tab>, } | { "type": "survey", survey: Survey, } | { "type": "watch", survey: Survey, quiet: boolean, } | { "type": "read", values: Array<[string, Array<[number, string]>]>, } | { "type": "write", written: Written | null, } | { "type": "lists", lists: Array<[number, List]>, countryNames: Array<string>, } | { "type": "enter", failures: Array<Failure>, } | { "type": "till", till: Till, } | { "type": "clear" } | { "type": "gone" };
+export type Answer = { "type": "tabs", tabs: Array<Tab>, } | { "type": "survey", survey: Survey, } | { "type": "watch", survey: Survey, quiet: boolean, } | { "type": "read", values: Array<[string, Array<[number, string]>]>, } | { "type": "write", written: Written | null, } | { "type": "lists", lists: Array<[number, List]>, countryNames: Array<string>, } | { "type": "enter", failures: Array<Failure>, } | { "type": "till", till: Till, } | { "type": "clear", 
+/**
+ * The document has done it, or is gone.
+ */
+confirmed: boolean, } | { "type": "gone" };
 
 export type BlockDescription = { parent: number | null, 
 /**

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::concept::Concept::*;
 use super::guess::Guess;
 use super::page::Page;
+use super::second_factor;
 use super::words::Concepts;
 use crate::field::{PageDescription, TextDescription, TextKind, WidgetDescription};
 
@@ -17,6 +18,8 @@ const MIN_WIDGET: (u32, u32) = (50, 20);
 pub enum Challenge {
     Captcha,
     Passkey,
+    /// A push to approve or the like. A code form may yet come under the same heading.
+    SecondFactor,
 }
 
 /// A badge for a background check is no challenge, nor is a passkey offered beside a password.
@@ -29,8 +32,21 @@ pub fn challenge(description: &PageDescription) -> Option<Challenge> {
     {
         return Some(Challenge::Captcha);
     }
-    let only_searches = typed.all(|input| input.guess == Guess::Search);
-    (only_searches && description.texts.iter().any(asks_for_passkey)).then_some(Challenge::Passkey)
+    if !typed.all(|input| input.guess == Guess::Search) {
+        return None;
+    }
+    if description.texts.iter().any(asks_for_passkey) {
+        return Some(Challenge::Passkey);
+    }
+    second_factor::is_announced(description).then_some(Challenge::SecondFactor)
+}
+
+/// Whether it complains of the CAPTCHA, and not of the account or the password.
+pub fn blames_captcha(description: &PageDescription) -> bool {
+    let mut said = description.texts.iter().map(|text| (text.kind, Concepts::of(&text.text)));
+    let is_complaint = |kind, words: Concepts| kind == TextKind::Alert || words.has(Wrong);
+    said.clone().any(|(kind, words)| words.has(Captcha) && is_complaint(kind, words))
+        && !said.any(|(_, words)| words.has(Wrong) && words.any(&[Password, Username, Credentials]))
 }
 
 /// Whether the page shows that it turned down a password, an account name or a code.

@@ -1,8 +1,8 @@
 //! What one frame shows about the attempt that was just made.
 
-use crate::classify::{self, mentions};
-use crate::field::{PageDescription, TextDescription, TextKind};
-use crate::page::Frame;
+use crate::classify::{self, Challenge, mentions};
+use crate::field::{PageDescription, Role, TextDescription, TextKind};
+use crate::page::{Frame, visible};
 
 /// A page with no more texts than this is a notice. A fuller one may just mention a failure, as a
 /// dashboard does when it lists failed sign-ins.
@@ -27,8 +27,9 @@ pub enum Failure {
 pub fn failure(frame: &Frame) -> Failure {
     let page = &frame.description;
     let has_form = frame.sign_in_form().is_some();
+    let is_by_form = has_form || frame.activity.remains;
     let counts = |text: &&TextDescription| {
-        !is_progress(text) && (has_form || text.kind == TextKind::Alert || is_notice(page))
+        !is_progress(text) && (is_by_form || text.kind == TextKind::Alert || is_notice(page))
     };
     let texts = page.texts.iter().filter(counts).cloned().collect();
     let mut shown = PageDescription { texts, ..Default::default() };
@@ -45,13 +46,25 @@ pub fn failure(frame: &Frame) -> Failure {
     if classify::shows_failure(&shown) { Failure::Possible } else { Failure::None }
 }
 
-/// Whether it is still working: it shows a spinner, nothing, or little but "Signing in…".
+/// Whether it is still working: it shows a spinner, nothing, or little but "Signing in…". So is
+/// one that has only covered its form, or whose next form has not come.
 pub fn is_unfinished(frame: &Frame) -> bool {
     let page @ PageDescription { texts, buttons, fields, widgets, .. } = &frame.description;
     let is_blank = texts.len() + buttons.len() + fields.len() + widgets.len() == 0;
     let says_so =
         |text: &TextDescription| is_progress(text) || mentions(&text.text.to_lowercase(), WORKING);
-    frame.activity.busy || is_blank || is_notice(page) && texts.iter().any(says_so)
+    frame.activity.busy
+        || frame.activity.remains
+        || is_blank
+        || is_notice(page) && texts.iter().any(says_so)
+        || classify::is_second_step(page)
+        || frame.challenge() == Some(Challenge::SecondFactor)
+}
+
+/// Whether its masked box is for a PIN or a security answer.
+pub fn wants_other_secret(frame: &Frame) -> bool {
+    let masked = frame.sign_in_form().and_then(|(_, form)| visible(form, Role::Password).next());
+    masked.is_some_and(|field| classify::wants_other_secret(&field.description))
 }
 
 /// A single-page application may hold a hidden link from the start, so there it must show.

@@ -3,7 +3,7 @@
 use super::signs::{self, Failure};
 use super::{Outcome, Verdict, rank};
 use crate::Millis;
-use crate::classify::Challenge;
+use crate::classify::{self, Challenge};
 use crate::field::{Handle, Role};
 use crate::page::{Frame, Page, Step};
 use crate::plan::MatchedFrame;
@@ -47,6 +47,8 @@ pub struct Watch {
     frame_id: u32,
     pub document_id: String,
     took_code: bool,
+    /// Its masked box was for a password, and not for a PIN.
+    took_password: bool,
     showed_failure: Failure,
     showed_challenge: bool,
     started: Millis,
@@ -69,6 +71,8 @@ impl Watch {
             frame_id: matched.frame().id,
             document_id: matched.frame().document_id.clone(),
             took_code: matched.takes(Role::Totp),
+            took_password: matched.takes(Role::Password)
+                && !signs::wants_other_secret(matched.frame()),
             showed_failure: signs::failure(matched.frame()),
             showed_challenge: page.shows_challenge(),
             started: now,
@@ -107,10 +111,13 @@ impl Watch {
             return Judgement::Over(Outcome::CodeRequired, Verdict::Unknown);
         } else if is_new && !is_in_place {
             return refused(page);
+        } else if self.took_password && signs::wants_other_secret(frame) {
+            return CHALLENGED;
         }
         let is_challenged = page.challenges().any(|kind| !is_home || kind == Challenge::Passkey);
+        let may_become_form = page.challenges().all(|kind| kind == Challenge::SecondFactor);
         // One that was there all along may have been passed without a click.
-        if is_challenged && !is_new && !(self.showed_challenge && is_in_place) {
+        if is_challenged && !is_new && !may_become_form && !(self.showed_challenge && is_in_place) {
             return CHALLENGED;
         }
         match shown {
@@ -247,6 +254,9 @@ impl Watch {
 }
 
 fn refused(page: &Page) -> Judgement {
+    if page.frames.iter().any(|frame| classify::blames_captcha(&frame.description)) {
+        return CHALLENGED;
+    }
     let outcome = if page.shows_challenge() { Outcome::Challenge } else { Outcome::Rejected };
     Judgement::Over(outcome, Verdict::Refused)
 }

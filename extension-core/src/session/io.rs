@@ -162,7 +162,10 @@ pub enum Answer {
     Till {
         till: Till,
     },
-    Clear,
+    Clear {
+        /// The document has done it, or is gone.
+        confirmed: bool,
+    },
     /// The tab or the document was gone before anything was sent to it.
     Gone,
 }

@@ -69,11 +69,15 @@ pub async fn run(
                 sent = worker.submit(document_id, way, field).await;
             }
             _ if was_stopped => break would_enter_url(&filled_fields),
+            // Many pages keep the button off until the CAPTCHA is ticked.
+            _ if page.shows_challenge() => {
+                break Report { outcome: Outcome::Challenge, ..Report::failed(None) };
+            }
             _ => break Report::failed(None),
         }
     };
-    worker.ask(clear).await;
-    Ok(report)
+    let is_stuck = !matches!(worker.ask(clear).await, Answer::Clear { confirmed: true });
+    Ok(Report { is_stuck, ..report })
 }
 
 /// Looks at the tab until there is something to be done, and gives that with the last look.

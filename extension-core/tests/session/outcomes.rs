@@ -18,7 +18,7 @@ fn outcome(before: Value, mut after: Value) -> Value {
         rig.answer(json!({ "type": "watch", "survey": survey, "quiet": true }));
     }
     assert_eq!(*rig.question(), json!({ "type": "clear", "documentId": "doc" }));
-    rig.answer(json!({ "type": "clear" })).reply().unwrap()["outcome"].clone()
+    rig.answer(json!({ "type": "clear", "confirmed": true })).reply().unwrap()["outcome"].clone()
 }
 
 fn with_error(mut frame: Value) -> Value {
@@ -64,7 +64,7 @@ fn a_form_is_tried_by_its_button_then_by_itself_then_by_enter() {
             rig.answer(json!({ "type": "write", "written": { "failure": null, "sent": sent } }));
         }
         assert_eq!(json!(ways), json!([{ "button": 99 }, "form", "enter"]));
-        let reply = rig.answer(json!({ "type": "clear" })).reply().unwrap();
+        let reply = rig.answer(json!({ "type": "clear", "confirmed": true })).reply().unwrap();
         let failures = reply["failedFields"].as_array().unwrap().iter();
         assert_eq!(reply["outcome"], "failed");
         assert_eq!(failures.map(|it| it["reason"].clone()).collect::<Value>(), reasons);

@@ -1,6 +1,6 @@
 // What the document has done since its form was sent. The core judges the outcome from it.
 import type { Activity } from "../types";
-import { isVisible } from "./describe";
+import { Sight } from "./describe/visibility";
 import { ANY_CHANGE, rootsOf } from "./watch";
 
 const SPINNER =
@@ -13,6 +13,7 @@ const MAX_SPINNERS = 50;
 const NOTHING = { submitted: false, changed: false, requested: false, denied: false };
 let seen = { ...NOTHING };
 let observing: AbortController | undefined;
+let filled: HTMLElement | undefined;
 
 /** Starts afresh, and goes on until `signal` aborts. */
 export function observe(field: HTMLElement, signal: AbortSignal): void {
@@ -21,6 +22,7 @@ export function observe(field: HTMLElement, signal: AbortSignal): void {
   const options = { capture: true, signal: AbortSignal.any([signal, observing.signal]) };
   const since = performance.now();
   seen = { ...NOTHING };
+  filled = field;
 
   const changes = new MutationObserver(() => (seen.changed = true));
   for (const root of rootsOf(field)) {
@@ -50,10 +52,12 @@ export function hasLeft(): boolean {
 export function activity(stoppedUrl: boolean): Activity {
   const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   const spinners = [...document.querySelectorAll(SPINNER)].slice(0, MAX_SPINNERS);
+  const sight = new Sight();
   return {
     ...seen,
     stoppedUrl,
-    busy: spinners.some(isVisible) || has(REDIRECT),
+    busy: spinners.some((spinner) => sight.isVisible(spinner)) || has(REDIRECT),
+    remains: !!filled && sight.isShown(filled),
     hasSignOut: has(SIGN_OUT),
     status: arrival?.responseStatus ?? 0,
   };

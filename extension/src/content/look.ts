@@ -15,12 +15,13 @@ const NEIGHBOURS = 300;
 
 export function look(manner: Manner): Look {
   const within = manner === "glance" ? aroundPasswords() : undefined;
-  const description = describe(within);
+  const isWatching = manner === "watching";
+  const description = describe(within, isWatching);
   return {
     description,
     partial: within !== undefined,
     encodings: description.fields.filter((field) => field.wasPassword).map(encodingOf),
-    activity: manner === "watching" ? activity(stoppedUrl()) : null,
+    activity: isWatching ? activity(stoppedUrl()) : null,
   };
 }
 

@@ -73,12 +73,14 @@ export async function answer(question: Question): Promise<Answer> {
       return till ? { type: "till", till } : { type: "gone" };
     }
     case "clear":
-      await ask(question, "clear", {}, REPLY_LIMIT_MS);
-      return { type: "clear" };
+      return cleared(question.documentId, await ask(question, "clear", {}, REPLY_LIMIT_MS));
     case "clearEcho":
-      await ask(question, "clearEcho", { handles: question.handles }, REPLY_LIMIT_MS);
-      return { type: "clear" };
+      return cleared(question.documentId, await ask(question, "clearEcho", { handles: question.handles }, REPLY_LIMIT_MS));
   }
+}
+
+function cleared(documentId: string, reply: boolean | undefined): Answer {
+  return { type: "clear", confirmed: reply ?? !isConnected(documentId) };
 }
 
 function surveyed(frames: FrameSurvey[]): Answer {

@@ -107,6 +107,7 @@ impl Connection {
             filled_fields: ROLES.into(),
             failed_fields: Vec::new(),
             after: Some(self.detection(tab_id, Vec::new())),
+            is_stuck: false,
         }))
     }
 
@@ -125,6 +126,7 @@ impl Connection {
             wants_email: false,
             takes: ROLES.into(),
             needs_code: false,
+            wants_sent_code: false,
             needs_person: false,
             encoding: "UTF-8".to_owned(),
             password_max_length: None,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use extension_core::Millis;
 use extension_core::error::{Code, Result};
+use extension_core::field::Role;
 use extension_core::page::Prompt;
 use extension_core::secret::Secret;
 use extension_core::uri;
@@ -45,7 +46,9 @@ impl Relay {
     ) -> Result<Option<Request>> {
         let embedder = prompt.embedder.as_ref().map(|url| url.site());
         let what = LoginUse { embedder, ..LoginUse::of(login, prompt.url.site(), Purpose::Fill) };
-        if login.has_totp || self.codes.typed.peek(&key.id, &recipient(&what)).await?.is_some() {
+        if makes_code(login, prompt)
+            || self.codes.typed.peek(&key.id, &recipient(&what)).await?.is_some()
+        {
             return Ok(None);
         }
         uri::require_match(&login.uris, &prompt.url)?;
@@ -119,6 +122,11 @@ impl Codes {
         self.typed.sweep();
         self.made.sweep();
     }
+}
+
+/// Whether the form takes a code that the login's seed makes.
+pub(super) fn makes_code(login: &Login, prompt: &Prompt) -> bool {
+    login.has_totp && prompt.takes.contains(&Role::Totp) && !prompt.wants_sent_code
 }
 
 fn recipient(what: &LoginUse) -> Secret {

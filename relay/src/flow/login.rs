@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::Relay;
 use super::browsers::Browser;
+use super::codes::makes_code;
 use super::listing::choices;
 use super::progress::Progress;
 use super::sealing::Shield;
@@ -55,7 +56,11 @@ impl Relay {
         };
         let browser = self.browser_for(key, &arguments.tab).await?;
         let detection = wait_for_form(&browser, &arguments.tab).await?;
-        let tab_id = detection.tab_id;
+        let (tab_id, mut progress) = (detection.tab_id, Progress::default());
+        if detection.prompts.is_empty() && detection.challenge {
+            progress.meets_challenge();
+            return Ok(progress.reply(None));
+        }
         let _turn = self.take_turn(&browser, tab_id)?;
         let (source, prompt) =
             self.choose(&detection, arguments.credential_id.as_deref(), ticket)?;
@@ -69,7 +74,7 @@ impl Relay {
         };
 
         let _login_turn = self.wait_for_login(source.saved()).await?;
-        let (saved, mut progress) = (source.saved().cloned(), Progress::default());
+        let saved = source.saved().cloned();
         match self.follow_steps(&attempt, source, prompt, &mut progress).await {
             Ok(()) => {
                 Ok(progress.reply(saved.and_then(|login| self.require_unpaused(&login).err())))
@@ -87,7 +92,7 @@ impl Relay {
     ) -> Result<()> {
         let mut shield = Shield::new(self, attempt.browser);
         loop {
-            if let Some(login) = source.saved().filter(|_| prompt.takes.contains(&Role::Totp)) {
+            if let Some(login) = source.saved().filter(|login| makes_code(login, &prompt)) {
                 self.codes.wait_for_unused(login).await?;
             }
             prompt = shield.prepare(attempt.tab_id, prompt, |fresh| source.fits(fresh)).await?;
@@ -198,7 +203,8 @@ impl Relay {
             Source::Saved(login) => {
                 let secrets = self.vault.open(permit, login)?;
                 let code = if takes(Role::Totp) {
-                    self.codes.give(&wanted.key.id, &wanted.what, secrets.totp).await?
+                    let seed = secrets.totp.filter(|_| makes_code(login, prompt));
+                    self.codes.give(&wanted.key.id, &wanted.what, seed).await?
                 } else {
                     None
                 };

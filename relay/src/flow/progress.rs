@@ -118,7 +118,9 @@ impl Progress {
             Outcome::CodeRequired => {
                 "The site wants a one-time code that this login cannot make. Tell the owner."
             }
-            Outcome::Challenge => "A CAPTCHA or passkey prompt needs a person. Tell the owner.",
+            Outcome::Challenge => {
+                "A CAPTCHA, a passkey prompt or another check needs a person. Tell the owner."
+            }
             Outcome::Failed if self.failed_fields.is_empty() => {
                 "Nothing was seen to leave the page at this step: the form would not send. It may \
                  need something else filled or ticked first. Do that, then call again."

@@ -16,8 +16,7 @@ use super::browsers::Browser;
 use crate::audit::{Entry, EntryKind};
 use crate::gate::{LoginUse, Use};
 use crate::guard::{
-    CleanTab, Expectation, Fate, SEALED_FOR, SHORTEST_STAND_IN, SealRequest, Sealed, Stopped,
-    Suspension,
+    CleanTab, Expectation, Fate, SHORTEST_STAND_IN, SealRequest, Sealed, Stopped, Suspension,
 };
 
 /// It suits nearly every form, and says nothing of the password's own length.
@@ -148,7 +147,7 @@ impl<'a> Shield<'a> {
         filling: impl Future<Output = Result<Report>>,
     ) -> Result<Report> {
         let Some(sealed) = self.sealed.take() else {
-            return filling.await.inspect_err(|error| self.outlast_a_lost_fill(error.code));
+            return self.require_cleared(filling.await);
         };
         let (relay, Use { key, what, task, .. }) = (self.relay, wanted);
         let report = tokio::select! {
@@ -211,16 +210,19 @@ impl<'a> Shield<'a> {
             && self.relay.gate.rules.of(&prompt.url.site()).direct
     }
 
-    /// With no word from the extension, a real password may be in the page until its own timer
-    /// clears it.
-    fn outlast_a_lost_fill(&mut self, code: Code) {
-        if !self.clean_tabs.is_empty() && matches!(code, Code::Timeout | Code::NoBrowser) {
-            let suspension = self.suspension.take();
-            tokio::spawn(async move {
-                tokio::time::sleep(SEALED_FOR).await;
-                drop(suspension);
-            });
-        }
+    /// With no word that the page was emptied, it may still hold the real password.
+    fn require_cleared(&mut self, report: Result<Report>) -> Result<Report> {
+        let may_hold_password = match &report {
+            Ok(report) => report.is_stuck,
+            Err(error) => matches!(error.code, Code::Timeout | Code::NoBrowser),
+        };
+        let must_close = may_hold_password && !self.clean_tabs.is_empty();
+        let Some(suspension) = self.suspension.take_if(|_| must_close) else { return report };
+        tokio::spawn(suspension.end_by_closing(std::mem::take(&mut self.clean_tabs)));
+        Err(Code::Timeout.because(
+            "The page stopped responding with the password in it, so its tab is being closed. \
+             Open the site in a new tab, and see whether you are signed in before you call again.",
+        ))
     }
 }
 

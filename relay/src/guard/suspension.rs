@@ -17,6 +17,7 @@ use super::switchboard::REMOVE_SCRIPT;
 use super::withheld::Released;
 
 const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
+const LOOK_EVERY: Duration = Duration::from_millis(10);
 
 /// While it lives, drivers' commands wait and they are told only that pages come and go.
 pub struct Suspension {
@@ -26,6 +27,7 @@ pub struct Suspension {
 
 /// Proof that a frame's document was loaded during a suspension, and so holds no driver's script.
 pub struct CleanTab {
+    target_id: String,
     frame_origin: String,
 }
 
@@ -48,8 +50,8 @@ impl Suspension {
             Code::Timeout.because("A tab is not responding. Close it or its dialog and call again.")
         })??;
         let target_id = self.pages.renew(&top.origin(), &frame.origin()).await?;
-        self.pages.switchboard.lock().renewed.insert(target_id);
-        Ok(CleanTab { frame_origin: frame.origin() })
+        self.pages.switchboard.lock().renewed.insert(target_id.clone());
+        Ok(CleanTab { target_id, frame_origin: frame.origin() })
     }
 
     /// To be called before `password` is written into `frame`. From then on it is scrubbed from
@@ -75,6 +77,17 @@ impl Suspension {
         self.mask(frame, code, "").map(drop)
     }
 
+    /// Ends only once these tabs are gone, with whatever they still hold.
+    pub async fn end_by_closing(self, tabs: Vec<CleanTab>) {
+        for CleanTab { target_id, .. } in tabs {
+            let Pages { pipe, .. } = &self.pages;
+            pipe.tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
+            while pipe.is_open() && !self.pages.find(|it| it.target_id == target_id).is_empty() {
+                sleep(LOOK_EVERY).await;
+            }
+        }
+    }
+
     fn mask(&self, frame: &PageUrl, secret: &Secret, encoding: &str) -> Result<Arc<Needle>> {
         check_length(secret)?;
         let needle = self.network.needle(secret, encoding_named(encoding));
@@ -88,7 +101,7 @@ impl Suspension {
             if let Some(scripts) = self.pages.switchboard.lock().take_out_scripts() {
                 break scripts;
             }
-            sleep(Duration::from_millis(10)).await;
+            sleep(LOOK_EVERY).await;
         };
         // All are sent before any is awaited, so that none is left in if one fails.
         let removals = scripts.iter().map(|(session, identifier)| {

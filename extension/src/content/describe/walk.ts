@@ -26,8 +26,9 @@ const ELEMENT_NODE = 1;
 const TEXT_NODE = 3;
 
 const SENDER = "button:not([type=button]),input:is([type=submit],[type=image])";
+const DIALOG = "dialog[open],[role=dialog]";
 /** Where a page without fields says what it wants. */
-const PROMPT = "h1,dialog[open],[role=dialog]";
+const PROMPT = `h1,${DIALOG}`;
 
 /** An element and the span of positions that it covers. */
 export interface Place {
@@ -63,9 +64,9 @@ export interface Outline {
   forms: Map<Element, Place>;
 }
 
-/** Gives nothing for a document that does not end. */
-export function outline(found: Survey): Outline | undefined {
-  const walk = new Walk(found);
+/** Gives nothing for a document that does not end. An answer to a form may be in a dialog over it. */
+export function outline(found: Survey, seeksAnswer: boolean): Outline | undefined {
+  const walk = new Walk(found, seeksAnswer);
   return walk.run() ? walk.outline : undefined;
 }
 
@@ -85,7 +86,7 @@ class Walk {
   #position = 0;
   readonly #found: Survey;
 
-  constructor(found: Survey) {
+  constructor(found: Survey, seeksAnswer: boolean) {
     this.#found = found;
     const forms = new Set<HTMLFormElement>();
     for (const { element, nearPassword } of found.fields) {
@@ -98,9 +99,10 @@ class Walk {
       if (button.form && forms.has(button.form)) this.#addToRoute(button);
     });
     for (const alert of found.alerts) if (isRendered(alert as Element)) this.#open(alert, 3);
-    if (this.#rendered.size > 0) return;
-    this.#allowance = REACH_WITHOUT_FIELDS * NODES_PER_MARK;
-    each(found.roots, PROMPT, (prompt) => this.#open(prompt, REACH_AFTER));
+    const hasFields = this.#rendered.size > 0;
+    if (hasFields && !seeksAnswer) return;
+    if (!hasFields) this.#allowance = REACH_WITHOUT_FIELDS * NODES_PER_MARK;
+    each(found.roots, hasFields ? DIALOG : PROMPT, (prompt) => this.#open(prompt, REACH_AFTER));
   }
 
   run(): boolean {
