@@ -37,6 +37,14 @@ const { site, relay, tap, context, visit } = await startGuarded({
       response.writeHead(200, { "content-encoding": "gzip", "x-received": encoded, "set-cookie": `last=${encoded}` });
       response.end(gzipSync(echoes(form.password)));
     },
+    "/legacy": (_, response) => {
+      response.setHeader("content-type", "text/html; charset=windows-1252");
+      return LOGIN_FORM;
+    },
+    "/raw": ({ body }, response) => {
+      const bytes = body.replaceAll("+", " ").replaceAll(/%(..)/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+      response.end(Buffer.from(bytes, "latin1"));
+    },
     "/to-location": postingTo("/location"),
     "/location": ({ form }, response) => redirect(303, `/session?tried=${encodeURIComponent(form.password)}`)(null, response),
     "/to-flash": postingTo("/remember"),
@@ -204,6 +212,34 @@ test("an echo in the body or a header is replaced, and a cookie with one is kept
   await page.goto(new URL("/login", page.url()).href);
   assert.equal(site.requests.findLast(({ path }) => path === "/login").headers.cookie, `last=${encodeURIComponent(password)}`);
 });
+
+/** Posts the stand-in under this charset's name. Resolves to the answer, a character a byte, or to "stopped". */
+const postAs = (page, charset) =>
+  page.locator("[name=password]").evaluate(async ({ value }, label) => {
+    const headers = { "content-type": `application/x-www-form-urlencoded; charset=${label}` };
+    const answer = await fetch("/raw", { method: "POST", headers, body: `password=${value}` }).catch(() => null);
+    return answer ? String.fromCharCode(...new Uint8Array(await answer.arrayBuffer())) : "stopped";
+  }, charset);
+
+test("a charset in which an echo would not be found gets no password", async (t) => {
+  const { page, signIn } = await visit(t);
+  await signIn({ submit: false });
+  assert.equal(await postAs(page, "windows-1252"), "stopped");
+  assert.deepEqual(site.posts, []);
+});
+
+for (const [name, path, charset, password, sent] of [
+  ["UTF-8", "/legacy", "utf-8", "café-4-€", "caf%C3%A9-4-%E2%82%AC"],
+  ["the page's encoding", "/legacy", "windows-1252", "café-5-€", "caf%E9-5-%80"],
+  ["ASCII under another name", "/login", "iso-8859-1", "plain-ascii-6", "plain-ascii-6"],
+]) {
+  test(`an echo of the bytes that were sent in ${name} is replaced`, async (t) => {
+    const { page, signIn } = await visit(t, path, { password });
+    await signIn({ submit: false });
+    assert.equal(await postAs(page, charset), "password=[from vault]");
+    assert.equal(site.posts[0].body, `password=${sent}`);
+  });
+}
 
 test("an echo in a redirect's address is replaced", async (t) => {
   const { page, host, password, signIn } = await visit(t, "/to-location");

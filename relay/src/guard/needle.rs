@@ -114,13 +114,18 @@ impl Needle {
         if !character.is_ascii() {
             let legacy = self.encoding.encode(&text).0;
             let misread = WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0;
+            // Many servers read a Basic header so, and it differs from the above in 27 bytes.
+            let latin1: String = text.bytes().map(char::from).collect();
             let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             let upper = text.to_uppercase();
             let lower = text.to_lowercase();
             for bytes in [&legacy, misread.as_bytes(), &utf16, upper.as_bytes(), lower.as_bytes()] {
                 forms.push(hex(bytes, r"\x"));
             }
-            forms.push(hex(&legacy, PERCENT));
+            forms.push(hex(latin1.as_bytes(), r"\x"));
+            // The second byte of a Shift_JIS, Big5 or GBK character may be a letter, left unescaped.
+            let escaped = |byte: &u8| format!(r"(?:{PERCENT}{byte:02x}|\x{byte:02x})");
+            forms.push(legacy.iter().map(escaped).collect());
             // What is left of it after a wrong decoding.
             forms.push(r"(?:\xef\xbf\xbd|\\+ufffd){1,4}".to_owned());
         }
@@ -170,7 +175,7 @@ fn base64_cores(bytes: &[u8]) -> impl Iterator<Item = String> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::UTF_8;
+    use encoding_rs::{BIG5, GB18030, SHIFT_JIS, UTF_8, WINDOWS_1251};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -204,6 +209,26 @@ mod tests {
         let page = r#"<a href="/admin">admin</a><input type="password" value="admin">"#;
         let scrubbed = r#"<a href="/admin">admin</a><input type="password" value="X">"#;
         assert_eq!(scrub("admin", page), scrubbed);
+    }
+
+    #[test]
+    fn a_secret_is_found_in_the_bytes_that_it_was_sent_as() {
+        let secret = "k7-é€жア功-z";
+        for encoding in [UTF_8, WINDOWS_1252, WINDOWS_1251, SHIFT_JIS, BIG5, GB18030] {
+            let needle = Needle::new(secret.into(), encoding);
+            for sent in [secret.as_bytes(), &encoding.encode(secret).0[..]] {
+                let escaped: String = url::form_urlencoded::byte_serialize(sent).collect();
+                for echo in [sent, escaped.as_bytes()] {
+                    assert_eq!(&needle.replace(echo, "X")[..], b"X", "{}", encoding.name());
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_basic_header_that_was_read_as_latin_1_is_found() {
+        let secret = "k7-É€-z";
+        assert_eq!(scrub(secret, &secret.bytes().map(char::from).collect::<String>()), "X");
     }
 
     #[test]

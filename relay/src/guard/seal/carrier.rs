@@ -3,6 +3,7 @@
 //! The page may be hostile and the site's parser is unknown, so only the plainest spelling of each
 //! format is accepted: one that no parser would read as a different parameter.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
@@ -125,7 +126,7 @@ impl<'a> Outgoing<'a> {
         password: &str,
         page_encoding: &'static Encoding,
     ) -> Option<Swapped> {
-        let encoded = || Some(self.encoding(page_encoding)?.encode(password).0);
+        let encoded = || self.encode(password, page_encoding);
         let value = match carrier {
             Carrier::Basic => return Some(self.swap_basic(stand_in, password)),
             Carrier::Form(_) => {
@@ -135,7 +136,9 @@ impl<'a> Outgoing<'a> {
             Carrier::Multipart(_) if password.contains(['\r', '\n']) => return None,
             Carrier::Multipart(_) => encoded()?.into_owned(),
             Carrier::Json(_) => {
-                let quoted = Value::from(password).to_string().into_bytes();
+                let quoted = Value::from(password).to_string();
+                // JSON is UTF-8 on any page.
+                let quoted = self.encode(&quoted, UTF_8)?;
                 quoted[1..quoted.len() - 1].to_vec()
             }
         };
@@ -156,6 +159,14 @@ impl<'a> Outgoing<'a> {
 
     fn content_type(&self) -> Option<Mime> {
         self.request.header("content-type")?.parse().ok()
+    }
+
+    /// An echo is looked for in UTF-8 and in the page's encoding, so a request that names a third
+    /// gets only ASCII, which is the same in all of them.
+    fn encode<'t>(&self, text: &'t str, page_encoding: &'static Encoding) -> Option<Cow<'t, [u8]>> {
+        let encoding = self.encoding(page_encoding)?;
+        let is_searched = encoding == UTF_8 || encoding == page_encoding.output_encoding();
+        (is_searched || text.is_ascii()).then(|| encoding.encode(text).0)
     }
 
     /// A site told to read UTF-16 or EBCDIC would echo the password past recognition.
@@ -312,6 +323,17 @@ mod tests {
             ("multipart/form-data; boundary=b; boundary=c", &part(r#"name="password""#)),
         ] {
             assert_eq!(carrier(content_type, body), None, "{content_type} {body}");
+        }
+    }
+
+    #[test]
+    fn a_charset_that_is_not_the_pages_gets_only_ascii() {
+        for (kind, body) in [(FORM, "pw=%S"), ("application/json", r#"{"pw":"%S"}"#)] {
+            let request = post(&format!("{kind}; charset=iso-8859-1"), body);
+            let outgoing = Outgoing::new(&request, false);
+            let carrier = outgoing.carrier(STAND_IN).unwrap();
+            assert!(outgoing.swap(&carrier, STAND_IN, "cafe-1", UTF_8).is_some(), "{kind}");
+            assert!(outgoing.swap(&carrier, STAND_IN, "café-1", UTF_8).is_none(), "{kind}");
         }
     }
 
