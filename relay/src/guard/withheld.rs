@@ -5,7 +5,6 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
-use std::time::Instant;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -17,13 +16,13 @@ use serde_json::{Map, Value};
 use super::needle::Needle;
 use super::pipe::raw;
 use super::request::is_readable;
-use super::seal::{REMEMBERED_STAND_INS, SEALED_FOR};
+use super::seal::REMEMBERED_STAND_INS;
 
 pub const FROM_VAULT: &str = "[from vault]";
 
 const CREDENTIAL_HEADERS: &[&str] =
     &["authorization", "cookie", "proxy-authorization", "set-cookie"];
-/// The headers that are shown of a response as it came off the wire, while a sign-in is under way.
+/// The headers that are shown of a response as it came off the wire, once there has been a fill.
 const PLAIN_HEADERS: &[&str] =
     &["cache-control", "content-encoding", "content-type", "date", "server"];
 /// Each costs a search of every message.
@@ -36,7 +35,8 @@ pub struct Withheld {
     /// Test numbers, of which there are few.
     card_stand_ins: Vec<Needle>,
     released: VecDeque<Released>,
-    signing_in_until: Option<Instant>,
+    /// It lasts as long as the browser, because a driver chooses when a site is asked for an echo.
+    has_filled: bool,
     /// Requests whose bodies, sent or received, may hold a password.
     private_requests: HashSet<String>,
     /// Where a form went during a direct fill. The history keeps that body, and sends it again.
@@ -56,13 +56,13 @@ impl Withheld {
             self.stand_ins.pop_front();
         }
         self.stand_ins.push_back(stand_in.to_owned());
-        self.begin_sign_in();
+        self.has_filled = true;
     }
 
     pub fn add_card_stand_in(&mut self, number: Secret) {
         self.card_stand_ins.retain(|old| !old.is_for(&number, UTF_8));
         self.card_stand_ins.push(Needle::new(number, UTF_8));
-        self.begin_sign_in();
+        self.has_filled = true;
     }
 
     pub fn add_released(&mut self, released: Released) {
@@ -71,7 +71,7 @@ impl Withheld {
             self.released.pop_front();
         }
         self.released.push_back(released);
-        self.begin_sign_in();
+        self.has_filled = true;
     }
 
     /// Goes on masking only the released secrets for which `keep` holds.
@@ -110,7 +110,7 @@ impl Withheld {
                 false
             }
             "Network.responseReceivedExtraInfo" | "Network.responseReceivedEarlyHints" => {
-                if self.signing_in_until.is_some_and(|until| Instant::now() < until) {
+                if self.has_filled {
                     retain_headers(params.get_mut("headers")?, |name| {
                         PLAIN_HEADERS.contains(&name)
                     });
@@ -170,11 +170,6 @@ impl Withheld {
 
     fn needles(&self) -> impl Iterator<Item = &Needle> {
         self.released.iter().map(|it| &*it.needle).chain(&self.card_stand_ins)
-    }
-
-    /// The response to a request sent at the last moment takes a while longer.
-    fn begin_sign_in(&mut self) {
-        self.signing_in_until = Some(Instant::now() + 2 * SEALED_FOR);
     }
 
     fn hide_sent_body(&mut self, params: &mut Map<String, Value>, is_suspended: bool) -> bool {
@@ -261,6 +256,23 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn headers_off_the_wire_are_trimmed_from_the_first_fill_on() {
+        let with = |headers: Value| raw(&json!({ "requestId": "1", "headers": headers }));
+        let whole = with(json!({ "Server": "a", "X-Last-Tried": "tr0ub4dor" }));
+        let trimmed = with(json!({ "Server": "a" }));
+        for method in ["Network.responseReceivedExtraInfo", "Network.responseReceivedEarlyHints"] {
+            let mut withheld = Withheld::default();
+            assert_eq!(withheld.network_event(method, &whole, false).unwrap().get(), whole.get());
+
+            let needle = Arc::new(Needle::new("tr0ub4dor".into(), UTF_8));
+            withheld.add_released(Released { needle, realm: "a.test".into() });
+            // As when the site's last tab is closed.
+            withheld.retain_released(|_| false);
+            assert_eq!(withheld.network_event(method, &whole, false).unwrap().get(), trimmed.get());
+        }
+    }
 
     #[test]
     fn a_released_password_is_masked_in_a_body_that_is_given_in_base64() {
