@@ -293,6 +293,15 @@ test("a password that is an ordinary word is left alone on later pages", async (
   tap.heard.length = 0;
 });
 
+test("a password of a few random letters is not taken for a word", async (t) => {
+  const { page, origin, password, signIn } = await visit(t, "/to-flash", { password: "XkqPzRtwMnbv" });
+  await signIn();
+  await page.goto(`${origin}/flash`);
+  const found = await loot(page);
+  assert.match(found, /Échec/);
+  assertAbsent(found, password, "the page");
+});
+
 test("a right guess comes back just as a wrong one does", async (t) => {
   const { page, origin, password, signIn } = await visit(t, "/login", { password: "summer-2031" });
   await signIn();

@@ -20,6 +20,12 @@ const AMPERSAND: &str = r"(?:&|(?:\\|%5c)+u0026|%(?:25)*26)(?:amp(?:;|%3b))*";
 const PERCENT: &str = "%(?:25)*";
 const BACKSLASH: &str = r"(?:\\|%5c)";
 
+#[derive(Clone, Copy, PartialEq)]
+enum Case {
+    Any,
+    Exact,
+}
+
 pub struct Needle {
     secret: Secret,
     encoding: &'static Encoding,
@@ -73,16 +79,24 @@ impl Needle {
         let whole = self.secret.expose();
         // Sites trim what they are sent.
         let secret = Some(whole.trim()).filter(|it| !it.is_empty()).unwrap_or(whole);
-        let characters: Vec<_> = secret.chars().map(|it| self.spellings(it)).collect();
         // A zero byte between characters is how UTF-16 looks.
         let between =
             if is_card_number(secret) { r"(?:[\x00 +.-]|%20|&nbsp;|\xc2\xa0)?" } else { r"\x00?" };
-        let mut spelled = characters.join(between);
-        if occurs_by_chance(secret) {
+        let spelled = |case: Case| {
+            secret.chars().map(|it| self.spellings(it, case)).collect::<Vec<_>>().join(between)
+        };
+        let as_a_value = || {
             let before = r#"(?<before>^|(?:value|pass[a-z]*|pwd|cv[cv]2?|code)(?:]|%5d)?["']?\s*[=:]\s*["']?)"#;
-            spelled = format!(r#"{before}{spelled}(?<after>["'&>;]|$)"#);
-        }
-        let mut forms = vec![spelled];
+            format!(r#"{before}{}(?<after>["'&>;]|$)"#, spelled(Case::Any))
+        };
+        let mut forms = if occurs_by_chance(secret) {
+            vec![as_a_value()]
+        } else if has_letters_of_a_word(secret) {
+            // Only its case tells `PassWord` from the `password` that is all over a page.
+            vec![as_a_value(), spelled(Case::Exact)]
+        } else {
+            vec![spelled(Case::Any)]
+        };
         let encoded = [secret.as_bytes().into(), self.encoding.encode(secret).0];
         for bytes in encoded.iter().filter(|bytes| bytes.len() >= 6) {
             forms.push(hex(bytes, ""));
@@ -91,10 +105,11 @@ impl Needle {
         forms.join("|")
     }
 
-    fn spellings(&self, character: char) -> String {
+    fn spellings(&self, character: char, case: Case) -> String {
         let (text, number) = (character.to_string(), u32::from(character));
+        let plain = hex(text.as_bytes(), r"\x");
         let mut forms = vec![
-            hex(text.as_bytes(), r"\x"),
+            if case == Case::Exact { format!("(?-i:{plain})") } else { plain },
             hex(text.as_bytes(), PERCENT),
             format!("{AMPERSAND}(?:#|%23)(?:0*{number}|x0*{number:x})(?:;|%3b)"),
             text.encode_utf16().map(|unit| format!("{BACKSLASH}+u{unit:04x}")).collect(),
@@ -117,12 +132,13 @@ impl Needle {
             // Many servers read a Basic header so, and it differs from the above in 27 bytes.
             let latin1: String = text.bytes().map(char::from).collect();
             let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let upper = text.to_uppercase();
-            let lower = text.to_lowercase();
-            for bytes in [&legacy, misread.as_bytes(), &utf16, upper.as_bytes(), lower.as_bytes()] {
+            for bytes in [&legacy[..], misread.as_bytes(), latin1.as_bytes(), &utf16[..]] {
                 forms.push(hex(bytes, r"\x"));
             }
-            forms.push(hex(latin1.as_bytes(), r"\x"));
+            if case == Case::Any {
+                let recased = [text.to_uppercase(), text.to_lowercase()];
+                forms.extend(recased.map(|it| hex(it.as_bytes(), r"\x")));
+            }
             // The second byte of a Shift_JIS, Big5 or GBK character may be a letter, left unescaped.
             let escaped = |byte: &u8| format!(r"(?:{PERCENT}{byte:02x}|\x{byte:02x})");
             forms.push(legacy.iter().map(escaped).collect());
@@ -150,8 +166,17 @@ pub fn check_length(secret: &Secret) -> Result<()> {
 fn occurs_by_chance(secret: &str) -> bool {
     let length = secret.chars().count();
     length < 6
-        || (length <= 12 && secret.chars().all(char::is_alphabetic))
+        || (has_letters_of_a_word(secret) && has_case_of_a_word(secret))
         || (length <= 6 && secret.chars().all(char::is_numeric))
+}
+
+fn has_letters_of_a_word(secret: &str) -> bool {
+    secret.chars().count() <= 12 && secret.chars().all(char::is_alphabetic)
+}
+
+/// Lower case, capitalised or upper case. Camel case is left out: random letters look the same.
+fn has_case_of_a_word(secret: &str) -> bool {
+    !secret.chars().skip(1).any(char::is_uppercase) || !secret.chars().any(char::is_lowercase)
 }
 
 fn is_card_number(secret: &str) -> bool {
@@ -209,6 +234,19 @@ mod tests {
         let page = r#"<a href="/admin">admin</a><input type="password" value="admin">"#;
         let scrubbed = r#"<a href="/admin">admin</a><input type="password" value="X">"#;
         assert_eq!(scrub("admin", page), scrubbed);
+    }
+
+    #[test]
+    fn letters_pass_for_a_word_only_in_the_case_of_one() {
+        assert!(["sunshine", "Sunshine", "SUNSHINE", "Écolier"].into_iter().all(occurs_by_chance));
+        assert!(!["XkqPzRtwMnbv", "sunShine", "sunshinesunny"].into_iter().any(occurs_by_chance));
+    }
+
+    #[test]
+    fn letters_in_mixed_case_are_replaced_anywhere_in_that_case_and_as_a_value_in_any() {
+        let page = r#"PassWord is no password <input type="password" value="PASSWORD">"#;
+        let scrubbed = r#"X is no password <input type="password" value="X">"#;
+        assert_eq!(scrub("PassWord", page), scrubbed);
     }
 
     #[test]
