@@ -367,6 +367,28 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_retry_is_still_paused_after_a_renewed_seal_has_ended() {
+        let (network, sealed) = sealed_network();
+        let body = BASE64_STANDARD.encode(format!("password={}", sealed.stand_in()));
+        let request = json!({
+            "url": "https://a.test/api",
+            "method": "POST",
+            "headers": { "Content-Type": "application/x-www-form-urlencoded" },
+            "postDataEntries": [{ "bytes": body }],
+        });
+        pause(&network, &json!({ "requestId": "0", "resourceType": "XHR", "request": request }));
+
+        let mut state = network.state.lock();
+        state.flights.clear();
+        assert!(state.seals[0].renew(None, &seal_request().frame, &[]).is_some());
+        state.seals[0].hold.expires = Instant::now();
+        network.update_patterns(&mut state);
+        let url = "https://a.test/api*";
+        let retry = json!({ "requestStage": "Request", "urlPattern": url, "resourceType": "XHR" });
+        assert!(state.patterns.as_array().unwrap().contains(&retry));
+    }
+
+    #[tokio::test]
     async fn past_the_limit_no_secret_leaves_and_no_flight_is_forgotten() {
         let (network, sealed) = sealed_network();
         for id in 0..=MAX_FLIGHTS {

@@ -92,6 +92,8 @@ pub struct Seal {
     pub frame: PageUrl,
     pub encoding: &'static Encoding,
     pub hold: Hold<Fate>,
+    /// Where the password has gone, under this hold or one before a renewal.
+    pub ever_sent_to: Vec<Destination>,
     pinned: Vec<Destination>,
     stage: Stage,
     login_id: Option<String>,
@@ -125,7 +127,11 @@ impl Seal {
         let sealed = Sealed { stand_in: stand_in.clone(), receipt };
         let stage = Stage::Waiting(password);
         let encoding = encoding_named(&encoding);
-        (Self { stand_in, frame, encoding, hold, pinned, stage, login_id, sent: None }, sealed)
+        let (ever_sent_to, sent) = (Vec::new(), None);
+        (
+            Self { stand_in, frame, encoding, hold, ever_sent_to, pinned, stage, login_id, sent },
+            sealed,
+        )
     }
 
     /// Holds the password once more under the same stand-in, for a page that sends it again with a
@@ -139,7 +145,7 @@ impl Seal {
         let is_same = self.login_id.as_deref() == login_id && self.frame.origin() == frame.origin();
         let is_recent = self.hold.expires.elapsed() < CODE_WITHIN;
         self.stage = Stage::Waiting(self.sent.clone().filter(|_| is_same && is_recent)?);
-        self.pinned = [&self.pinned[..], &self.sent_to()[..], pinned].concat();
+        self.pinned = [&self.pinned[..], &self.ever_sent_to[..], pinned].concat();
         let receipt;
         (self.hold, receipt) = Hold::begin();
         Some(Sealed { stand_in: self.stand_in.clone(), receipt })
@@ -233,7 +239,7 @@ impl Seal {
         matches!(self.stage, Stage::Repeating { .. })
     }
 
-    pub fn sent_to(&self) -> Vec<Destination> {
+    fn sent_to(&self) -> Vec<Destination> {
         self.hold.fate.borrow().sent_to.clone()
     }
 
@@ -245,6 +251,9 @@ impl Seal {
         } else {
             if !self.sent_to().contains(destination) {
                 self.hold.fate.send_modify(|fate| fate.sent_to.push(destination.clone()));
+            }
+            if !self.ever_sent_to.contains(destination) {
+                self.ever_sent_to.push(destination.clone());
             }
             return true;
         };

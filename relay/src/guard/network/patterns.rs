@@ -35,8 +35,8 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
                 add(REQUEST, "*", &["Document"]);
             }
             // A reload or a retry sends a spent stand-in to where it went before.
-            for destination in seal.sent_to() {
-                let address = destination.address;
+            for destination in &seal.ever_sent_to {
+                let address = &destination.address;
                 add(REQUEST, &format!("{address}*"), &["Document", "XHR"]);
             }
             add(REQUEST, &format!("{}/*", seal.frame.origin()), &["Document"]);
