@@ -1,6 +1,9 @@
 // A guarded profile stays signed in for as long as the owner's leave stands, and no longer.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readdirSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { html, makeCanary, startRelay, startSite } from "./support/index.mjs";
 
@@ -19,13 +22,13 @@ const agent = await relay.createAgent();
 let { page } = await agent.drive();
 
 /** Signs in to `host` under a grant of this scope. Resolves to the ids of the grant and the login. */
-async function signIn(host, scope) {
+async function signIn(host, scope, username = "alice") {
   const url = `https://${host}/login`;
-  const loginId = await relay.addLogin({ url, username: "alice", password: makeCanary(), allow: false });
+  const loginId = await relay.addLogin({ url, name: `${username} at ${host}`, username, password: makeCanary(), allow: false });
   await page.goto(url);
-  const { requestId } = await agent.refusal("fill_login", { url });
+  const { requestId } = await agent.refusal("fill_login", { url, credentialId: loginId });
   const { id } = await relay.cli(["approval", "approve", requestId, "--scope", scope]);
-  await agent.call("fill_login", { url });
+  await agent.call("fill_login", { url, credentialId: loginId });
   assert.ok(await isSignedIn(host));
   return { grantId: id, loginId };
 }
@@ -75,4 +78,32 @@ test("a restart keeps the sign-ins whose leave stands, and ends the rest", async
     if (await isSignedIn(`${name}.test`)) signedIn.push(name);
   }
   assert.deepEqual(signedIn, ["kept", "always"]);
+});
+
+/** Signs in to `host` as one user, revokes that, and signs in as another. */
+async function changeAccount(host) {
+  const { grantId } = await signIn(host, "24h");
+  await relay.cli(["approval", "revoke", grantId]);
+  await signIn(host, "24h", "bob");
+}
+
+test("a restart keeps a sign-in that came after another account's was revoked", async () => {
+  await changeAccount("changed.test");
+  await relay.restart();
+  ({ page } = await agent.drive());
+  assert.ok(await isSignedIn("changed.test"));
+});
+
+test("after a crash, which may have brought the revoked session back, the site is signed out again", async () => {
+  await changeAccount("crashed.test");
+  const [profile] = readdirSync(join(relay.home, "profiles"));
+  const pid = Number(readlinkSync(join(relay.home, "profiles", profile, "SingletonLock")).split("-").at(-1));
+  const disconnected = once(page.context().browser(), "disconnected");
+  process.kill(pid, "SIGKILL");
+  await disconnected;
+  ({ page } = await agent.drive());
+  assert.equal(await isSignedIn("crashed.test"), false);
+  // The crash alone may have lost the cookie.
+  const { records } = await relay.cli(["audit", "--limit", "1000"]);
+  assert.equal(records.filter((record) => record.site === "crashed.test" && record.summary.startsWith("Signed the browser")).length, 2);
 });

@@ -27,6 +27,9 @@ pub struct KeptSignIn {
     origins: BTreeSet<String>,
     /// The profile is to be signed out before a driver next uses it.
     has_ended: bool,
+    /// A running browser has been signed out since it ended, so any session there is a later one.
+    #[serde(default)]
+    is_signed_out: bool,
     /// Whose profile it is in, where relays share the vault.
     #[serde(default)]
     home_id: Option<String>,
@@ -70,7 +73,16 @@ impl Relay {
         let mut batch = Batch::default();
         let (key_id, what, home_id) =
             (key.id.clone(), what.clone(), self.host.settings.home_id.clone());
-        let kept = KeptSignIn { id, key_id, what, sites, origins, has_ended: false, home_id };
+        let kept = KeptSignIn {
+            id,
+            key_id,
+            what,
+            sites,
+            origins,
+            has_ended: false,
+            is_signed_out: false,
+            home_id,
+        };
         batch.put(&self.sign_ins, kept);
         self.records.commit(batch).await
     }
@@ -85,19 +97,31 @@ impl Relay {
             let mut batch = Batch::default();
             batch.put(&self.sign_ins, KeptSignIn { has_ended: true, ..KeptSignIn::clone(&kept) });
             self.records.commit(batch).await?;
-            self.sign_out_if_ended(&kept.id).await;
+            self.sign_out_running(&kept.id).await;
         }
         Ok(())
     }
 
+    /// For a record that another relay has changed.
     pub(super) async fn sign_out_if_ended(&self, id: &str) {
-        if let Some(kept) =
-            self.sign_ins.get(id).filter(|kept| kept.has_ended && self.is_here(kept))
-            && let Some(browser) = self.guard.running(&kept.key_id)
-            && let Err(error) = self.sign_out(&kept, &browser).await
-        {
+        let _signing_out = self.signing_out.lock().await;
+        self.sign_out_running(id).await;
+    }
+
+    /// The caller holds `signing_out`.
+    async fn sign_out_running(&self, id: &str) {
+        let Some(kept) = self.sign_ins.get(id) else { return };
+        let is_due = kept.has_ended && !kept.is_signed_out && self.is_here(&kept);
+        let Some(browser) = self.guard.running(&kept.key_id).filter(|_| is_due) else { return };
+        if let Err(error) = self.sign_out(&kept, &browser).await {
             tracing::warn!("A browser would not sign out, so it was stopped: {error}");
             self.guard.stop(&kept.key_id).await;
+            return;
+        }
+        let mut batch = Batch::default();
+        batch.put(&self.sign_ins, KeptSignIn { is_signed_out: true, ..KeptSignIn::clone(&kept) });
+        if let Err(error) = self.records.commit(batch).await {
+            tracing::warn!("A sign-out was not recorded, so the next start repeats it: {error}");
         }
     }
 
@@ -108,10 +132,18 @@ impl Relay {
         browser: &guard::Browser,
     ) -> Result<()> {
         let _signing_out = self.signing_out.lock().await;
-        let mut lapsed = self.sign_ins.find(key_id);
-        lapsed.retain(|kept| self.is_here(kept) && (kept.has_ended || !self.may_keep(kept)));
+        let here = self.sign_ins.find(key_id).into_iter().filter(|kept| self.is_here(kept));
+        let (lapsed, standing): (Vec<_>, Vec<_>) =
+            here.partition(|kept| kept.has_ended || !self.may_keep(kept));
         for kept in lapsed {
-            self.sign_out(&kept, browser).await?;
+            // A second sign-out also catches a cookie that arrived during the first, so it is left
+            // out only where it would end another sign-in.
+            let is_replaced = kept.is_signed_out
+                && !browser.follows_a_crash()
+                && standing.iter().any(|other| other.may_share_cookies_with(&kept));
+            if !is_replaced {
+                self.sign_out(&kept, browser).await?;
+            }
             let mut batch = Batch::default();
             batch.remove(&self.sign_ins, &kept.id);
             self.records.commit(batch).await?;
@@ -158,6 +190,15 @@ impl Relay {
 impl KeptSignIn {
     pub fn is_under(&self, grant: &Grant) -> bool {
         self.key_id == grant.key_id && self.is_of(&grant.what)
+    }
+
+    fn may_share_cookies_with(&self, other: &Self) -> bool {
+        !self.realms().is_disjoint(&other.realms())
+    }
+
+    fn realms(&self) -> BTreeSet<String> {
+        let urls = self.sites.iter().filter_map(|site| PageUrl::parse_typed(site.as_str()));
+        urls.map(|url| url.realm().to_owned()).collect()
     }
 
     /// The login may have been renamed since.

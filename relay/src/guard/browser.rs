@@ -39,12 +39,18 @@ pub struct Browser {
     /// `chrome-extension://ID/`
     extension_scope: OnceLock<String>,
     prepared: OnceCell<()>,
+    follows_a_crash: bool,
 }
 
 impl Browser {
     /// Runs `prepare` unless it has succeeded in this browser before. Other callers wait for it.
     pub async fn prepare_once(&self, prepare: impl Future<Output = Result<()>>) -> Result<()> {
         self.prepared.get_or_try_init(|| prepare).await.copied()
+    }
+
+    /// Whether the profile may have got back what its last browser deleted.
+    pub fn follows_a_crash(&self) -> bool {
+        self.follows_a_crash
     }
 
     /// Serves one driver until it disconnects or the browser exits.
@@ -155,6 +161,7 @@ impl Browser {
             ))
         };
         profile.prepare().await.map_err(|error| failed(format!("its profile: {error}.")))?;
+        let follows_a_crash = !profile.was_closed().await;
         let (process, commands, messages) = Process::spawn(&executable, settings, profile)
             .map_err(|error| failed(format!("{error}.")))?;
 
@@ -171,6 +178,7 @@ impl Browser {
             process: Some(process).into(),
             extension_scope: OnceLock::new(),
             prepared: OnceCell::new(),
+            follows_a_crash,
         });
         tokio::spawn(browser.listen(messages));
 

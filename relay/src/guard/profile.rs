@@ -19,6 +19,7 @@ const OUT_OF_BOUNDS: [&str; 5] =
 /// One data folder may be started with one database and then another, and neither knows the
 /// other's keys. So each profile names its vault in this file.
 const VAULT_FILE: &str = "Blindfill vault";
+const LOCK_FILE: &str = "SingletonLock";
 const RELEASE_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Profile(PathBuf);
@@ -56,6 +57,13 @@ impl Profile {
         fs::write(folder.join("Preferences"), self.preferences().to_string()).await
     }
 
+    /// Whether the last browser here exited in good order, and so wrote out all that it had
+    /// deleted. One that crashes or is killed leaves its lock behind.
+    pub async fn was_closed(&self) -> bool {
+        let lock = fs::symlink_metadata(self.0.join(LOCK_FILE)).await;
+        lock.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    }
+
     pub async fn mark_as_of(&self, vault_id: &str) -> io::Result<()> {
         fs::write(self.0.join(VAULT_FILE), vault_id).await
     }
@@ -80,7 +88,7 @@ impl Profile {
     }
 
     async fn holder(&self) -> Option<Pid> {
-        let host_and_pid = fs::read_link(self.0.join("SingletonLock")).await.ok()?;
+        let host_and_pid = fs::read_link(self.0.join(LOCK_FILE)).await.ok()?;
         Pid::from_raw(host_and_pid.to_str()?.rsplit_once('-')?.1.parse().ok()?)
     }
 
