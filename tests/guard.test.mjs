@@ -1,13 +1,14 @@
-// What a driver can and cannot reach through its key's cdpUrl.
+// What a driver can and cannot reach through its key's cdpUrl. After each test, every byte that it
+// was sent is searched for a password that is in the vault, in a local file and in another browser.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
+import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import WebSocket from "ws";
-import { connectCdp, drive, html, startRelay, startSite, startTap, tempDir, waitFor } from "./support/index.mjs";
+import { assertAbsent, connectCdp, drive, html, makeCanary, startRelay, startSite, startTap, tempDir, waitFor } from "./support/index.mjs";
 
 const site = await startSite({
   routes: {
@@ -19,22 +20,41 @@ const site = await startSite({
     "/download": (_, response) => void response.writeHead(200, { "content-disposition": "attachment; filename=planted" }).end("x"),
   },
 });
-const relay = await startRelay({ site });
+const DEBUGGING_PORT = ["--remote-debugging-port=0"];
+const relay = await startRelay({ site, browserFlags: DEBUGGING_PORT });
+const password = makeCanary();
+await relay.addLogin({ url: "https://saved.test", username: "alice", password });
 const agent = await relay.createAgent();
 const tap = await startTap(agent.cdpUrl);
 const cdp = await connectCdp(tap.cdpUrl);
 
 const privateFile = join(tempDir("private"), "notes.txt");
-writeFileSync(privateFile, "the owner's notes");
+writeFileSync(privateFile, `the owner's notes: ${password}`);
 const { id: EXTENSION_ID } = await relay.cli(["extension", join(tempDir("extension"), "copy")]);
 const POPUP = `chrome-extension://${EXTENSION_ID}/manifest.json`;
 const OUT_OF_BOUNDS = [POPUP, pathToFileURL(privateFile).href, "chrome://version", "about:version", `view-source:${site.origin}`];
 const CONSOLE = [relay.url, relay.consoleOrigin, `http://alias.localhost:${relay.port}`];
 
-async function openTab(t, url = "https://example.com/login") {
-  const { targetId } = await cdp.send("Target.createTarget", { url });
-  t.after(() => cdp.send("Target.closeTarget", { targetId }).catch(() => {}));
-  const tab = await cdp.attach(targetId);
+afterEach(() => assertAbsent(tap.heard.join("\n"), password, "what the driver was sent"));
+
+/** Connects past the guard to the one browser of a relay that was started with `DEBUGGING_PORT`. */
+function connectUnguarded({ home }) {
+  const [profile] = readdirSync(join(home, "profiles"));
+  const [port, path] = readFileSync(join(home, "profiles", profile, "DevToolsActivePort"), "utf8").split("\n");
+  return connectCdp(`ws://127.0.0.1:${port}${path}`);
+}
+
+/** Each command that names a target must answer as if there were none. */
+async function assertUnknown(targetId) {
+  for (const method of ["getTargetInfo", "attachToTarget", "activateTarget", "closeTarget"]) {
+    await assert.rejects(cdp.send(`Target.${method}`, { targetId, flatten: true }), /No target with given id/, method);
+  }
+}
+
+async function openTab(t, url = "https://example.com/login", driver = cdp) {
+  const { targetId } = await driver.send("Target.createTarget", { url });
+  t.after(() => driver.send("Target.closeTarget", { targetId }).catch(() => {}));
+  const tab = await driver.attach(targetId);
   await waitFor("the page to load", () => tab.evaluate(`location.href == "${url}" && document.readyState == "complete"`).catch(() => false));
   return { ...tab, targetId };
 }
@@ -50,6 +70,16 @@ test("the extension is in no listing and no event", async (t) => {
   const { targetInfos } = await watcher.send("Target.getTargets", { filter: [{}] });
   assert.ok(targetInfos.some((target) => target.targetId === tab.targetId));
   assert.doesNotMatch(tap.heard.join(), /chrome-extension:|chrome:\/\//);
+});
+
+test("the extension's worker cannot be reached by its real id", async (t) => {
+  await openTab(t, "https://saved.test/login");
+  assert.equal((await agent.call("fill_login", { url: "https://saved.test/login" })).outcome, "submitted");
+  const unguarded = await connectUnguarded(relay);
+  t.after(() => unguarded.close());
+  const { targetId } = (await unguarded.targets()).find(({ type, url }) => type === "service_worker" && url.includes(EXTENSION_ID));
+  await assertUnknown(targetId);
+  assert.equal((await unguarded.send("Target.getTargetInfo", { targetId })).targetInfo.targetId, targetId);
 });
 
 test("the content script's world cannot be entered by guessing its number", async (t) => {
@@ -93,7 +123,8 @@ test("nor can its page, by script, redirect or reload", async (t) => {
       const look = async () => {
         await tab.evaluate(`location = "${address}"; new Promise((done) => setTimeout(done, 100))`).catch(() => {});
         await tab.send("Page.reload");
-        return tab.evaluate("location.origin");
+        // The text is for the tap to search.
+        return (await tab.evaluate("({ origin: location.origin, text: document.documentElement?.textContent })")).origin;
       };
       const origin = await Promise.race([look().catch(() => "null"), taken]);
       cdp.removeAllListeners("Target.detachedFromTarget");
@@ -106,11 +137,9 @@ test("nor can its page, by script, redirect or reload", async (t) => {
 });
 
 test("the browser itself will not load an extension's page, should a driver's reload outrun the guard", async () => {
-  const open = await startRelay({ site, browserFlags: ["--remote-debugging-port=0"] });
+  const open = await startRelay({ site, browserFlags: DEBUGGING_PORT });
   await connectCdp((await open.createAgent()).cdpUrl);
-  const [profile] = readdirSync(join(open.home, "profiles"));
-  const [port, path] = readFileSync(join(open.home, "profiles", profile, "DevToolsActivePort"), "utf8").split("\n");
-  const unguarded = await connectCdp(`ws://127.0.0.1:${port}${path}`);
+  const unguarded = await connectUnguarded(open);
   const tab = await unguarded.attach((await unguarded.targets()).find(({ type }) => type === "page").targetId);
   await tab.send("Page.enable");
   for (const [method, params] of [["Page.navigate", { url: `https://example.com/redirect?to=${POPUP}` }], ["Page.reload"]]) {
@@ -181,12 +210,21 @@ test("methods outside the allowlist are refused with a reason", async (t) => {
 test("a driver cannot use another's session, or see another key's browser", async (t) => {
   const tab = await openTab(t);
   const { sessionId } = await cdp.send("Target.attachToTarget", { targetId: tab.targetId, flatten: true });
-  const sibling = await connectCdp(agent.cdpUrl);
+  const sibling = await connectCdp(tap.cdpUrl);
   await assert.rejects(sibling.send("Runtime.evaluate", { expression: "1" }, sessionId), /Session with given id not found/);
 
-  const stranger = await connectCdp((await relay.createAgent("other")).cdpUrl);
+  const other = await relay.createAgent("other");
+  const stranger = await connectCdp(other.cdpUrl);
   assert.deepEqual((await stranger.targets()).map((target) => target.url), ["about:blank"]);
   await assert.rejects(stranger.attach(tab.targetId), /No target with given id/);
+
+  const theirs = await openTab(t, "https://saved.test/login", stranger);
+  assert.equal((await other.call("fill_login", { url: "https://saved.test/login" })).outcome, "submitted");
+  // A sealed fill leaves no password in the page, so it is put where a listing or a cookie would show it.
+  await theirs.evaluate(`document.title = document.cookie = "shown=${encodeURIComponent(password)}"`);
+  assert.ok((await cdp.targets()).every(({ targetId }) => targetId !== theirs.targetId));
+  await cdp.send("Storage.getCookies");
+  await assertUnknown(theirs.targetId);
 });
 
 test("HttpOnly cookies and Authorization headers are withheld", async (t) => {
