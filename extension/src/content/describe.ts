@@ -98,7 +98,8 @@ function describeField(
     form: blocks.formOf(element, parent),
     inputType: element.type,
     label: labelOf(element, found),
-    visible: sight.isVisible(element),
+    // Nothing is written into a tick box, so it is spared the closer look.
+    visible: /checkbox|radio/.test(element.type) ? isRendered(element) : sight.isVisible(element),
     wasPassword: wasPassword(element),
     hasValue: element.value !== "",
     fromVault: fromVault(element),

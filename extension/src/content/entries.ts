@@ -2,10 +2,11 @@
 import type { Handle } from "../messages";
 import type { Entry, Failure, List, Reason, Treatment } from "../types";
 import { isVisible, shownAmong } from "./describe";
+import { clip } from "./describe/text";
 import { isRendered } from "./describe/visibility";
 import { elementOf } from "./handles";
 import { begin, hold } from "./held";
-import { blur, focus, setValue, type } from "./input";
+import { SPREADS, blur, focus, setValue, type } from "./input";
 import { nextTask } from "./watch";
 import { markFromVault } from "./withheld";
 
@@ -80,7 +81,7 @@ function choose(list: HTMLSelectElement, text: string): void {
   // Choosing the country again would reload the form.
   if (!option || option.selected) return;
   option.selected = true;
-  for (const name of ["input", "change"]) list.dispatchEvent(new Event(name, { bubbles: true, composed: true }));
+  for (const name of ["input", "change"]) list.dispatchEvent(new Event(name, SPREADS));
 }
 
 /** Tries each spelling whole, then a character at a time. If none stays, the field is left empty. */
@@ -114,5 +115,5 @@ function choices(list: HTMLSelectElement): HTMLOptionElement[] {
 }
 
 function textOf(text: string): string {
-  return text.slice(0, 100).toWellFormed();
+  return clip(text, 100);
 }

@@ -1,7 +1,7 @@
 // The events that a person's typing causes, which frameworks need before they keep a value.
 import { nextTask } from "./watch";
 
-const SPREADS = { bubbles: true, composed: true };
+export const SPREADS = { bubbles: true, composed: true };
 
 export function focus(field: HTMLElement): void {
   field.focus();

@@ -1,6 +1,7 @@
 // What a checkout shows apart from its fields.
 import type { Till } from "../types";
 import { isVisible } from "./describe";
+import { clip } from "./describe/text";
 import { handleOf } from "./handles";
 
 const BUTTONS = "button, input:is([type=submit], [type=button], [type=image]), [role=button]";
@@ -10,7 +11,7 @@ const MAX_RAISED = 50;
 
 /** `receiver` is the origin of the frames that hold the card. */
 export function till(receiver: string | null): Till {
-  const tidy = (text: string) => text.trim().slice(0, 200).toWellFormed();
+  const tidy = (text: string) => clip(text.trim(), 200);
   const lines = (document.body?.innerText ?? "").split("\n").map(tidy).filter(Boolean);
   const card = [...document.querySelectorAll("iframe")].find((frame) => frame.src.startsWith(`${receiver}/`) && isVisible(frame));
   const all = [...document.querySelectorAll<HTMLButtonElement>(BUTTONS)].slice(0, MAX_BUTTONS);

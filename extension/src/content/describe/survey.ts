@@ -6,7 +6,9 @@ import { isRendered } from "./visibility";
 /** Past either limit the document is refused. */
 const MAX_ELEMENTS = 200_000;
 const MAX_CONTROLS = 5_000;
-/** A closed shadow root shows only when its host is asked, which is slow past this many elements. */
+/** A closed shadow root shows only when its host is asked, which is forty times slower than for an open one. */
+const FEW_ELEMENTS = 200;
+/** Past this many, even a look at each for an open one is slow. */
 const MANY_ELEMENTS = 1_000;
 
 // The commonest tags come first in these lists, as each element is compared with them in turn.
@@ -83,13 +85,13 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
     elements += length;
     if (elements > MAX_ELEMENTS) return;
     roots.push(root);
-    const isHurried = length > MANY_ELEMENTS && showsPassword(root);
+    const isHurried = length > MANY_ELEMENTS && shows(root, "input[type=password]");
     const list = select(root, isHurried ? CONTROL_OR_LIKELY_HOST : CONTROL_OR_ANY_HOST);
     for (let at = list.length - 1; at >= 0; at--) pending.push(list[at]!);
   };
 
   starts.toReversed().forEach(enter);
-  const { dom } = chrome;
+  const asksAll = elements <= FEW_ELEMENTS || !shows(document, "input");
   const Html = HTMLElement;
   for (let element = pending.pop(); element; element = pending.pop()) {
     if (!(element instanceof Html)) continue;
@@ -98,7 +100,8 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
       if (controls.set(element as FieldElement, controls.size).size > MAX_CONTROLS) return false;
       continue;
     }
-    const shadow = dom.openOrClosedShadowRoot(element);
+    const isAsked = asksAll || tag.includes("-") || !(tag === "div" ? element.firstElementChild : element.firstChild);
+    const shadow = isAsked ? chrome.dom.openOrClosedShadowRoot(element) : element.shadowRoot;
     if (!shadow) continue;
     shadows.set(element, shadow);
     enter(shadow);
@@ -106,8 +109,8 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
   return elements <= MAX_ELEMENTS;
 }
 
-function showsPassword(root: ParentNode): boolean {
-  return [...select(root, "input[type=password]")].some(isRendered);
+function shows(root: ParentNode, selector: string): boolean {
+  return Array.prototype.some.call(select(root, selector), isRendered);
 }
 
 /** A form's fields, and a document's forms and images, shadow its methods by name. */

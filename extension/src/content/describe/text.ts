@@ -7,8 +7,8 @@ const MAX_NODES = 40;
 const OPAQUE = new Set("script style noscript textarea select datalist svg head".split(" "));
 
 /** Cuts to the limit, and mends a character that was cut in half. */
-export function clip(text: string): string {
-  return text.slice(0, MAX_LENGTH).toWellFormed();
+export function clip(text: string, length = MAX_LENGTH): string {
+  return text.slice(0, length).toWellFormed();
 }
 
 /** Collapses white space as the browser does when it shows text. */

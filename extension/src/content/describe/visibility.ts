@@ -145,7 +145,7 @@ function narrow(outer: Room, element: Element): Room {
   const { position, overflow } = style;
   let flow = outer.flow;
   if (position === "absolute") flow = outer.absolute;
-  if (position === "fixed") flow = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+  if (position === "fixed") flow = viewport();
   const isOutOfFlow = position === "absolute" || position === "fixed";
   if (CLIPPED_AWAY.test(style.clipPath) || (isOutOfFlow && isClipEmpty(style))) {
     return { flow: NOWHERE, absolute: NOWHERE };
@@ -169,9 +169,13 @@ function isClipEmpty(style: CSSStyleDeclaration): boolean {
   return !isRoomy({ top, right, bottom, left });
 }
 
+function viewport(): Box {
+  return { ...NOWHERE, right: innerWidth, bottom: innerHeight };
+}
+
 function scrollableArea(): Room {
   const root = document.scrollingElement ?? document.documentElement;
-  const area = scrollArea(root, { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  const area = scrollArea(root, viewport());
   return { flow: area, absolute: area };
 }
 

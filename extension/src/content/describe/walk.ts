@@ -72,15 +72,13 @@ export function outline(found: Survey, seeksAnswer: boolean): Outline | undefine
 
 class Walk {
   readonly outline: Outline = { controls: [], marks: [], forms: new Map() };
-  /** The nodes that must still be visited, with their ancestors. */
+  /** The nodes that must be visited, and for how many marks from each everything is taken. */
+  readonly #stops = new Map<Node, number>();
+  /** The stops and their ancestors. */
   readonly #route = new Set<Node>();
-  /** The nodes from which everything is taken, and for how many marks. */
-  readonly #openings = new Map<Node, number>();
-  /** The nodes from which everything is taken up to the next rendered field. */
-  readonly #leadIns = new Set<Node>();
-  readonly #rendered = new Set<Node>();
+  /** The rendered fields that are still to come, the next one last, and how far back each is read. */
+  readonly #ahead: [field: Node, reach: number][] = [];
   readonly #fields = new Set<Node>();
-  #isLeadingIn = false;
   /** How many more nodes off the route may be visited. */
   #allowance = 0;
   #position = 0;
@@ -93,62 +91,85 @@ class Walk {
       this.#addField(element, nearPassword);
       if (element.form) forms.add(element.form);
     }
-    for (const form of forms) this.#addToRoute(form);
+    this.#ahead.reverse();
+    for (const form of forms) this.#stopAt(form, 0);
     // A form's own button counts however far from a field it is.
     each<HTMLButtonElement>(forms.size > 0 ? found.roots : [], SENDER, (button) => {
-      if (button.form && forms.has(button.form)) this.#addToRoute(button);
+      if (forms.has(button.form!)) this.#stopAt(button, 0);
     });
-    for (const alert of found.alerts) if (isRendered(alert as Element)) this.#open(alert, 3);
-    const hasFields = this.#rendered.size > 0;
+    for (const alert of found.alerts) if (isRendered(alert as Element)) this.#stopAt(alert, 3);
+    const hasFields = this.#ahead.length > 0;
     if (hasFields && !seeksAnswer) return;
     if (!hasFields) this.#allowance = REACH_WITHOUT_FIELDS * NODES_PER_MARK;
-    each(found.roots, hasFields ? DIALOG : PROMPT, (prompt) => this.#open(prompt, REACH_AFTER));
+    each(found.roots, hasFields ? DIALOG : PROMPT, (prompt) => this.#stopAt(prompt, REACH_AFTER));
   }
 
   run(): boolean {
-    // Each entry is the next node to visit under a place. Pages nest deeper than the call stack.
-    const stack: { next: Node | null; place: Place }[] = [];
-    const descend = (place: Place): void => {
-      if (isLeaf(place.element)) return;
-      stack.push({ next: place.element.firstChild, place });
-      const shadow = this.#found.shadows.get(place.element);
-      if (shadow) stack.push({ next: shadow.firstChild, place });
-    };
     const root = document.documentElement;
-    this.#route.delete(root);
-    if (root) descend(this.#enter(root, undefined));
+    if (!root) return true;
+    const route = this.#route;
+    const stops = this.#stops;
+    const ahead = this.#ahead;
+    const { shadows } = this.#found;
+    // Where to go on when a list of children ends. Pages nest deeper than the call stack.
+    const stack: [Place, Node | null][] = [];
+    let parent = this.#enter(root, undefined);
+    let next: Node | null = root.firstChild;
+    /** Everything is taken from here to the next field. It is sought only once a node is to be passed over. */
+    let leadIn: Node | undefined;
+    let isLeadingIn = false;
 
-    for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      const { next: node, place: parent } = top;
-      const isDone = this.#route.size === 0 && this.#allowance <= 0;
-      if (!node || isDone) {
+    for (;;) {
+      const node: Node | null = next;
+      if (!node || (stops.size === 0 && this.#allowance <= 0)) {
         parent.end = this.#position;
-        stack.pop();
+        // A look back does not enter shadow roots, so one that was made from inside went too far.
+        if (!isLeadingIn && shadows.has(parent.element)) leadIn = undefined;
+        if (stack.length === 0) return true;
+        [parent, next] = stack.pop()!;
         continue;
       }
       if (++this.#position > MAX_STEPS) return false;
-      top.next = node.nextSibling;
-      if (this.#route.delete(node)) {
-        this.#allowance = Math.max(this.#allowance, (this.#openings.get(node) ?? 0) * NODES_PER_MARK);
-        this.#isLeadingIn = this.#leadIns.has(node) || (this.#isLeadingIn && !this.#rendered.has(node));
-      } else if (!this.#isLeadingIn && this.#allowance-- <= 0) {
+      next = node.nextSibling;
+      if (!leadIn && this.#allowance <= 0 && ahead.length > 0) {
+        leadIn = lookBack(...ahead.at(-1)!, node);
+        this.#addToRoute(leadIn);
+      }
+      isLeadingIn ||= node === leadIn;
+      const isOnRoute = route.has(node);
+      if (isOnRoute) {
+        this.#allowance = Math.max(this.#allowance, (stops.get(node) ?? 0) * NODES_PER_MARK);
+        stops.delete(node);
+        if (node === ahead.at(-1)?.[0]) {
+          ahead.pop();
+          leadIn = undefined;
+          isLeadingIn = false;
+        }
+      } else if (!isLeadingIn && this.#allowance-- <= 0) {
         continue;
       }
-      if (node.nodeType === ELEMENT_NODE) descend(this.#enter(node as Element, parent));
-      else if (!parent.silent && hasWords(node)) this.#mark(node, parent);
+      if (node.nodeType !== ELEMENT_NODE) {
+        if (!parent.silent && hasWords(node)) this.#mark(node, parent);
+        continue;
+      }
+      const place = this.#enter(node as Element, parent);
+      if (place.silent && !isOnRoute) continue;
+      stack.push([parent, next]);
+      parent = place;
+      next = place.tag === "select" ? null : node.firstChild;
+      const shadow = shadows.get(node);
+      if (!shadow) continue;
+      stack.push([place, next]);
+      next = shadow.firstChild;
     }
-    return true;
   }
 
   #addField(field: FieldElement, nearPassword: boolean): void {
     this.#fields.add(field);
-    if (!isRendered(field)) return this.#open(field, SHORT_REACH);
-    const isInCrowd = this.#rendered.size > CROWD && !nearPassword;
-    const start = this.#lookBack(field, isInCrowd ? SHORT_REACH : REACH_BEFORE);
-    if (start !== field) this.#leadIns.add(start);
-    this.#addToRoute(start);
-    this.#rendered.add(field);
-    this.#open(field, isInCrowd ? SHORT_REACH : REACH_AFTER);
+    if (!isRendered(field)) return this.#stopAt(field, SHORT_REACH);
+    const isInCrowd = this.#ahead.length > CROWD && !nearPassword;
+    this.#ahead.push([field, isInCrowd ? SHORT_REACH : REACH_BEFORE]);
+    this.#stopAt(field, isInCrowd ? SHORT_REACH : REACH_AFTER);
   }
 
   #enter(element: Element, parent: Place | undefined): Place {
@@ -190,28 +211,9 @@ class Walk {
     if (marks.length < MAX_MARKS) marks.push({ node, position: this.#position, parent });
   }
 
-  /** The node where the text that leads up to a field begins. */
-  #lookBack(control: Node, reach: number): Node {
-    let node = control;
-    let steps = reach * NODES_PER_MARK * 2;
-    let texts = reach;
-    while (steps-- > 0 && texts > 0 && node !== document.body && !this.#rendered.has(node)) {
-      let previous: Node | null = node.previousSibling;
-      while (previous?.lastChild && !isLeaf(previous)) {
-        if (steps-- <= 0) return node;
-        previous = previous.lastChild;
-      }
-      previous ??= parentOf(node);
-      if (!previous) break;
-      node = previous;
-      if (hasWords(node)) texts--;
-    }
-    return node;
-  }
-
-  #open(node: Node, marks: number): void {
+  #stopAt(node: Node, marks: number): void {
     this.#addToRoute(node);
-    this.#openings.set(node, Math.max(marks, this.#openings.get(node) ?? 0));
+    this.#stops.set(node, Math.max(marks, this.#stops.get(node) ?? 0));
   }
 
   #addToRoute(node: Node): void {
@@ -221,9 +223,26 @@ class Walk {
   }
 }
 
+/** The node where the text that leads up to a field begins, but none before `limit`. */
+function lookBack(field: Node, reach: number, limit: Node): Node {
+  let node = field;
+  let steps = reach * NODES_PER_MARK * 2;
+  let texts = reach;
+  while (steps-- > 0 && texts > 0 && node !== limit) {
+    let previous: Node | null = node.previousSibling;
+    for (let last; (last = previous?.lastChild) && !isLeaf(previous!); previous = last) {
+      if (steps-- <= 0) return node;
+    }
+    previous ??= parentOf(node);
+    if (!previous) break;
+    node = previous;
+    if (hasWords(node)) texts--;
+  }
+  return node;
+}
+
 function isLeaf(node: Node): boolean {
-  const name = node.nodeName;
-  return name === "SELECT" || name === "HEAD" || name === "SCRIPT" || name === "STYLE";
+  return /^(SELECT|HEAD|SCRIPT|STYLE)$/.test(node.nodeName);
 }
 
 function hasWords(node: Node): node is Text {
