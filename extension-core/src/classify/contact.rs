@@ -174,6 +174,16 @@ fn street_role(guessed: Role, input: &Input, neighbours: &Neighbours) -> Option<
     if matches!(sections, (Some(own), Some(other)) if own != other) {
         return Some(guessed);
     }
+    let says_first = |input: &Input| input.words.shown().has(First);
+    let is_before_street = guessed != Role::City
+        && neighbours.next_is(Role::Line1)
+        && neighbours.after.is_some_and(says_first)
+        && !says_first(input)
+        && !shown.any(&[Address, Street, Unit]);
+    if is_before_street {
+        // Some pages keep a company or a "care of" in a spare line of the address.
+        return shown.has(Organization).then_some(Role::Organization);
+    }
     Some(match (guessed, neighbours.previous) {
         // Of two places in a row, the first is a district.
         (Role::City, Some(Role::Line1)) if input.is_text() && neighbours.next_is(Role::City) => {

@@ -61,3 +61,11 @@ fn a_number_goes_on_through_boxes_that_are_masked_or_named_as_its_parts() {
     let card = short(short(short(card.password(""), "n2").password(""), "n3").text(""), "n4");
     assert_eq!(card.forms(), [(Checkout, vec![CardNumber; 4])]);
 }
+
+#[test]
+fn a_spare_line_before_the_first_does_not_take_the_street() {
+    let page = Sketch::new().text("Company / care of").named("address3");
+    let page = page.with(|field| field.autocomplete = "address-line2".into());
+    let page = page.text("Address line 1").text("Address line 2");
+    assert_eq!(page.forms(), [(Address, vec![Organization, Line1, Line2])]);
+}
