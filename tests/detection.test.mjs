@@ -172,6 +172,19 @@ test("a login in a shadow root is found on a large page, whatever its host", asy
   ]);
 });
 
+test("beside other fields on a page of some size, open roots and empty hosts are still searched", async () => {
+  const filler = `<input type="search">${"<div><span>Some</span> words</div>".repeat(200)}`;
+  const shadow = (mode) => `<template shadowrootmode="${mode}">${LOGIN_FORM}</template>`;
+  const hosts = `<div>${shadow("open")}<b>Loading</b></div><span>${shadow("closed")}</span>`;
+  assert.deepEqual(await formsOf(filler + hosts), ["login 1:username 2:password", "login 3:username 4:password"]);
+});
+
+test("a caption is found long after a field in a shadow root", async () => {
+  const words = "<p>Some words</p>".repeat(12);
+  const search = `<x-search><template shadowrootmode="open"><input type="search">${words}</template></x-search>`;
+  assert.deepEqual(await formsOf(`${search}<form>Postal code: <input name="a"></form>`), ["address 1:postal_code"]);
+});
+
 test("rows that repeat a field do not take a login's own field with them", async () => {
   const form = `<form><input><input type="password"><button>Sign in</button></form>`;
   assert.deepEqual(await formsOf(`<form>${"<input>".repeat(200)}</form>${form}`), ["login 200:username 201:password"]);

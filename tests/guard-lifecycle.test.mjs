@@ -12,8 +12,8 @@ const site = await startSite();
 const relay = await startRelay({ site });
 const agent = await relay.createAgent();
 
-const profile = () => join(relay.home, "profiles", readdirSync(join(relay.home, "profiles"))[0]);
-const browserPid = () => Number(readlinkSync(join(profile(), "SingletonLock")).split("-").at(-1));
+const profile = ({ home } = relay) => join(home, "profiles", readdirSync(join(home, "profiles"))[0]);
+const browserPid = (of) => Number(readlinkSync(join(profile(of), "SingletonLock")).split("-").at(-1));
 
 function isAlive(pid) {
   try {
@@ -125,4 +125,12 @@ test("revoking the key ends its browser and deletes its profile", async () => {
   const [pid, folder] = [browserPid(), profile()];
   await relay.cli(["key", "revoke", agent.name]);
   await waitFor("both to be gone", () => !isAlive(pid) && !existsSync(folder));
+});
+
+test("the browser is scheduled as batch work wherever that is allowed", async () => {
+  const policyOf = (stat) => stat.split(") ").at(-1).split(" ")[38];
+  const trial = await output("sh", ["-c", "chrt --batch 0 cat /proc/self/stat || cat /proc/self/stat"]);
+  const own = await startRelay({ site });
+  await (await own.createAgent()).drive();
+  assert.equal(policyOf(readFileSync(`/proc/${browserPid(own)}/stat`, "utf8")), policyOf(trial));
 });

@@ -7,11 +7,14 @@ import { join } from "node:path";
 import { launchBrowser } from "../support/browser.mjs";
 import { defer, tempDir } from "../support/cleanup.mjs";
 import { connectPlaywrightMcp, connectMcp, connectStdioMcp } from "../support/mcp.mjs";
-import { fromRoot, output, run, waitFor } from "../support/process.mjs";
+import { findOnPath, fromRoot, output, run, waitFor } from "../support/process.mjs";
 import { startRelay } from "../support/relay.mjs";
 
-/** The relay starts its headless browsers with these, and they make any form leave sooner, so all have them. */
-export const QUICK_FLAGS = ["--start-fullscreen", "--disable-infobars", "--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20"];
+/** The relay starts its headless browsers in this way because it is quicker, so the peers get it too. */
+export const QUICK_START = {
+  flags: ["--start-fullscreen", "--disable-infobars", "--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20"],
+  launcher: findOnPath("chrt") ? ["chrt", "--batch", "0"] : [],
+};
 
 export async function blindfill(site, login) {
   const relay = await startRelay({ site });
@@ -34,7 +37,7 @@ export async function blindfill(site, login) {
 export async function agentBrowser(site, { url, username, password }) {
   const binary = fromRoot(`node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
   chmodSync(binary, 0o755);
-  const { cdpUrl } = await launchBrowser({ site, flags: QUICK_FLAGS });
+  const { cdpUrl } = await launchBrowser({ site, ...QUICK_START });
   const home = tempDir("ab");
   const env = { PATH: process.env.PATH, HOME: home, AGENT_BROWSER_CDP: cdpUrl, AGENT_BROWSER_NO_VERSION_CHECK: "1" };
   const command = (args, input) => output(binary, args, { env, input, cwd: home });
@@ -59,7 +62,7 @@ export async function playwrightMcp(site, { username, password }) {
     { name: "Password", type: "textbox", target: SELECTORS.password, value: "SITE_PASSWORD" },
   ];
   const start = async (name, flags) => {
-    const { cdpUrl } = await launchBrowser({ site, flags: QUICK_FLAGS });
+    const { cdpUrl } = await launchBrowser({ site, ...QUICK_START });
     const mcp = await connectPlaywrightMcp(cdpUrl, ["--secrets", secrets, ...flags]);
     const signIn = async () => {
       await mcp.call("browser_fill_form", { fields });
@@ -75,7 +78,7 @@ export async function playwrightMcp(site, { username, password }) {
 
 /** The floor: one script, sent straight to the page, that already holds the password. */
 export async function bareCdp(site, { username, password }) {
-  const { cdp } = await launchBrowser({ site, flags: QUICK_FLAGS });
+  const { cdp } = await launchBrowser({ site, ...QUICK_START });
   const tab = await cdp.attach((await cdp.targets()).find(({ type }) => type === "page").targetId);
   await tab.send("Page.enable");
   const script = `

@@ -3,8 +3,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-const SAMPLE_MICROSECONDS = 100;
-
 /** Returns a function that times two looks at the page by a fresh copy of the built content script. */
 export async function collectTimer(session, { extensionId, extensionFolder }) {
   const manifest = JSON.parse(readFileSync(join(extensionFolder, "manifest.json"), "utf8"));
@@ -45,19 +43,12 @@ async function lookTwice(start) {
   return { firstLook: await look(), secondLook: await look() };
 }
 
-/** The milliseconds that the worker spends in WebAssembly, or called from it, while `action` runs. */
-export async function coreTime({ send }, action) {
-  await send("Profiler.enable");
-  await send("Profiler.setSamplingInterval", { interval: SAMPLE_MICROSECONDS });
-  await send("Profiler.start");
-  await action();
-  const { nodes, samples, timeDeltas } = (await send("Profiler.stop")).profile;
-
-  // A profile lists each node before its children.
-  const inCore = new Set();
-  for (const { id, callFrame, children = [] } of nodes) {
-    if (!inCore.has(id) && !callFrame.url.includes("wasm")) continue;
-    for (const member of [id, ...children]) inCore.add(member);
-  }
-  return samples.reduce((sum, id, at) => sum + (inCore.has(id) ? timeDeltas[at] : 0), 0) / 1000;
-}
+/** For the end of a copy of the worker. It times the core from being given a description to having classified it. */
+export const CLASSIFY_TIMER = `
+  const { handle: untimed } = Core.prototype;
+  Core.prototype.handle = function (event) {
+    const before = performance.now();
+    const effects = untimed.call(this, event);
+    if (event.answer?.type === "survey") globalThis.classifyMs = performance.now() - before;
+    return effects;
+  };`;

@@ -13,7 +13,7 @@ import { launchEverydayBrowser } from "../support/everyday.mjs";
 import { startRelay } from "../support/relay.mjs";
 import { LOGIN_FORM, html, startSite } from "../support/site.mjs";
 import { SCORE_HEADER, score } from "./form-score.mjs";
-import { collectTimer, coreTime } from "./form-timers.mjs";
+import { CLASSIFY_TIMER, collectTimer } from "./form-timers.mjs";
 import { percentile, printMachine, printTable, summary } from "./measure.mjs";
 
 const ADDRESS = "https://example.com/page";
@@ -22,9 +22,12 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; fo
 const STEPS = {
   firstLook: "Collect, first look",
   secondLook: "Collect, second look",
-  core: "Core",
+  classify: "Classify",
+  firstInAll: "Collect and classify, first look",
+  secondInAll: "Collect and classify, second look",
   tool: "get_login_fields over HTTP",
 };
+const GROWTH_STEPS = ["firstLook", "secondLook", "classify", "tool"];
 const GROWTH_ROUNDS = 5;
 
 const pages = readCorpus(process.argv[2]);
@@ -57,21 +60,22 @@ async function withBrowser(run) {
   const site = await startSite({ routes: { "/page": serve } });
   const relay = await startRelay({ site });
   const agent = await relay.createAgent();
-  const browser = await launchEverydayBrowser(relay, { site });
+  const browser = await launchEverydayBrowser(relay, { site, workerEnding: CLASSIFY_TIMER });
   const { browserId } = await browser.pair(agent);
   const { context, page } = await drive(browser.cdpUrl);
   const collect = await collectTimer(await context.newCDPSession(page), browser);
   const tab = { browserId, url: ADDRESS };
-  const list = () => agent.call("get_login_fields", tab);
 
   const visit = async (worker, markup) => {
     body = markup;
     await page.goto(ADDRESS);
     const looks = await collect();
     const start = performance.now();
-    await list();
+    await agent.call("get_login_fields", tab);
     const tool = performance.now() - start;
-    return { ...looks, tool, core: await coreTime(worker, list), found: await detectedFields(agent, tab) };
+    const classify = await worker.evaluate("classifyMs");
+    const inAll = { firstInAll: looks.firstLook + classify, secondInAll: looks.secondLook + classify };
+    return { ...looks, ...inAll, classify, tool, found: await detectedFields(agent, tab) };
   };
   await browser.inWorker((worker) => run((markup) => visit(worker, markup)));
 }
@@ -108,7 +112,7 @@ async function reportGrowth(visit) {
     const rounds = [];
     while (rounds.length < GROWTH_ROUNDS) rounds.push(await visit(html(filler + LOGIN_FORM)));
     const median = (step) => percentile(rounds.map((round) => round[step]), 50).toFixed(1);
-    rows.push([name, ...Object.keys(STEPS).map(median)]);
+    rows.push([name, ...GROWTH_STEPS.map(median)]);
   }
-  printTable("A login after more and more, median milliseconds", ["Page", ...Object.values(STEPS)], rows);
+  printTable("A login after more and more, median milliseconds", ["Page", ...GROWTH_STEPS.map((step) => STEPS[step])], rows);
 }

@@ -1,5 +1,5 @@
 // What the guard costs a driver, against the same Chromium with a plain debugging port: as it starts by
-// default, and with the flags that make the guarded browser quicker.
+// default, and started in the way that makes the guarded browser quicker.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -12,7 +12,7 @@ import { cleanUp } from "../support/cleanup.mjs";
 import { fromRoot } from "../support/process.mjs";
 import { startRelay } from "../support/relay.mjs";
 import { html, startSite } from "../support/site.mjs";
-import { QUICK_FLAGS } from "./contenders.mjs";
+import { QUICK_START } from "./contenders.mjs";
 import { Timings, percentile, printMachine, printTable, roundsArgument } from "./measure.mjs";
 
 /** One browser can be a fifth slower than its twin for as long as it runs, so each side gets several. */
@@ -64,12 +64,12 @@ async function openTabs(site) {
   assert.equal((await signedIn.call("fill_login")).outcome, "submitted");
   const sealEnds = sleep(SEALED_FOR_MS);
 
-  const intercepting = await launchBrowser({ site, flags: QUICK_FLAGS });
+  const intercepting = await launchBrowser({ site, ...QUICK_START });
   // Chromium then passes each request through its main thread, though none is paused.
   await intercepting.cdp.send("Fetch.enable", { patterns: [{ urlPattern: "https://nowhere.test/*" }] });
   const tabs = Object.entries({
     "Plain port": await openTab(await launchBrowser({ site })),
-    "Plain port, with the guard's flags": await openTab(await launchBrowser({ site, flags: QUICK_FLAGS })),
+    "Plain port, with the guard's flags and scheduling": await openTab(await launchBrowser({ site, ...QUICK_START })),
     "The same, intercepting but pausing nothing": await openTab(intercepting),
     Guard: await openTab(await relay.createAgent()),
     "Guard, on a site that it has signed in to": afterSignIn,

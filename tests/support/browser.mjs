@@ -16,10 +16,11 @@ const QUIET_FLAGS = [
   "--no-proxy-server",
 ];
 
-/** Writes a script that starts Chromium confined to `site`, and returns its path. */
-export function browserScript({ site, flags = [] } = {}) {
+/** Writes a script that starts Chromium confined to `site`, and returns its path. `launcher` is a command to run it under. */
+export function browserScript({ site, flags = [], launcher = [] } = {}) {
   const rules = [...(site?.resolverRules ?? []), "MAP * ~NOTFOUND", "EXCLUDE localhost", "EXCLUDE 127.0.0.1"];
   const command = [
+    ...launcher,
     findChromium(),
     ...QUIET_FLAGS,
     `--host-resolver-rules=${rules.join(",")}`,
@@ -33,9 +34,9 @@ export function browserScript({ site, flags = [] } = {}) {
 }
 
 /** Starts a Chromium that no relay controls. Resolves to `{ cdpUrl, cdp, profile, stop }`. */
-export async function launchBrowser({ site, flags = [], profile = tempDir("profile") } = {}) {
+export async function launchBrowser({ site, flags, launcher, profile = tempDir("profile") } = {}) {
   const args = ["--headless", "--remote-debugging-port=0", `--user-data-dir=${profile}`, "about:blank"];
-  const browser = new Process(browserScript({ site, flags }), args);
+  const browser = new Process(browserScript({ site, flags, launcher }), args);
   const cdpUrl = await browser.until("Chromium listens", () => browser.stderr.match(/(ws:\/\/\S+)\n/)?.[1]);
   const cdp = await connectCdp(cdpUrl);
   const stop = async () => {

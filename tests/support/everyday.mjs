@@ -1,14 +1,14 @@
 // The owner's everyday browser: started by the test, with the extension installed and no guard.
 
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launchBrowser } from "./browser.mjs";
 import { tempDir } from "./cleanup.mjs";
 import { waitFor } from "./process.mjs";
 
 /** Installs `relay`'s extension in a new browser. It starts unpaired. The folder `files` replaces all but its manifest. */
-export async function launchEverydayBrowser(relay, { site, files, editManifest = (same) => same } = {}) {
+export async function launchEverydayBrowser(relay, { site, files, editManifest = (same) => same, workerEnding = "" } = {}) {
   const folder = join(tempDir("extension"), "blindfill");
   const { id } = await relay.cli(["extension", folder]);
   const manifest = editManifest(JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8")));
@@ -17,6 +17,7 @@ export async function launchEverydayBrowser(relay, { site, files, editManifest =
     cpSync(files, folder, { recursive: true });
   }
   writeFileSync(join(folder, "manifest.json"), JSON.stringify(manifest));
+  appendFileSync(join(folder, manifest.background.service_worker), workerEnding);
   const browser = await launchBrowser({ site, flags: [`--load-extension=${folder}`] });
   const everyday = new EverydayBrowser({ relay, extensionId: id, extensionFolder: folder, ...browser });
   await everyday.worker();

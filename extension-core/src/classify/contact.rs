@@ -55,14 +55,15 @@ impl Context {
             inputs.clone().filter(|input| input.is_text() && input.guess == Guess::Unknown);
         let has_textarea = inputs.clone().any(|input| input.field.input_type == "textarea");
         let is_newsletter = evidence.weight(Newsletter) >= NEWSLETTER_THRESHOLD;
+        let password = group.holds(Role::Password);
         Self {
             given_name: group.holds(Role::GivenName),
             family_name: group.holds(Role::FamilyName),
             region: group.holds(Role::Region),
-            password: group.holds(Role::Password),
+            password,
             place: group.holds(Role::City) || group.holds(Role::PostalCode),
             lacks_city: group.holds(Role::Line1) && !group.holds(Role::City),
-            message: has_textarea && !group.holds(Role::Password),
+            message: has_textarea && !password,
             delivery: group.holds(Role::Line1) || group.holds(Role::PostalCode),
             lacks_email: is_newsletter && unknown.count() == 1 && !group.holds(Role::Email),
         }

@@ -17,16 +17,22 @@ const APPROVAL: &str = "approve sign|approve the sign|approve this sign|approve 
     批准登录|로그인 요청 승인";
 const CODE_MAKER: &str = "authenticator|autenticador|totp|app|aplica|aplika|generat|générat|\
     приложени|アプリ|应用|應用|验证器|앱";
+const INVITATION: &str = "enable|turn on|protect|secure your|activ|aktivier|schütz|proteg|protég";
+const PUT_OFF: &str = "skip|not now|later|später|plus tard|más tarde|mais tarde|più tardi";
 /// On a page with more texts than this, only a heading says what the page is for.
 const FEW_TEXTS: usize = 12;
 
 /// Whether it names a step that has no box to fill: a push, a key, or a choice between such steps.
+/// One that may be put off is only an offer.
 pub fn is_announced(page: &PageDescription) -> bool {
-    page.texts.iter().any(|text| {
+    let announces = |text: &TextDescription| {
         let is_heading = text.kind == TextKind::Heading;
         is_heading && names_second_factor(&text.text)
             || (is_heading || page.texts.len() <= FEW_TEXTS) && asks_for_approval(text)
-    })
+    };
+    let mut shown = page.buttons.iter().filter(|button| button.visible);
+    page.texts.iter().any(announces)
+        && !shown.any(|button| mentions(&button.text.to_lowercase(), PUT_OFF))
 }
 
 /// Whether the title or the address is that of such a step, whose form may be yet to come.
@@ -52,7 +58,9 @@ pub fn wants_other_secret(field: &FieldDescription) -> bool {
 /// An offer to turn one on comes after a sign-in that worked.
 fn names_second_factor(text: &str) -> bool {
     let words = Concepts::of(text);
-    words.any(&[OneTime, Passkey]) && !words.any(&[Offer, SignUp, New, Benign, Pay])
+    words.any(&[OneTime, Passkey])
+        && !words.any(&[Offer, SignUp, New, Benign, Pay])
+        && !mentions(&text.to_lowercase(), INVITATION)
 }
 
 fn asks_for_approval(text: &TextDescription) -> bool {

@@ -54,3 +54,16 @@ fn a_passkey_is_a_challenge_only_when_nothing_else_is_offered() {
     assert_eq!(challenge(&login().heading(prompt).page), None);
     assert_eq!(challenge(&Sketch::new().heading("Add a passkey to sign in faster").page), None);
 }
+
+#[test]
+fn a_second_factor_is_a_challenge_but_an_offer_of_one_is_not() {
+    for heading in ["Check your phone", "Face, fingerprint, PIN or security key", "Verify it’s you"]
+    {
+        let page = || Sketch::new().heading(heading);
+        assert_eq!(challenge(&page().page), Some(Challenge::SecondFactor), "{heading}");
+        assert_eq!(challenge(&page().submit("Remind me later").page), None, "{heading}");
+    }
+    for heading in ["Protect your account with two-factor authentication", "One-time payment"] {
+        assert_eq!(challenge(&Sketch::new().heading(heading).page), None, "{heading}");
+    }
+}
