@@ -182,7 +182,7 @@ test("beside other fields on a page of some size, open roots and empty hosts are
 test("a caption is found long after a field in a shadow root", async () => {
   const words = "<p>Some words</p>".repeat(12);
   const search = `<x-search><template shadowrootmode="open"><input type="search">${words}</template></x-search>`;
-  assert.deepEqual(await formsOf(`${search}<form>Postal code: <input name="a"></form>`), ["address 1:postal_code"]);
+  assert.deepEqual(await formsOf(`${search}<form>New password: <input name="a" type="password"></form>`), ["sign_up 1:new_password"]);
 });
 
 test("rows that repeat a field do not take a login's own field with them", async () => {

@@ -9,6 +9,7 @@ const { site, agent, context, scene, posted } = await startSignInRig();
 
 const WRONG = "<p role=alert>Wrong password.</p>";
 const CAPTCHA = `<iframe title="reCAPTCHA" width="304" height="78"></iframe>`;
+const PIN_FORM = form(`<label>Your PIN <input name="pin" type="password"></label>`);
 const literal = JSON.stringify;
 const slowly = (ms, page) => () => sleep(ms, page);
 /** It comes long after the form in the document, and covers it. */
@@ -114,14 +115,28 @@ test("a button that waits for a CAPTCHA is a challenge", async () => {
   assert.deepEqual(posted(), []);
 });
 
+test("a form that is not valid is no challenge, though it has a CAPTCHA", async () => {
+  const login = await scene(html(LOGIN_FORM.replace("<button", `${CAPTCHA}<input type="checkbox" required><button`)));
+  assert.equal((await login.signIn()).outcome, "failed");
+});
+
+test("a password that leads to a second factor forgives a rejection", async () => {
+  const login = await scene(answeredBy(""));
+  for (const expected of ["rejected", "challenge", "rejected", "challenge"]) {
+    site.routes["/answer"] = html(expected === "rejected" ? WRONG + LOGIN_FORM : PIN_FORM);
+    assert.equal((await login.signIn()).outcome, expected);
+  }
+});
+
 test("a CAPTCHA in front of the form is a challenge", async () => {
-  const { outcome, filledFields } = await (await scene(html(`<h1>One more step</h1>${CAPTCHA}`))).signIn();
+  const widget = `<div><template shadowrootmode="closed">${CAPTCHA}</template><input type="hidden"></div>`;
+  const { outcome, filledFields } = await (await scene(html(`<input type="search">${"<p>Words</p>".repeat(300)}${widget}`))).signIn();
   assert.deepEqual([outcome, filledFields], ["challenge", []]);
 });
 
 for (const [name, answer] of Object.entries({
   "a complaint about the CAPTCHA alone": `<p role=alert>Please complete the CAPTCHA.</p>${LOGIN_FORM}${CAPTCHA}`,
-  "a PIN after the password": form(`<label>Your PIN <input name="pin" type="password"></label>`),
+  "a PIN after the password": PIN_FORM,
 })) {
   test(`${name} is a challenge that does not count against the login`, async () => {
     const login = await scene(answeredBy(html(answer)));

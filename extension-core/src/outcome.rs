@@ -6,6 +6,7 @@ mod watch;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::signs::{CUES, Cues};
 pub use self::watch::{Judgement, Watch};
 use crate::field::Role;
 use crate::page::{Detection, Step};

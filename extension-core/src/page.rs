@@ -194,7 +194,10 @@ impl Page {
     }
 
     pub fn challenges(&self) -> impl Iterator<Item = Challenge> {
-        self.frames.iter().filter_map(Frame::challenge)
+        let frames = self.frames.iter();
+        frames.filter_map(|frame| {
+            *frame.challenge.get_or_init(|| classify::challenge(&frame.description))
+        })
     }
 
     /// Whether a glance left out anything that a sign-in could need. Only a whole form rules that out.
@@ -215,7 +218,11 @@ impl Page {
                 .frames
                 .iter()
                 .any(|frame| frame.url.is_none() && frame.sign_in_form().is_some()),
-            challenge: self.shows_challenge(),
+            challenge: self.shows_challenge()
+                || self
+                    .frames
+                    .first()
+                    .is_some_and(|top| classify::asks_for_second_factor(&top.description)),
         })
     }
 }
@@ -225,10 +232,6 @@ impl Frame {
     pub fn sign_in_form(&self) -> Option<(Step, &Form)> {
         let steps = self.forms.iter().filter_map(|form| Some((Step::of(form)?, form)));
         steps.min_by_key(|(step, _)| *step)
-    }
-
-    pub fn challenge(&self) -> Option<Challenge> {
-        *self.challenge.get_or_init(|| classify::challenge(&self.description))
     }
 
     fn has_unanswered_captcha(&self, form: &Form) -> bool {

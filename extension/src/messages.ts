@@ -1,10 +1,10 @@
 // What the worker says to the content script and to the popup, and they to it.
-import type { Decision, Entry, Failure, List, Plan, Sent, Status, Till, Treatment, Way, Written } from "./types";
+import type { Cues, Decision, Entry, Failure, List, Plan, Sent, Status, Till, Treatment, Way, Written } from "./types";
 
 export type Handle = number;
 
-/** A glance may leave out fields far from any password. Watching adds what the page has done. */
-export type Manner = "glance" | "full" | "watching";
+/** A glance may leave out fields far from any password. With cues, the look adds what the page has done. */
+export type Manner = "glance" | "full" | Cues;
 
 /** Each request that the content script serves, with its reply. */
 export interface Requests {

@@ -78,6 +78,8 @@ export type Choice = { scope: GrantScope, label: string, };
 
 export type Credentials = { browserId: string, secret: Secret, };
 
+export type Cues = { spinner: string, redirect: string, signOut: string, };
+
 export type Decision = { requestId: string, approve: boolean, scope: GrantScope | null, 
 /**
  * From the owner's authenticator app.
@@ -214,7 +216,7 @@ export type Question = { "type": "tabs",
 /**
  * A `Glance` will follow, which the worker may begin at the tab that it expects.
  */
-beforeGlance: boolean, } | { "type": "survey", tabId: number, } | { "type": "glance", tabId: number, } | { "type": "watch", tabId: number, documentId: string, withinMs: number, } | { "type": "read", fields: Array<[string, Array<number>]>, } | { "type": "write", documentId: string, plan: Plan, } | { "type": "submit", documentId: string, way: Way, field: number, } | { "type": "lists", documentId: string, handles: Array<number>, country: string | null, } | { "type": "enter", documents: Array<[string, Array<Entry>]>, treatment: Treatment, } | { "type": "till", documentId: string, receiver: string | null, } | { "type": "clear", documentId: string, } | { "type": "clearEcho", documentId: string, handles: Array<number>, };
+beforeGlance: boolean, } | { "type": "survey", tabId: number, } | { "type": "glance", tabId: number, } | { "type": "watch", tabId: number, documentId: string, withinMs: number, cues: Cues, } | { "type": "read", fields: Array<[string, Array<number>]>, } | { "type": "write", documentId: string, plan: Plan, } | { "type": "submit", documentId: string, way: Way, field: number, } | { "type": "lists", documentId: string, handles: Array<number>, country: string | null, } | { "type": "enter", documents: Array<[string, Array<Entry>]>, treatment: Treatment, } | { "type": "till", documentId: string, receiver: string | null, } | { "type": "clear", documentId: string, } | { "type": "clearEcho", documentId: string, handles: Array<number>, };
 
 export type Reason = "no_value" | "too_long" | "no_option" | "wrong_length" | "read_only" | "not_a_password_field" | "gone" | "not_kept" | "would_enter_url";
 
@@ -236,7 +238,7 @@ export type Role = "username" | "password" | "new_password" | "totp" | "card_num
 
 export type Secret = string;
 
-export type Sent = "yes" | "no" | "impossible" | "stopped" | "gone";
+export type Sent = "yes" | "no" | "off" | "impossible" | "stopped" | "gone";
 
 export type Status = { browserId: string | null, connected: boolean, waiting: Waiting, };
 

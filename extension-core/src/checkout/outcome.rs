@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use super::till::Till;
 use crate::Millis;
-use crate::classify::{Challenge, mentions};
+use crate::classify::mentions;
 use crate::field::{FormKind, Role};
 use crate::page::Page;
 use crate::plan::Failure;
@@ -154,7 +154,7 @@ fn bank_frames(page: &Page) -> impl Iterator<Item = String> {
 
 fn asks_a_person(page: &Page) -> bool {
     let mut forms = page.frames.iter().flat_map(|frame| &frame.forms);
-    page.challenges().any(|kind| kind != Challenge::SecondFactor)
+    page.shows_challenge()
         || forms.any(|form| {
             form.kind == FormKind::Code && form.fields.iter().any(|field| field.description.visible)
         })

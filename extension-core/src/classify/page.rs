@@ -119,6 +119,16 @@ impl<'a> Page<'a> {
         within(&self.inputs, span, |input| input.field.position)
     }
 
+    /// The one-line boxes that a person can see.
+    pub fn boxes(&self) -> impl Iterator<Item = &Input<'a>> {
+        let inputs = self.inputs.iter();
+        inputs.filter(|input| input.field.visible && (input.is_text() || input.is_password()))
+    }
+
+    pub fn only_searches(&self) -> bool {
+        self.boxes().all(|input| input.guess == Guess::Search)
+    }
+
     fn shows(&self, role: Role) -> bool {
         self.inputs.iter().any(|input| input.field.visible && input.guess == Guess::Role(role))
     }

@@ -1,6 +1,7 @@
 //! Reads what a page asks for once it has had the password.
 
 use super::concept::Concept::*;
+use super::page::Page;
 use super::phrases::mentions;
 use super::words::Concepts;
 use crate::field::{FieldDescription, PageDescription, TextDescription, TextKind};
@@ -19,32 +20,27 @@ const CODE_MAKER: &str = "authenticator|autenticador|totp|app|aplica|aplika|gene
     приложени|アプリ|应用|應用|验证器|앱";
 const INVITATION: &str = "enable|turn on|protect|secure your|activ|aktivier|schütz|proteg|protég";
 const PUT_OFF: &str = "skip|not now|later|später|plus tard|más tarde|mais tarde|più tardi";
-/// On a page with more texts than this, only a heading says what the page is for.
-const FEW_TEXTS: usize = 12;
+/// A page that shows more texts, links and buttons than this is not there for one step alone.
+const MAX_SHOWN: usize = 24;
 
 /// Whether it names a step that has no box to fill: a push, a key, or a choice between such steps.
-/// One that may be put off is only an offer.
-pub fn is_announced(page: &PageDescription) -> bool {
-    let announces = |text: &TextDescription| {
-        let is_heading = text.kind == TextKind::Heading;
-        is_heading && names_second_factor(&text.text)
-            || (is_heading || page.texts.len() <= FEW_TEXTS) && asks_for_approval(text)
+pub fn asks_for_second_factor(page: &PageDescription) -> bool {
+    let asks = |text: &TextDescription| {
+        text.kind == TextKind::Heading && names_second_factor(&text.text) || asks_for_approval(text)
     };
-    let mut shown = page.buttons.iter().filter(|button| button.visible);
-    page.texts.iter().any(announces)
-        && !shown.any(|button| mentions(&button.text.to_lowercase(), PUT_OFF))
+    may_be_a_step(page) && page.texts.iter().any(asks) && Page::read(page).only_searches()
 }
 
 /// Whether the title or the address is that of such a step, whose form may be yet to come.
 pub fn is_second_step(page: &PageDescription) -> bool {
-    names_second_factor(&page.title) || names_second_factor(&page.path)
+    (names_second_factor(&page.title) || names_second_factor(&page.path)) && may_be_a_step(page)
 }
 
 /// Whether the code that it wants was sent by text or email, and so is not an authenticator's.
 pub fn wants_sent_code(page: &PageDescription, field: &FieldDescription) -> bool {
     let texts = page.texts.iter().map(|text| &text.text);
     let mut said = texts.chain([&field.label, &field.placeholder]);
-    said.clone().any(|text| Concepts::of(text).has(Sent))
+    said.clone().map(|text| Concepts::of(text)).any(|words| words.has(Sent) && !words.has(Backup))
         && !said.any(|text| mentions(&text.to_lowercase(), CODE_MAKER))
 }
 
@@ -53,6 +49,18 @@ pub fn wants_other_secret(field: &FieldDescription) -> bool {
     let shown = Concepts::of(&field.label) | Concepts::of(&field.placeholder);
     let words = if shown.is_empty() { Concepts::of(&field.name) } else { shown };
     words.any(&[Pin, Question]) && !words.has(Password)
+}
+
+/// One that may be put off is only an offer.
+fn may_be_a_step(page: &PageDescription) -> bool {
+    let mut buttons = page.buttons.iter().filter(|button| button.visible);
+    page.texts.len() + buttons.clone().count() <= MAX_SHOWN
+        && !buttons.any(|button| is_put_off(&button.text.to_lowercase()))
+}
+
+/// "Skip to content" is on every page.
+fn is_put_off(caption: &str) -> bool {
+    mentions(caption, PUT_OFF) && !caption.starts_with("skip to")
 }
 
 /// An offer to turn one on comes after a sign-in that worked.

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::concept::Concept::*;
+use super::concept::Concept::{self, *};
 use super::guess::Guess;
 use super::page::Page;
-use super::second_factor;
 use super::words::Concepts;
 use crate::field::{PageDescription, TextDescription, TextKind, WidgetDescription};
 
 /// A widget smaller than this, in pixels, has nothing in it to answer.
 const MIN_WIDGET: (u32, u32) = (50, 20);
+const ACCOUNT: [Concept; 6] = [Password, Username, Email, Login, Credentials, Account];
 
 /// Something on the page that only a person can answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,27 +18,18 @@ const MIN_WIDGET: (u32, u32) = (50, 20);
 pub enum Challenge {
     Captcha,
     Passkey,
-    /// A push to approve or the like. A code form may yet come under the same heading.
-    SecondFactor,
 }
 
 /// A badge for a background check is no challenge, nor is a passkey offered beside a password.
 pub fn challenge(description: &PageDescription) -> Option<Challenge> {
     let page = Page::read(description);
-    let mut typed = (page.inputs.iter())
-        .filter(|input| input.field.visible && (input.is_text() || input.is_password()));
     if description.widgets.iter().any(is_captcha)
-        || typed.clone().any(|input| input.guess == Guess::Captcha)
+        || page.boxes().any(|input| input.guess == Guess::Captcha)
     {
         return Some(Challenge::Captcha);
     }
-    if !typed.all(|input| input.guess == Guess::Search) {
-        return None;
-    }
-    if description.texts.iter().any(asks_for_passkey) {
-        return Some(Challenge::Passkey);
-    }
-    second_factor::is_announced(description).then_some(Challenge::SecondFactor)
+    let is_asked = page.only_searches() && description.texts.iter().any(asks_for_passkey);
+    is_asked.then_some(Challenge::Passkey)
 }
 
 /// Whether it complains of the CAPTCHA, and not of the account or the password.
@@ -46,7 +37,7 @@ pub fn blames_captcha(description: &PageDescription) -> bool {
     let mut said = description.texts.iter().map(|text| (text.kind, Concepts::of(&text.text)));
     let is_complaint = |kind, words: Concepts| kind == TextKind::Alert || words.has(Wrong);
     said.clone().any(|(kind, words)| words.has(Captcha) && is_complaint(kind, words))
-        && !said.any(|(_, words)| words.has(Wrong) && words.any(&[Password, Username, Credentials]))
+        && !said.any(|(_, words)| words.has(Wrong) && words.any(&ACCOUNT))
 }
 
 /// Whether the page shows that it turned down a password, an account name or a code.
@@ -79,17 +70,7 @@ fn asks_for_passkey(text: &TextDescription) -> bool {
 
 fn tells_of_failure(text: &TextDescription, still_asks: bool) -> bool {
     let words = Concepts::of(&text.text);
-    let about_account = words.any(&[
-        Password,
-        Username,
-        Email,
-        Login,
-        Credentials,
-        Code,
-        Passcode,
-        OneTime,
-        Account,
-    ]);
+    let about_account = words.any(&ACCOUNT) || words.any(&[Code, Passcode, OneTime]);
     if words.has(Wrong) && about_account && !words.has(Forgot) {
         return still_asks || text.kind != TextKind::Plain || is_short(text);
     }

@@ -1,6 +1,9 @@
 //! What one frame shows about the attempt that was just made.
 
-use crate::classify::{self, Challenge, mentions};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::classify::{self, mentions};
 use crate::field::{PageDescription, Role, TextDescription, TextKind};
 use crate::page::{Frame, visible};
 
@@ -15,6 +18,22 @@ const WORKING: &str = "please wait|loading|one moment|redirect|bitte warten|pati
     espere|aguarde|attendere|подождите|お待ち|请稍|잠시만";
 const TURNED_AWAY: &str = "too many|zu viele|trop de tentatives|demasiados intentos|\
     muitas tentativas|troppi tentativi|слишком много|次数过多";
+
+/// Selectors for what the content script is to look for while an outcome is awaited.
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Cues {
+    spinner: &'static str,
+    redirect: &'static str,
+    sign_out: &'static str,
+}
+
+pub const CUES: Cues = Cues {
+    spinner: "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:indeterminate,\
+        [class*=spinner i],[id*=spinner i],[class~=loading i],[class~=loader i]",
+    redirect: "meta[http-equiv=refresh i][content*=url i]",
+    sign_out: "a[href*=logout i],a[href*=signout i],a[href*=sign_out],[action*=logout i]",
+};
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Failure {
@@ -58,7 +77,7 @@ pub fn is_unfinished(frame: &Frame) -> bool {
         || is_blank
         || is_notice(page) && texts.iter().any(says_so)
         || classify::is_second_step(page)
-        || frame.challenge() == Some(Challenge::SecondFactor)
+        || classify::asks_for_second_factor(page)
 }
 
 /// Whether its masked box is for a PIN or a security answer.

@@ -28,6 +28,8 @@ const GIVE_UP_AFTER: Millis = 12_000;
 
 const UNANSWERED: Judgement = Judgement::Over(Outcome::Submitted, Verdict::Unknown);
 const CHALLENGED: Judgement = Judgement::Over(Outcome::Challenge, Verdict::Unknown);
+/// The site has taken the password, and wants something more that only a person has.
+const SECOND_FACTOR: Judgement = Judgement::Over(Outcome::Challenge, Verdict::Accepted);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Judgement {
@@ -112,12 +114,11 @@ impl Watch {
         } else if is_new && !is_in_place {
             return refused(page);
         } else if self.took_password && signs::wants_other_secret(frame) {
-            return CHALLENGED;
+            return SECOND_FACTOR;
         }
         let is_challenged = page.challenges().any(|kind| !is_home || kind == Challenge::Passkey);
-        let may_become_form = page.challenges().all(|kind| kind == Challenge::SecondFactor);
         // One that was there all along may have been passed without a click.
-        if is_challenged && !is_new && !may_become_form && !(self.showed_challenge && is_in_place) {
+        if is_challenged && !is_new && !(self.showed_challenge && is_in_place) {
             return CHALLENGED;
         }
         match shown {
@@ -128,6 +129,11 @@ impl Watch {
             Some(_) => self.judge_new_form(frame),
             None => match self.judge_formless(page, frame, is_home, quiet, now) {
                 Judgement::Over(..) if is_challenged => CHALLENGED,
+                Judgement::Over(..)
+                    if !is_home && classify::asks_for_second_factor(&frame.description) =>
+                {
+                    if self.step.takes_password() { SECOND_FACTOR } else { CHALLENGED }
+                }
                 judgement => judgement,
             },
         }
@@ -254,9 +260,11 @@ impl Watch {
 }
 
 fn refused(page: &Page) -> Judgement {
-    if page.frames.iter().any(|frame| classify::blames_captcha(&frame.description)) {
-        return CHALLENGED;
+    if !page.shows_challenge() {
+        Judgement::Over(Outcome::Rejected, Verdict::Refused)
+    } else if page.frames.iter().any(|frame| classify::blames_captcha(&frame.description)) {
+        CHALLENGED
+    } else {
+        Judgement::Over(Outcome::Challenge, Verdict::Refused)
     }
-    let outcome = if page.shows_challenge() { Outcome::Challenge } else { Outcome::Rejected };
-    Judgement::Over(outcome, Verdict::Refused)
 }

@@ -8,6 +8,7 @@ use crate::bridge::Credentials;
 use crate::checkout::Till;
 use crate::entry::{Entry, List};
 use crate::field::Handle;
+use crate::outcome::Cues;
 use crate::page::Survey;
 use crate::plan::{Failure, Plan, Way};
 use crate::tab::Tab;
@@ -92,6 +93,7 @@ pub enum Question {
         tab_id: u32,
         document_id: String,
         within_ms: u32,
+        cues: Cues,
     },
     Read {
         fields: Vec<(String, Vec<Handle>)>,
@@ -194,8 +196,10 @@ pub struct Written {
 #[serde(rename_all = "snake_case")]
 pub enum Sent {
     Yes,
-    /// The form is not valid, its button stays disabled, or no way was given.
+    /// The form is not valid, or no way was given.
     No,
+    /// Its button stays disabled.
+    Off,
     /// The page has no such button or form.
     Impossible,
     /// The form itself would have put a secret in a URL.

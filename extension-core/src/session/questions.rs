@@ -4,6 +4,7 @@ use super::io::{Answer, Question, Sent};
 use super::routine::Worker;
 use crate::error::Result;
 use crate::field::{Form, Handle};
+use crate::outcome::CUES;
 use crate::page::Page;
 use crate::plan::{self, Way};
 use crate::redact::{self, Listing, Values};
@@ -38,7 +39,7 @@ impl Worker {
         within_ms: u32,
     ) -> Result<(Page, bool)> {
         let document_id = document_id.to_owned();
-        match self.ask(Question::Watch { tab_id, document_id, within_ms }).await {
+        match self.ask(Question::Watch { tab_id, document_id, within_ms, cues: CUES }).await {
             Answer::Watch { survey, quiet } => Ok((Page::read(tab_id, survey), quiet)),
             _ => Err(plan::changed()),
         }

@@ -65,12 +65,12 @@ pub async fn run(
             }
         }
         match ways.next().zip(field) {
-            Some((way, field)) if sent != Sent::No => {
+            Some((way, field)) if !matches!(sent, Sent::No | Sent::Off) => {
                 sent = worker.submit(document_id, way, field).await;
             }
             _ if was_stopped => break would_enter_url(&filled_fields),
             // Many pages keep the button off until the CAPTCHA is ticked.
-            _ if page.shows_challenge() => {
+            _ if sent == Sent::Off && page.shows_challenge() => {
                 break Report { outcome: Outcome::Challenge, ..Report::failed(None) };
             }
             _ => break Report::failed(None),

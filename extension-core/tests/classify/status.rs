@@ -1,4 +1,6 @@
-use extension_core::classify::{Challenge, challenge, shows_failure};
+use extension_core::classify::{
+    Challenge, asks_for_second_factor, blames_captcha, challenge, shows_failure,
+};
 use extension_core::field::{TextKind, WidgetDescription};
 
 use crate::sketch::Sketch;
@@ -56,14 +58,27 @@ fn a_passkey_is_a_challenge_only_when_nothing_else_is_offered() {
 }
 
 #[test]
-fn a_second_factor_is_a_challenge_but_an_offer_of_one_is_not() {
+fn a_second_factor_is_told_from_an_offer_of_one() {
+    let asks = |sketch: Sketch| asks_for_second_factor(&sketch.page);
     for heading in ["Check your phone", "Face, fingerprint, PIN or security key", "Verify it’s you"]
     {
         let page = || Sketch::new().heading(heading);
-        assert_eq!(challenge(&page().page), Some(Challenge::SecondFactor), "{heading}");
-        assert_eq!(challenge(&page().submit("Remind me later").page), None, "{heading}");
+        assert!(asks(page().submit("Skip to content")), "{heading}");
+        assert!(!asks(page().submit("Remind me later")), "{heading}");
+        assert!(
+            !asks((0..30).fold(page(), |page, _| page.says(TextKind::Plain, "News"))),
+            "{heading}"
+        );
     }
     for heading in ["Protect your account with two-factor authentication", "One-time payment"] {
-        assert_eq!(challenge(&Sketch::new().heading(heading).page), None, "{heading}");
+        assert!(!asks(Sketch::new().heading(heading)), "{heading}");
     }
+}
+
+#[test]
+fn the_captcha_is_blamed_only_when_the_account_is_not() {
+    let blames = |text| blames_captcha(&login().says(TextKind::Alert, text).page);
+    assert!(blames("Please complete the CAPTCHA"));
+    assert!(!blames("Login failed. Please complete the CAPTCHA"));
+    assert!(!blames("Wrong password or CAPTCHA"));
 }

@@ -1,13 +1,8 @@
 // What the document has done since its form was sent. The core judges the outcome from it.
-import type { Activity } from "../types";
+import type { Activity, Cues } from "../types";
 import { Sight } from "./describe/visibility";
 import { ANY_CHANGE, rootsOf } from "./watch";
 
-const SPINNER =
-  "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:indeterminate," +
-  "[class*=spinner i],[id*=spinner i],[class~=loading i],[class~=loader i]";
-const REDIRECT = "meta[http-equiv=refresh i][content*=url i]";
-const SIGN_OUT = "a[href*=logout i],a[href*=signout i],a[href*=sign_out],[action*=logout i]";
 const MAX_SPINNERS = 50;
 
 const NOTHING = { submitted: false, changed: false, requested: false, denied: false };
@@ -49,16 +44,16 @@ export function hasLeft(): boolean {
   return seen.submitted || seen.requested;
 }
 
-export function activity(stoppedUrl: boolean): Activity {
+export function activity(cues: Cues, stoppedUrl: boolean): Activity {
   const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  const spinners = [...document.querySelectorAll(SPINNER)].slice(0, MAX_SPINNERS);
+  const spinners = [...document.querySelectorAll(cues.spinner)].slice(0, MAX_SPINNERS);
   const sight = new Sight();
   return {
     ...seen,
     stoppedUrl,
-    busy: spinners.some((spinner) => sight.isVisible(spinner)) || has(REDIRECT),
+    busy: spinners.some((spinner) => sight.isVisible(spinner)) || has(cues.redirect),
     remains: !!filled && sight.isShown(filled),
-    hasSignOut: has(SIGN_OUT),
+    hasSignOut: has(cues.signOut),
     status: arrival?.responseStatus ?? 0,
   };
 }

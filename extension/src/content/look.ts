@@ -15,13 +15,13 @@ const NEIGHBOURS = 300;
 
 export function look(manner: Manner): Look {
   const within = manner === "glance" ? aroundPasswords() : undefined;
-  const isWatching = manner === "watching";
-  const description = describe(within, isWatching);
+  const cues = typeof manner === "string" ? null : manner;
+  const description = describe(within, !!cues);
   return {
     description,
     partial: within !== undefined,
     encodings: description.fields.filter((field) => field.wasPassword).map(encodingOf),
-    activity: isWatching ? activity(stoppedUrl()) : null,
+    activity: cues && activity(cues, stoppedUrl()),
   };
 }
 

@@ -33,7 +33,7 @@ export async function submit(way: Way, field: HTMLElement | undefined, maySendIt
   const isEnabled = await becomesEnabled(button, field);
   // The button may have been off because the form was already on its way.
   if (maySendItself && hasLeft()) return "yes";
-  return isEnabled ? send(() => button.click()) : "no";
+  return isEnabled ? send(() => button.click()) : "off";
 }
 
 function becomesEnabled(button: HTMLElement, field: HTMLElement): Promise<boolean> {

@@ -1,11 +1,11 @@
 // Answers the core's questions about the browser.
 import type { Manner } from "../messages";
-import type { Answer, FrameSurvey, Question, Survey } from "../types";
+import type { Answer, Cues, FrameSurvey, Question, Survey } from "../types";
 import { ask, isConnected, latestTab, likelyTopOf, originOf } from "./documents";
 
 const REPLY_LIMIT_MS = 5000;
 /** A frame that hangs, as advertisements do, must not hold up its page for long. */
-const SUBFRAME_LIMIT_MS: Record<Manner, number> = { glance: 300, watching: 300, full: 1500 };
+const SUBFRAME_LIMIT_MS = { full: 1500, hurried: 300 };
 const MAX_FRAMES = 200;
 /** Changes come in bursts, and one look after the burst is enough. */
 const BURST_MS = 15;
@@ -35,7 +35,7 @@ export async function answer(question: Question): Promise<Answer> {
       const change = await ask({ documentId: question.documentId }, "watch", {}, question.withinMs);
       const quiet = !change && isConnected(question.documentId);
       if (!quiet) await new Promise((resolve) => setTimeout(resolve, BURST_MS));
-      return { type: "watch", survey: await surveyTab(question.tabId), quiet };
+      return { type: "watch", survey: await surveyTab(question.tabId, question.cues), quiet };
     }
     case "read": {
       const values = question.fields.map(async ([documentId, handles]) => {
@@ -87,8 +87,8 @@ function surveyed(frames: FrameSurvey[]): Answer {
   return { type: "survey", survey: { frames, loading: false } };
 }
 
-async function surveyTab(tabId: number): Promise<Survey> {
-  const frames = await surveyFrames(tabId, "watching");
+async function surveyTab(tabId: number, cues: Cues): Promise<Survey> {
+  const frames = await surveyFrames(tabId, cues);
   const tab = await chrome.tabs.get(tabId).catch(() => undefined);
   // A document that was replaced while it was being asked says nothing about the next one.
   const replaced = frames.some((frame) => frame.frameId === 0 && !frame.look);
@@ -105,7 +105,7 @@ async function surveyFrames(tabId: number, manner: Manner): Promise<FrameSurvey[
   const frames = shown.toSorted((a, b) => a.frameId - b.frameId).slice(0, MAX_FRAMES);
   return Promise.all(
     frames.map(async ({ frameId, parentFrameId, documentId, url }) => {
-      const limit = frameId === 0 ? REPLY_LIMIT_MS : SUBFRAME_LIMIT_MS[manner];
+      const limit = frameId === 0 ? REPLY_LIMIT_MS : SUBFRAME_LIMIT_MS[manner === "full" ? manner : "hurried"];
       const look = (await (documentId === likelyTop ? early : describe(documentId, limit))) ?? null;
       return { frameId, parentFrameId, documentId, url, origin: originOf(documentId) ?? null, look };
     }),

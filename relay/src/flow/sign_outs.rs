@@ -30,6 +30,9 @@ pub struct KeptSignIn {
     /// A running browser has been signed out since it ended, so any session there is a later one.
     #[serde(default)]
     is_signed_out: bool,
+    /// Since that sign-out, another account has signed in to its site.
+    #[serde(default)]
+    is_replaced: bool,
     /// Whose profile it is in, where relays share the vault.
     #[serde(default)]
     home_id: Option<String>,
@@ -42,6 +45,7 @@ impl Relay {
         Use { key, what, .. }: &Use<'_>,
         form: &PageUrl,
     ) -> Result<()> {
+        self.note_replaced(&key.id, what).await?;
         let pinned: Vec<_> = self
             .gate
             .pins
@@ -81,10 +85,29 @@ impl Relay {
             origins,
             has_ended: false,
             is_signed_out: false,
+            is_replaced: false,
             home_id,
         };
         batch.put(&self.sign_ins, kept);
         self.records.commit(batch).await
+    }
+
+    async fn note_replaced(&self, key_id: &str, what: &LoginUse) -> Result<()> {
+        let find = || {
+            self.sign_ins.find(key_id).into_iter().find(|kept| {
+                let is_another = kept.what.site == what.site && !kept.is_of(what);
+                is_another && kept.is_signed_out && !kept.is_replaced && self.is_here(kept)
+            })
+        };
+        // Most sign-ins replace none, and need not queue.
+        while find().is_some() {
+            let _signing_out = self.signing_out.lock().await;
+            let Some(kept) = find() else { break };
+            let mut batch = Batch::default();
+            batch.put(&self.sign_ins, KeptSignIn { is_replaced: true, ..KeptSignIn::clone(&kept) });
+            self.records.commit(batch).await?;
+        }
+        Ok(())
     }
 
     /// Signs out at once where the browser is running. The record stays until the browser's next
@@ -132,16 +155,12 @@ impl Relay {
         browser: &guard::Browser,
     ) -> Result<()> {
         let _signing_out = self.signing_out.lock().await;
-        let here = self.sign_ins.find(key_id).into_iter().filter(|kept| self.is_here(kept));
-        let (lapsed, standing): (Vec<_>, Vec<_>) =
-            here.partition(|kept| kept.has_ended || !self.may_keep(kept));
+        let mut lapsed = self.sign_ins.find(key_id);
+        lapsed.retain(|kept| self.is_here(kept) && (kept.has_ended || !self.may_keep(kept)));
         for kept in lapsed {
             // A second sign-out also catches a cookie that arrived during the first, so it is left
-            // out only where it would end another sign-in.
-            let is_replaced = kept.is_signed_out
-                && !browser.follows_a_crash()
-                && standing.iter().any(|other| other.may_share_cookies_with(&kept));
-            if !is_replaced {
+            // out only where it would end a later sign-in.
+            if !kept.is_replaced || browser.follows_a_crash() {
                 self.sign_out(&kept, browser).await?;
             }
             let mut batch = Batch::default();
@@ -190,15 +209,6 @@ impl Relay {
 impl KeptSignIn {
     pub fn is_under(&self, grant: &Grant) -> bool {
         self.key_id == grant.key_id && self.is_of(&grant.what)
-    }
-
-    fn may_share_cookies_with(&self, other: &Self) -> bool {
-        !self.realms().is_disjoint(&other.realms())
-    }
-
-    fn realms(&self) -> BTreeSet<String> {
-        let urls = self.sites.iter().filter_map(|site| PageUrl::parse_typed(site.as_str()));
-        urls.map(|url| url.realm().to_owned()).collect()
     }
 
     /// The login may have been renamed since.

@@ -17,6 +17,7 @@ use super::switchboard::REMOVE_SCRIPT;
 use super::withheld::Released;
 
 const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 
 /// While it lives, drivers' commands wait and they are told only that pages come and go.
@@ -77,14 +78,18 @@ impl Suspension {
         self.mask(frame, code, "").map(drop)
     }
 
-    /// Ends only once these tabs are gone, with whatever they still hold.
+    /// Ends only once these tabs are gone, with whatever they still hold, or else the browser is.
     pub async fn end_by_closing(self, tabs: Vec<CleanTab>) {
-        for CleanTab { target_id, .. } in tabs {
-            let Pages { pipe, .. } = &self.pages;
-            pipe.tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
-            while pipe.is_open() && !self.pages.find(|it| it.target_id == target_id).is_empty() {
-                sleep(LOOK_EVERY).await;
+        let closing = async {
+            for CleanTab { target_id, .. } in tabs {
+                self.pages.pipe.tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
+                while !self.pages.find(|it| it.target_id == target_id).is_empty() {
+                    sleep(LOOK_EVERY).await;
+                }
             }
+        };
+        if timeout(CLOSE_PATIENCE, closing).await.is_err() {
+            self.pages.pipe.close();
         }
     }
 

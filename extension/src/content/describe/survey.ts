@@ -17,7 +17,8 @@ const NEVER_HOSTS =
   "ol,dl,dt,dd,table,tbody,th,hr,font,form,style";
 const SELDOM_HOSTS = "div,span,p,h3,article,footer,h2,h4,header,section";
 const CONTROL_OR_ANY_HOST = `:not(${NEVER_HOSTS})`;
-const CONTROL_OR_LIKELY_HOST = `:not(${SELDOM_HOSTS},${NEVER_HOSTS}),div:not(:has(>*))`;
+/** A CAPTCHA's host keeps the answer in an input of its own. */
+const CONTROL_OR_LIKELY_HOST = `:not(${SELDOM_HOSTS},${NEVER_HOSTS}),div:not(:has(>:not(input)))`;
 const ALERT = "[role^=alert],[aria-live=assertive],[class*=error i],[id*=error i],[class*=danger]";
 /** An element with more children is a part of the page that happens to have such a name. */
 const MAX_ALERT_CHILDREN = 4;
@@ -100,13 +101,18 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
       if (controls.set(element as FieldElement, controls.size).size > MAX_CONTROLS) return false;
       continue;
     }
-    const isAsked = asksAll || tag.includes("-") || !(tag === "div" ? element.firstElementChild : element.firstChild);
-    const shadow = isAsked ? chrome.dom.openOrClosedShadowRoot(element) : element.shadowRoot;
+    const shadow = asksAll || isLikelyHost(element, tag) ? chrome.dom.openOrClosedShadowRoot(element) : element.shadowRoot;
     if (!shadow) continue;
     shadows.set(element, shadow);
     enter(shadow);
   }
   return elements <= MAX_ELEMENTS;
+}
+
+function isLikelyHost(element: Element, tag: string): boolean {
+  if (tag !== "div") return tag.includes("-") || !element.firstChild;
+  const child = element.firstElementChild;
+  return !child || (child as HTMLInputElement).type === "hidden";
 }
 
 function shows(root: ParentNode, selector: string): boolean {

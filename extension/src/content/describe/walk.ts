@@ -153,7 +153,8 @@ class Walk {
         continue;
       }
       const place = this.#enter(node as Element, parent);
-      if (place.silent && !isOnRoute) continue;
+      // A link or a button may be wrapped around the real one.
+      if (place.silent && !isOnRoute && this.outline.marks.at(-1)?.node !== node) continue;
       stack.push([parent, next]);
       parent = place;
       next = place.tag === "select" ? null : node.firstChild;
