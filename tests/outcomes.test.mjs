@@ -12,19 +12,19 @@ const CAPTCHA = `<iframe title="reCAPTCHA" width="304" height="78"></iframe>`;
 const PIN_FORM = form(`<label>Your PIN <input name="pin" type="password"></label>`);
 const literal = JSON.stringify;
 const slowly = (ms, page) => () => sleep(ms, page);
-/** It comes long after the form in the document, and covers it. */
-const modal = (attributes, text) => ({
-  "/start": singlePage(
-    `await send(); document.body.insertAdjacentHTML("beforeend", ${literal(`<div ${attributes} style="position: fixed; inset: 0; background: #0008"><p>${text}</p><button>OK</button></div>`)});`,
-    LOGIN_FORM + "<p>Footer</p>".repeat(30),
-  ),
+const LONG_PAGE = LOGIN_FORM + "<p>Footer</p>".repeat(30);
+const cover = (attributes, text) => `<div ${attributes} style="position: fixed; inset: 0; background: #0008"><p>${text}</p><button>OK</button></div>`;
+const endsWith = (markup) => ({
+  "/start": singlePage(`await send(); document.body.insertAdjacentHTML("beforeend", ${literal(markup)});`, LONG_PAGE),
   "/api": "",
 });
 const answeredBy = (answer) => ({ "/start": html(form(USERNAME + PASSWORD, "/answer")), "/answer": answer });
 
 for (const [name, routes] of Object.entries({
   "an error page with no form": answeredBy(html("<h1>Login failed</h1><a href=/start>Back</a>")),
-  "an error in a dialog over the form": modal("role=dialog", "Incorrect password"),
+  "an error in a dialog over the form": endsWith(cover("role=dialog", "Incorrect password")),
+  "the same on a new page": answeredBy(html(LONG_PAGE + cover("role=dialog", "Incorrect password"))),
+  "an unmarked toast far from the form": endsWith("<div>Invalid login.</div>"),
   "a bare 401": answeredBy((_request, response) => void response.writeHead(401).end("No.")),
   "a spinner and then an error": {
     "/start": singlePage(`show("<h1>Shop</h1><div class=spinner>o</div>"); await send(); await sleep(1200); show(${literal(WRONG + LOGIN_FORM)});`),
@@ -78,6 +78,9 @@ for (const [name, routes] of Object.entries({
   },
   "a home page that warns of failed attempts": answeredBy(html(`<p role=alert>2 failed login attempts</p><button>Log out</button>`)),
   "an offer to turn on a second factor": answeredBy(html("<h1>Set up two-step verification</h1><button>Not now</button>")),
+  "a page of settings for a second factor": answeredBy(
+    html(`<h1>Two-factor authentication</h1><a href="/on">Enable two-factor authentication</a><script>history.replaceState(null, "", "/mfa")</script>`),
+  ),
   "a home page that lists second factors": answeredBy(html("<h1>Two-factor authentication</h1><button>Log out</button>")),
   "a home page with a CAPTCHA": answeredBy(html(`<h1>Home</h1>${CAPTCHA}<a hidden href="/logout">Leave</a>`)),
   "a home page with an image that never loads": { ...answeredBy(html(`<h1>Home</h1><img src="/never">`)), "/never": () => {} },
@@ -106,7 +109,7 @@ test("an outcome that was not seen says so, and does not forgive a rejection", a
 });
 
 test("a form that is only covered is not taken for a success", async () => {
-  assert.match((await (await scene(modal("", "Nope"))).signIn()).next, /not seen to accept or refuse/);
+  assert.match((await (await scene(endsWith(cover("", "Nope")))).signIn()).next, /not seen to accept or refuse/);
 });
 
 test("a button that waits for a CAPTCHA is a challenge", async () => {
@@ -161,7 +164,8 @@ test("a refusal beside a CAPTCHA is a challenge, and still counts", async () => 
 test("two refused codes pause the login, though its password is good", async () => {
   const routes = { ...answeredBy(html(form(CODE, "/check"))), "/check": html(`<p role=alert>Wrong code.</p>${form(CODE)}`) };
   const login = await scene(routes, { seed: `otpauth://totp/Example?secret=${SEED}&period=5` });
-  for (const _attempt of [1, 2]) assert.equal((await login.signIn()).outcome, "rejected");
+  assert.match((await login.signIn()).next, /refused the one-time code/);
+  assert.equal((await login.signIn()).outcome, "rejected");
   assert.equal((await login.refusal()).code, "login_paused");
 });
 

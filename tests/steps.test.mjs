@@ -108,6 +108,11 @@ for (const [name, start] of Object.entries({
   });
 }
 
+test("after a code, a page about second factors is the destination", async () => {
+  const { outcome, next } = await (await scene({ "/start": html(form(CODE, "/second")), "/second": html("<h1>Two-step verification</h1>") }, { seed: SEED })).signIn();
+  assert.deepEqual([outcome, next], ["submitted", undefined]);
+});
+
 test("a code that the site sent is asked of the owner, though the login has a seed", async () => {
   const asks = (words) => thenAsks(codeForm(`<p>${words}</p>${CODE}`));
   const login = await scene(asks("We sent a code to your email."), { seed: SEED });

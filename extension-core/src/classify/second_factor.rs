@@ -18,7 +18,8 @@ const APPROVAL: &str = "approve sign|approve the sign|approve this sign|approve 
     批准登录|로그인 요청 승인";
 const CODE_MAKER: &str = "authenticator|autenticador|totp|app|aplica|aplika|generat|générat|\
     приложени|アプリ|应用|應用|验证器|앱";
-const INVITATION: &str = "enable|turn on|protect|secure your|activ|aktivier|schütz|proteg|protég";
+const SETTING: &str = "enable|disable|turn on|turn off|protect|secure your|activ|aktivier|schütz|\
+    proteg|protég|有効に|無効に|启用|禁用";
 const PUT_OFF: &str = "skip|not now|later|später|plus tard|más tarde|mais tarde|più tardi";
 /// A page that shows more texts, links and buttons than this is not there for one step alone.
 const MAX_SHOWN: usize = 24;
@@ -51,11 +52,15 @@ pub fn wants_other_secret(field: &FieldDescription) -> bool {
     words.any(&[Pin, Question]) && !words.has(Password)
 }
 
-/// One that may be put off is only an offer.
+/// One that may be put off is only an offer, and one that may be switched is a setting.
 fn may_be_a_step(page: &PageDescription) -> bool {
     let mut buttons = page.buttons.iter().filter(|button| button.visible);
     page.texts.len() + buttons.clone().count() <= MAX_SHOWN
-        && !buttons.any(|button| is_put_off(&button.text.to_lowercase()))
+        && !buttons.any(|button| is_put_off(&button.text.to_lowercase()) || is_switch(&button.text))
+}
+
+fn is_switch(caption: &str) -> bool {
+    mentions(&caption.to_lowercase(), SETTING) && Concepts::of(caption).has(OneTime)
 }
 
 /// "Skip to content" is on every page.
@@ -63,12 +68,12 @@ fn is_put_off(caption: &str) -> bool {
     mentions(caption, PUT_OFF) && !caption.starts_with("skip to")
 }
 
-/// An offer to turn one on comes after a sign-in that worked.
+/// An offer to turn one on or off comes after a sign-in that worked.
 fn names_second_factor(text: &str) -> bool {
     let words = Concepts::of(text);
     words.any(&[OneTime, Passkey])
         && !words.any(&[Offer, SignUp, New, Benign, Pay])
-        && !mentions(&text.to_lowercase(), INVITATION)
+        && !mentions(&text.to_lowercase(), SETTING)
 }
 
 fn asks_for_approval(text: &TextDescription) -> bool {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::classify::{self, mentions};
-use crate::field::{PageDescription, Role, TextDescription, TextKind};
+use crate::field::{FormKind, PageDescription, Role, TextDescription, TextKind};
 use crate::page::{Frame, visible};
 
 /// A page with no more texts than this is a notice. A fuller one may just mention a failure, as a
@@ -46,7 +46,10 @@ pub enum Failure {
 pub fn failure(frame: &Frame) -> Failure {
     let page = &frame.description;
     let has_form = frame.sign_in_form().is_some();
-    let is_by_form = has_form || frame.activity.remains;
+    // A form that a dialog covers is no form to fill, but what the dialog says is about it.
+    let is_by_form = has_form
+        || frame.forms.iter().any(|form| form.kind == FormKind::Login)
+        || frame.activity.remains;
     let counts = |text: &&TextDescription| {
         !is_progress(text) && (is_by_form || text.kind == TextKind::Alert || is_notice(page))
     };
@@ -66,7 +69,7 @@ pub fn failure(frame: &Frame) -> Failure {
 }
 
 /// Whether it is still working: it shows a spinner, nothing, or little but "Signing in…". So is
-/// one that has only covered its form, or whose next form has not come.
+/// one that has only covered its form.
 pub fn is_unfinished(frame: &Frame) -> bool {
     let page @ PageDescription { texts, buttons, fields, widgets, .. } = &frame.description;
     let is_blank = texts.len() + buttons.len() + fields.len() + widgets.len() == 0;
@@ -76,8 +79,6 @@ pub fn is_unfinished(frame: &Frame) -> bool {
         || frame.activity.remains
         || is_blank
         || is_notice(page) && texts.iter().any(says_so)
-        || classify::is_second_step(page)
-        || classify::asks_for_second_factor(page)
 }
 
 /// Whether its masked box is for a PIN or a security answer.

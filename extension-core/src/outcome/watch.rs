@@ -129,9 +129,7 @@ impl Watch {
             Some(_) => self.judge_new_form(frame),
             None => match self.judge_formless(page, frame, is_home, quiet, now) {
                 Judgement::Over(..) if is_challenged => CHALLENGED,
-                Judgement::Over(..)
-                    if !is_home && classify::asks_for_second_factor(&frame.description) =>
-                {
+                Judgement::Over(..) if !is_home && self.meets_second_factor(frame) => {
                     if self.step.takes_password() { SECOND_FACTOR } else { CHALLENGED }
                 }
                 judgement => judgement,
@@ -212,8 +210,11 @@ impl Watch {
         self.went_away = true;
         let is_same_document = frame.document_id == self.document_id;
         let is_answered = !is_same_document || frame.activity.requested;
-        let is_finished =
-            (is_home || !signs::is_unfinished(frame)) && !(page.loading && is_same_document);
+        // The form for a code may be yet to come.
+        let may_ask = self.meets_second_factor(frame)
+            || !self.took_code && classify::is_second_step(&frame.description);
+        let is_finished = (is_home || !(may_ask || signs::is_unfinished(frame)))
+            && !(page.loading && is_same_document);
         let calm = self.steady_for(Sight::Destination, is_answered && is_finished, now);
         let needed = if is_same_document { IN_PAGE_CALM } else { 1 };
         let needed = if quiet { needed } else { SETTLE_WITHIN };
@@ -233,6 +234,11 @@ impl Watch {
         } else {
             Judgement::Wait
         }
+    }
+
+    /// After a code, talk of a second factor is about the one just given.
+    fn meets_second_factor(&self, frame: &Frame) -> bool {
+        !self.took_code && classify::asks_for_second_factor(&frame.description)
     }
 
     /// For how long `sight` has held, if it holds now.

@@ -4,6 +4,10 @@ import { Sight } from "./describe/visibility";
 import { ANY_CHANGE, rootsOf } from "./watch";
 
 const MAX_SPINNERS = 50;
+const MAX_CHANGED = 100;
+
+/** The site's answer may be in any of these, however far from the form. */
+export const changed = new Set<Node>();
 
 const NOTHING = { submitted: false, changed: false, requested: false, denied: false };
 let seen = { ...NOTHING };
@@ -19,7 +23,10 @@ export function observe(field: HTMLElement, signal: AbortSignal): void {
   seen = { ...NOTHING };
   filled = field;
 
-  const changes = new MutationObserver(() => (seen.changed = true));
+  const changes = new MutationObserver((records) => {
+    seen.changed = true;
+    for (const { addedNodes, target } of records) if (changed.size < MAX_CHANGED) changed.add(addedNodes[0] ?? target);
+  });
   for (const root of rootsOf(field)) {
     changes.observe(root, ANY_CHANGE);
     root.addEventListener("submit", () => (seen.submitted = true), options);
@@ -36,6 +43,7 @@ export function observe(field: HTMLElement, signal: AbortSignal): void {
   requests.observe({ type: "resource" });
   options.signal.addEventListener("abort", () => {
     changes.disconnect();
+    changed.clear();
     requests.disconnect();
   });
 }

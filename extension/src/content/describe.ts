@@ -26,7 +26,7 @@ const NAMING_ATTRIBUTE =
   /^(data-(test-?id|test|qa|name|field|fieldtype|braintree-name|stripe)|formcontrolname|ng-model)$/;
 
 /** Given `within`, it lists only the fields inside those elements, and `index` counts only those. */
-export function describe(within: Element[] | undefined, seeksAnswer: boolean): PageDescription {
+export function describe(within: Element[] | undefined, changed: Set<Node> | null): PageDescription {
   const page: PageDescription = {
     fields: [],
     buttons: [],
@@ -38,7 +38,7 @@ export function describe(within: Element[] | undefined, seeksAnswer: boolean): P
     tooLarge: false,
   };
   const found = survey(within);
-  const order = found && outline(found, seeksAnswer);
+  const order = found && outline(found, changed);
   if (!order) return { ...page, tooLarge: true };
 
   const sight = new Sight();

@@ -1,7 +1,7 @@
 // One look at the document: its description, and what else the core needs to know with it.
 import type { Handle, Manner } from "../messages";
 import type { FieldDescription, Look } from "../types";
-import { activity } from "./activity";
+import { activity, changed } from "./activity";
 import { describe } from "./describe";
 import { attribute } from "./describe/text";
 import { elementOf } from "./handles";
@@ -16,7 +16,7 @@ const NEIGHBOURS = 300;
 export function look(manner: Manner): Look {
   const within = manner === "glance" ? aroundPasswords() : undefined;
   const cues = typeof manner === "string" ? null : manner;
-  const description = describe(within, !!cues);
+  const description = describe(within, cues && changed);
   return {
     description,
     partial: within !== undefined,

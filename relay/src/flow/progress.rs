@@ -19,6 +19,7 @@ pub struct Progress {
     outcome: Outcome,
     verdict: Verdict,
     steps: u32,
+    last_step: Option<Step>,
     filled_fields: Vec<Role>,
     failed_fields: Vec<Failure>,
     /// It asks the owner for the site's code.
@@ -32,6 +33,7 @@ impl Default for Progress {
             outcome: Outcome::Failed,
             verdict: Verdict::Unknown,
             steps: 0,
+            last_step: None,
             filled_fields: Vec::new(),
             failed_fields: Vec::new(),
             request: None,
@@ -45,6 +47,7 @@ impl Progress {
     pub fn advance(&mut self, prompt: &Prompt, report: Report) -> Vec<Prompt> {
         (self.outcome, self.verdict) = (report.outcome, report.verdict);
         self.steps += 1;
+        self.last_step = Some(prompt.step);
         self.filled_fields.extend(report.filled_fields);
         self.failed_fields.extend(report.failed_fields);
         let goes_on = matches!(report.outcome, Outcome::Submitted | Outcome::CodeRequired);
@@ -109,6 +112,9 @@ impl Progress {
                 "The site was not seen to accept or refuse it. Look at the page before you go on."
             }
             Outcome::Submitted | Outcome::Filled => return None,
+            Outcome::Rejected if self.last_step == Some(Step::Code) => {
+                "The site refused the one-time code. Do not retry; tell the owner."
+            }
             Outcome::Rejected => "The site refused the login. Do not retry; tell the owner.",
             Outcome::CodeRequired if self.request.is_some() => {
                 "The site wants a one-time code. Show the user the approvalUrl, where they type it; \

@@ -64,9 +64,12 @@ export interface Outline {
   forms: Map<Element, Place>;
 }
 
-/** Gives nothing for a document that does not end. An answer to a form may be in a dialog over it. */
-export function outline(found: Survey, seeksAnswer: boolean): Outline | undefined {
-  const walk = new Walk(found, seeksAnswer);
+/**
+ * Gives nothing for a document that does not end. `changed` is given while a form's answer is
+ * awaited, which may be in one of those nodes or in a dialog.
+ */
+export function outline(found: Survey, changed: Set<Node> | null): Outline | undefined {
+  const walk = new Walk(found, changed);
   return walk.run() ? walk.outline : undefined;
 }
 
@@ -84,7 +87,7 @@ class Walk {
   #position = 0;
   readonly #found: Survey;
 
-  constructor(found: Survey, seeksAnswer: boolean) {
+  constructor(found: Survey, changed: Set<Node> | null) {
     this.#found = found;
     const forms = new Set<HTMLFormElement>();
     for (const { element, nearPassword } of found.fields) {
@@ -99,7 +102,8 @@ class Walk {
     });
     for (const alert of found.alerts) if (isRendered(alert as Element)) this.#stopAt(alert, 3);
     const hasFields = this.#ahead.length > 0;
-    if (hasFields && !seeksAnswer) return;
+    if (hasFields && !changed) return;
+    changed?.forEach((node) => this.#stopAt(node, REACH_AFTER));
     if (!hasFields) this.#allowance = REACH_WITHOUT_FIELDS * NODES_PER_MARK;
     each(found.roots, hasFields ? DIALOG : PROMPT, (prompt) => this.#stopAt(prompt, REACH_AFTER));
   }
