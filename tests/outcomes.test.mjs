@@ -85,6 +85,10 @@ for (const [name, routes] of Object.entries({
   "a home page with a CAPTCHA": answeredBy(html(`<h1>Home</h1>${CAPTCHA}<a hidden href="/logout">Leave</a>`)),
   "a home page with an image that never loads": { ...answeredBy(html(`<h1>Home</h1><img src="/never">`)), "/never": () => {} },
   "a dashboard that mentions failed sign-ins": answeredBy(html(`<h1>Dashboard</h1><p>Failed login attempts</p>${"<p>News</p>".repeat(12)}`)),
+  "the same beside the form, which is only hidden": {
+    "/start": singlePage(`await send(); event.target.hidden = true; main.insertAdjacentHTML("beforeend", "<p>Failed login attempts</p>" + "<p>News</p>".repeat(12));`),
+    "/api": "",
+  },
   "a home page with an alert and a text box": answeredBy(html(`<p role=alert>Your trial ends soon</p><label>Note <input name=note></label>`)),
 })) {
   test(`${name} is a success`, async () => {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::classify::{self, mentions};
-use crate::field::{FormKind, PageDescription, Role, TextDescription, TextKind};
+use crate::field::{Form, FormKind, PageDescription, Role, TextDescription, TextKind};
 use crate::page::{Frame, visible};
 
 /// A page with no more texts than this is a notice. A fuller one may just mention a failure, as a
@@ -46,10 +46,12 @@ pub enum Failure {
 pub fn failure(frame: &Frame) -> Failure {
     let page = &frame.description;
     let has_form = frame.sign_in_form().is_some();
-    // A form that a dialog covers is no form to fill, but what the dialog says is about it.
-    let is_by_form = has_form
-        || frame.forms.iter().any(|form| form.kind == FormKind::Login)
-        || frame.activity.remains;
+    // What a dialog says is about the form that it covers: the filled one, or a new page's.
+    let is_unfilled_login = |form: &Form| {
+        form.kind == FormKind::Login && !form.fields.iter().any(|it| it.description.from_vault)
+    };
+    let is_by_form =
+        has_form || frame.activity.remains || frame.forms.iter().any(is_unfilled_login);
     let counts = |text: &&TextDescription| {
         !is_progress(text) && (is_by_form || text.kind == TextKind::Alert || is_notice(page))
     };

@@ -50,7 +50,8 @@ pub const PHRASES: &[Phrases] = &[
         cardcvv, cvnumber, kontrollnummer, kontrolcifre, kontrolnummer, controlecode, \
         kaartverificatie*, 安全碼, 보안 코드, last 3 digits, last three digits, 3 digit*, \
         three digit*, back of card, back of the card, back of your card, \
-        card check number, credit card check number, 3 chiffres, trois chiffres, 3 dígitos, 3 cifre, 3 stellig*"),
+        card check number, credit card check number, 3 chiffres, trois chiffres, 3 dígitos, \
+        3 cifre, 3 stellig*"),
     (SecurityCode, "\
         *securitycode*, security number, sicherheitscode, code de sécurité, \
         código de seguridad, código de segurança, codice di sicurezza, seccode, \
