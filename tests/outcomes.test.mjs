@@ -9,6 +9,7 @@ const { site, agent, context, scene, posted } = await startSignInRig();
 
 const WRONG = "<p role=alert>Wrong password.</p>";
 const CAPTCHA = `<iframe title="reCAPTCHA" width="304" height="78"></iframe>`;
+const HOSTED_CAPTCHA = `<div><template shadowrootmode="closed">${CAPTCHA}</template><input type="hidden"></div>`;
 const PIN_FORM = form(`<label>Your PIN <input name="pin" type="password"></label>`);
 const literal = JSON.stringify;
 const slowly = (ms, page) => () => sleep(ms, page);
@@ -117,7 +118,7 @@ test("a form that is only covered is not taken for a success", async () => {
 });
 
 test("a button that waits for a CAPTCHA is a challenge", async () => {
-  const login = await scene(html(LOGIN_FORM.replace("<button", `${CAPTCHA}<button disabled`)));
+  const login = await scene(html(LOGIN_FORM.replace("<button", `${HOSTED_CAPTCHA}<button disabled`) + "<p>Words</p>".repeat(1200)));
   assert.equal((await login.signIn()).outcome, "challenge");
   assert.deepEqual(posted(), []);
 });
@@ -136,8 +137,7 @@ test("a password that leads to a second factor forgives a rejection", async () =
 });
 
 test("a CAPTCHA in front of the form is a challenge", async () => {
-  const widget = `<div><template shadowrootmode="closed">${CAPTCHA}</template><input type="hidden"></div>`;
-  const { outcome, filledFields } = await (await scene(html(`<input type="search">${"<p>Words</p>".repeat(300)}${widget}`))).signIn();
+  const { outcome, filledFields } = await (await scene(html(`<h1>One more step</h1>${HOSTED_CAPTCHA}`))).signIn();
   assert.deepEqual([outcome, filledFields], ["challenge", []]);
 });
 

@@ -6,9 +6,7 @@ import { isRendered } from "./visibility";
 /** Past either limit the document is refused. */
 const MAX_ELEMENTS = 200_000;
 const MAX_CONTROLS = 5_000;
-/** A closed shadow root shows only when its host is asked, which is forty times slower than for an open one. */
-const FEW_ELEMENTS = 200;
-/** Past this many, even a look at each for an open one is slow. */
+/** A closed shadow root shows only when its host is asked, which is slow past this many elements. */
 const MANY_ELEMENTS = 1_000;
 
 // The commonest tags come first in these lists, as each element is compared with them in turn.
@@ -86,13 +84,13 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
     elements += length;
     if (elements > MAX_ELEMENTS) return;
     roots.push(root);
-    const isHurried = length > MANY_ELEMENTS && shows(root, "input[type=password]");
+    const isHurried = length > MANY_ELEMENTS && showsPassword(root);
     const list = select(root, isHurried ? CONTROL_OR_LIKELY_HOST : CONTROL_OR_ANY_HOST);
     for (let at = list.length - 1; at >= 0; at--) pending.push(list[at]!);
   };
 
   starts.toReversed().forEach(enter);
-  const asksAll = elements <= FEW_ELEMENTS || !shows(document, "input");
+  const { dom } = chrome;
   const Html = HTMLElement;
   for (let element = pending.pop(); element; element = pending.pop()) {
     if (!(element instanceof Html)) continue;
@@ -101,7 +99,7 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
       if (controls.set(element as FieldElement, controls.size).size > MAX_CONTROLS) return false;
       continue;
     }
-    const shadow = asksAll || isLikelyHost(element, tag) ? chrome.dom.openOrClosedShadowRoot(element) : element.shadowRoot;
+    const shadow = dom.openOrClosedShadowRoot(element);
     if (!shadow) continue;
     shadows.set(element, shadow);
     enter(shadow);
@@ -109,14 +107,8 @@ function findControls({ roots, controls, shadows }: Survey, starts: ParentNode[]
   return elements <= MAX_ELEMENTS;
 }
 
-function isLikelyHost(element: Element, tag: string): boolean {
-  if (tag !== "div") return tag.includes("-") || !element.firstChild;
-  const child = element.firstElementChild;
-  return !child || (child as HTMLInputElement).type === "hidden";
-}
-
-function shows(root: ParentNode, selector: string): boolean {
-  return Array.prototype.some.call(select(root, selector), isRendered);
+function showsPassword(root: ParentNode): boolean {
+  return [...select(root, "input[type=password]")].some(isRendered);
 }
 
 /** A form's fields, and a document's forms and images, shadow its methods by name. */
