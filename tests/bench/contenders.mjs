@@ -12,7 +12,13 @@ import { startRelay } from "../support/relay.mjs";
 
 /** The relay starts its headless browsers in this way because it is quicker, so the peers get it too. */
 export const QUICK_START = {
-  flags: ["--start-fullscreen", "--disable-infobars", "--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20"],
+  flags: [
+    "--start-fullscreen",
+    "--disable-infobars",
+    "--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20",
+    "--disable-features=RenderDocument",
+    "--disable-back-forward-cache",
+  ],
   launcher: findOnPath("chrt") ? ["chrt", "--batch", "0"] : [],
 };
 

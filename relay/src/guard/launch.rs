@@ -61,8 +61,9 @@ const FLAGS: &[&str] = &[
     "--enable-features=DeferSpeculativeRFHCreation:create_speculative_rfh_delay_ms/20",
     // A page that was left must be gone, with whatever was filled into it.
     "--disable-back-forward-cache",
-    "--disable-features=AutofillServerCommunication,MediaRouter,OptimizationHints,Translate,\
-     WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    // `RenderDocument` would make a frame anew, with its compositor, for each page of one site.
+    "--disable-features=AutofillServerCommunication,MediaRouter,OptimizationHints,RenderDocument,\
+     Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
 
 /// Nobody sees a headless browser's toolbar, but it is drawn at each navigation, and on the thread
