@@ -120,7 +120,7 @@ impl<'a> Page<'a> {
     }
 
     /// The one-line boxes that a person can see.
-    pub fn boxes(&self) -> impl Iterator<Item = &Input<'a>> {
+    pub fn boxes(&self) -> impl Iterator<Item = &Input<'a>> + Clone {
         let inputs = self.inputs.iter();
         inputs.filter(|input| input.field.visible && (input.is_text() || input.is_password()))
     }

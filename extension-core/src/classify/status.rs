@@ -43,10 +43,8 @@ pub fn blames_captcha(description: &PageDescription) -> bool {
 /// Whether the page shows that it turned down a password, an account name or a code.
 pub fn shows_failure(description: &PageDescription) -> bool {
     let page = Page::read(description);
-    let mut asked = page.inputs.iter().filter(|input| {
-        input.field.visible
-            && (input.is_password() || input.is_text() && input.guess != Guess::Search)
-    });
+    let mut asked =
+        page.boxes().filter(|input| input.is_password() || input.guess != Guess::Search);
     let still_asks = asked.clone().next().is_some();
     // An empty field is also marked invalid, and Blindfill empties the ones it has sent.
     asked.any(|input| input.field.invalid && input.field.has_value)
