@@ -89,7 +89,21 @@ pub enum Concept {
     Trap,
     // What a page says after an attempt.
     Wrong,
+    Right,
+    Locked,
+    TooMany,
+    Unable,
     Credentials,
     TryAgain,
     Benign,
+    // What it asks for as a second factor.
+    Push,
+    Approve,
+    Tap,
+    App,
+    Mobile,
+    Identity,
+    Choose,
+    Method,
+    Authentication,
 }

@@ -4,3 +4,8 @@
 pub fn mentions(lowercase: &str, phrases: &str) -> bool {
     phrases.split('|').any(|phrase| lowercase.contains(phrase))
 }
+
+/// Whether the text is one of the phrases and nothing more.
+pub fn is_one_of(lowercase: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| lowercase == phrase)
+}

@@ -1,33 +1,25 @@
 //! Reads what a page asks for once it has had the password.
 
+mod wording;
+
+use self::wording::{APPROVAL, CODE_MAKER, CONFIRM, DONE, PUT_OFF, SETTING, SKIP, SWITCH};
 use super::concept::Concept::*;
 use super::page::Page;
-use super::phrases::mentions;
+use super::phrases::{is_one_of, mentions};
 use super::words::Concepts;
 use crate::field::{FieldDescription, PageDescription, TextDescription, TextKind};
 
-const APPROVAL: &str = "approve sign|approve the sign|approve this sign|approve the request|\
-    approve the login|approve this login|approve your login|waiting for approval|check your phone|\
-    check your device|tap yes|sent a notification|sent a push|push notification sent|\
-    check for a duo push|open your authenticator|verify it's you|verify that it's you|\
-    confirm it's you|confirm that it's you|verify your identity|confirm your identity|\
-    anmeldeanforderung|anmeldung bestätigen|anmeldung freigeben|identität bestätigen|\
-    approuver la demande|vérifiez votre identité|confirmez votre identité|aprobar la solicitud|\
-    verifica tu identidad|comprobar su identidad|aprovar solicitação|verifique sua identidade|\
-    approva la richiesta|verifica la tua identità|подтвердите вход|サインイン要求を承認|\
-    批准登录|로그인 요청 승인";
-const CODE_MAKER: &str = "authenticator|autenticador|totp|app|aplica|aplika|generat|générat|\
-    приложени|アプリ|应用|應用|验证器|앱";
-const SETTING: &str = "enable|disable|turn on|turn off|protect|secure your|activ|aktivier|schütz|\
-    proteg|protég|有効に|無効に|启用|禁用";
-const PUT_OFF: &str = "skip|not now|later|später|plus tard|más tarde|mais tarde|più tardi";
 /// A page that shows more texts, links and buttons than this is not there for one step alone.
 const MAX_SHOWN: usize = 24;
+/// The most characters in a caption that is a verb alone, in a script that has no spaces.
+const MAX_VERB: usize = 14;
 
 /// Whether it names a step that has no box to fill: a push, a key, or a choice between such steps.
 pub fn asks_for_second_factor(page: &PageDescription) -> bool {
     let asks = |text: &TextDescription| {
-        text.kind == TextKind::Heading && names_second_factor(&text.text) || asks_for_approval(text)
+        let is_heading = text.kind == TextKind::Heading;
+        is_heading && (names_second_factor(&text.text) || asks_for_proof(&text.text))
+            || asks_for_approval(&text.text)
     };
     may_be_a_step(page) && page.texts.iter().any(asks) && Page::read(page).only_searches()
 }
@@ -42,7 +34,8 @@ pub fn wants_sent_code(page: &PageDescription, field: &FieldDescription) -> bool
     let texts = page.texts.iter().map(|text| &text.text);
     let mut said = texts.chain([&field.label, &field.placeholder]);
     said.clone().map(|text| Concepts::of(text)).any(|words| words.has(Sent) && !words.has(Backup))
-        && !said.any(|text| mentions(&text.to_lowercase(), CODE_MAKER))
+        && !said
+            .any(|text| Concepts::of(text).has(App) || mentions(&text.to_lowercase(), CODE_MAKER))
 }
 
 /// Whether a masked box is for a PIN or a security answer.
@@ -52,30 +45,79 @@ pub fn wants_other_secret(field: &FieldDescription) -> bool {
     words.any(&[Pin, Question]) && !words.has(Password)
 }
 
-/// One that may be put off is only an offer, and one that may be switched is a setting.
+/// Whether it tells the person to use a passkey or a security key.
+pub(super) fn asks_for_passkey(page: &PageDescription) -> bool {
+    let asks = |text: &TextDescription| {
+        let words = Concepts::of(&text.text);
+        words.has(Passkey)
+            && words.any(&[Use, Tap, Login, Verify, Confirm, With])
+            && !words.has(New)
+            && !is_offer_or_news(&text.text)
+    };
+    page.texts.iter().any(asks) && !is_optional(page)
+}
+
 fn may_be_a_step(page: &PageDescription) -> bool {
+    let buttons = page.buttons.iter().filter(|button| button.visible);
+    page.texts.len() + buttons.count() <= MAX_SHOWN && !is_optional(page)
+}
+
+/// One that may be put off is only an offer, and one that may be switched is a setting. Under a
+/// heading that offers a factor, the text tells how it would be used.
+fn is_optional(page: &PageDescription) -> bool {
     let mut buttons = page.buttons.iter().filter(|button| button.visible);
-    page.texts.len() + buttons.clone().count() <= MAX_SHOWN
-        && !buttons.any(|button| is_put_off(&button.text.to_lowercase()) || is_switch(&button.text))
+    let first_heading = page.texts.iter().find(|text| text.kind == TextKind::Heading);
+    buttons.any(|button| is_put_off(&button.text.to_lowercase()) || is_switch(&button.text))
+        || first_heading.is_some_and(|TextDescription { text, .. }| {
+            Concepts::of(text).any(&[OneTime, Passkey]) && is_offer_or_news(text)
+        })
 }
 
 fn is_switch(caption: &str) -> bool {
-    mentions(&caption.to_lowercase(), SETTING) && Concepts::of(caption).has(OneTime)
+    let words = Concepts::of(caption);
+    let is_one_word = !caption.contains(' ') && caption.chars().count() <= MAX_VERB;
+    let switches = mentions(&caption.to_lowercase(), SWITCH);
+    words.has(OneTime) && (switches || mentions(&caption.to_lowercase(), SETTING))
+        || is_one_word && (switches || words.has(Offer))
 }
 
 /// "Skip to content" is on every page.
 fn is_put_off(caption: &str) -> bool {
-    mentions(caption, PUT_OFF) && !caption.starts_with("skip to")
+    mentions(caption, PUT_OFF) && !caption.starts_with("skip to") || is_one_of(caption, SKIP)
 }
 
-/// An offer to turn one on or off comes after a sign-in that worked.
+/// An offer to turn a factor on or off, or news of one, comes after a sign-in that worked.
+fn is_offer_or_news(text: &str) -> bool {
+    let lowercase = text.to_lowercase();
+    Concepts::of(text).any(&[Offer, SignUp, Change, Pay])
+        || [SWITCH, SETTING, DONE].iter().any(|phrases| mentions(&lowercase, phrases))
+}
+
 fn names_second_factor(text: &str) -> bool {
     let words = Concepts::of(text);
-    words.any(&[OneTime, Passkey])
-        && !words.any(&[Offer, SignUp, New, Benign, Pay])
-        && !mentions(&text.to_lowercase(), SETTING)
+    words.any(&[OneTime, Passkey]) && !words.any(&[New, Benign]) && !is_offer_or_news(text)
 }
 
-fn asks_for_approval(text: &TextDescription) -> bool {
-    mentions(&text.text.to_lowercase().replace('’', "'"), APPROVAL)
+/// A choice of ways to sign in is left out: it is also what a site shows before any form.
+fn asks_for_proof(heading: &str) -> bool {
+    let words = Concepts::of(heading);
+    let asks = words.has(Identity) && (words.has(Verify) || confirms(heading))
+        || words.has(Choose) && words.has(Method) && words.any(&[Verify, Authentication]);
+    asks && !words.has(Benign) && !is_offer_or_news(heading)
+}
+
+/// A push that is only named may be for news, so it must have been sent or be waiting on a phone.
+fn asks_for_approval(text: &str) -> bool {
+    let words = Concepts::of(text);
+    let is_elsewhere = words.any(&[Phone, Mobile, App]);
+    let asks = words.has(Push) && words.has(Sent)
+        || words.has(Approve) && (words.any(&[Login, Push]) || is_elsewhere)
+        || words.has(Login) && is_elsewhere && confirms(text)
+        || words.has(Tap) && words.any(&[Phone, Mobile]) && words.any(&[Next, Verify, Push]);
+    asks && !words.any(&[Email, Terms]) && !is_offer_or_news(text)
+        || mentions(&text.to_lowercase().replace('’', "'"), APPROVAL)
+}
+
+fn confirms(text: &str) -> bool {
+    mentions(&text.to_lowercase(), CONFIRM)
 }

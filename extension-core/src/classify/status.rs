@@ -5,12 +5,20 @@ use serde::{Deserialize, Serialize};
 use super::concept::Concept::{self, *};
 use super::guess::Guess;
 use super::page::Page;
+use super::phrases::is_one_of;
+use super::second_factor::asks_for_passkey;
 use super::words::Concepts;
 use crate::field::{PageDescription, TextDescription, TextKind, WidgetDescription};
 
 /// A widget smaller than this, in pixels, has nothing in it to answer.
 const MIN_WIDGET: (u32, u32) = (50, 20);
 const ACCOUNT: [Concept; 6] = [Password, Username, Email, Login, Credentials, Account];
+/// What a person types to sign in.
+const ENTRIES: [Concept; 8] =
+    [Password, Username, Email, Credentials, Code, Passcode, OneTime, Pin];
+const NOT: &str = "not|isn't|aren't|nicht|niet|ne|pas|no|non|não|ikke|inte|ei|nie|není|nejsou|nem|\
+    nije|nisu|tidak|không|не|δεν|μη|לא|אינו|אינם";
+const IF: &str = "if|wenn|falls|si|als|hvis|om|jos|jeśli|jeżeli|pokud|dacă|jika|nếu|если|якщо";
 
 /// Something on the page that only a person can answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +36,7 @@ pub fn challenge(description: &PageDescription) -> Option<Challenge> {
     {
         return Some(Challenge::Captcha);
     }
-    let is_asked = page.only_searches() && description.texts.iter().any(asks_for_passkey);
+    let is_asked = page.only_searches() && asks_for_passkey(description);
     is_asked.then_some(Challenge::Passkey)
 }
 
@@ -58,24 +66,58 @@ fn is_captcha(widget: &WidgetDescription) -> bool {
         && Concepts::of(&widget.hints).has(Captcha)
 }
 
-/// An offer to make one comes after a sign-in that worked.
-fn asks_for_passkey(text: &TextDescription) -> bool {
-    let words = Concepts::of(&text.text);
-    words.has(Passkey)
-        && !words.any(&[SignUp, New, Offer])
-        && words.any(&[Use, Login, Verify, Confirm, With])
-}
-
 fn tells_of_failure(text: &TextDescription, still_asks: bool) -> bool {
     let words = Concepts::of(&text.text);
-    let about_account = words.any(&ACCOUNT) || words.any(&[Code, Passcode, OneTime]);
-    if words.has(Wrong) && about_account && !words.has(Forgot) {
+    if states_refusal(text) && !words.has(Forgot) {
         return still_asks || text.kind != TextKind::Plain || is_short(text);
     }
     // An alert in a language or wording that is not known here still counts beside a form.
     let has_words = text.text.chars().filter(|character| character.is_alphabetic()).count() > 3;
     let is_news = words.any(&[Benign, Sent]) && !words.any(&[Wrong, TryAgain]);
     still_asks && text.kind == TextKind::Alert && has_words && !is_news
+}
+
+fn states_refusal(text: &TextDescription) -> bool {
+    let words: Concepts = statements(&text.text).map(Concepts::of).collect();
+    let names_entry = words.any(&ENTRIES);
+    let is_wrong = words.has(Wrong) && (names_entry || words.any(&ACCOUNT))
+        || names_entry && statements(&text.text).any(denies_rightness);
+    // In running text these are as often a warning or a piece of help.
+    let stands_out = matches!(text.kind, TextKind::Alert | TextKind::Heading);
+    let is_barred = words.has(TooMany) && words.any(&[Login, Credentials])
+        || words.has(Unable) && words.has(Login)
+        || statements(&text.text).any(tells_of_lock);
+    is_wrong || stands_out && is_barred
+}
+
+/// The sentences that neither ask nor suppose, as "Wrong email?" and "If the code fails" do.
+fn statements(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(['.', '!', '?', '。', '？', '؟']).filter(|sentence| {
+        let first = sentence.split_whitespace().next().unwrap_or_default();
+        !sentence.ends_with(['?', '？', '؟']) && !is_one_of(&first.to_lowercase(), IF)
+    })
+}
+
+/// Only a verb may come between the two: "Do not share it, it is valid today" denies nothing.
+fn denies_rightness(sentence: &str) -> bool {
+    sentence.to_lowercase().replace('’', "'").split(',').any(|clause| {
+        let words: Vec<_> = clause.split_whitespace().collect();
+        let mut denials = words.iter().enumerate().filter(|(_, word)| is_one_of(word, NOT));
+        denials
+            .any(|(at, _)| words[at + 1..].iter().take(2).any(|word| Concepts::of(word).has(Right)))
+    })
+}
+
+/// The account must come first, and be what is locked: "Blocked users" is a setting.
+fn tells_of_lock(sentence: &str) -> bool {
+    let words = Concepts::of(sentence);
+    let ends = sentence.match_indices(' ').map(|(at, _)| at).chain([sentence.len()]);
+    let mut starts = ends.map(|end| Concepts::of(&sentence[..end]));
+    words.has(Locked)
+        && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, Benign])
+        && starts
+            .find(|start| start.has(Locked))
+            .is_some_and(|start| start.any(&[Account, Username, Credentials]))
 }
 
 /// A bare error page says it in a few words; an article about passwords does not.

@@ -1,7 +1,7 @@
 use extension_core::classify::{
-    Challenge, asks_for_second_factor, blames_captcha, challenge, shows_failure,
+    Challenge, asks_for_second_factor, blames_captcha, challenge, shows_failure, wants_sent_code,
 };
-use extension_core::field::{TextKind, WidgetDescription};
+use extension_core::field::{FieldDescription, TextKind, WidgetDescription};
 
 use crate::sketch::Sketch;
 
@@ -81,4 +81,108 @@ fn the_captcha_is_blamed_only_when_the_account_is_not() {
     assert!(blames("Please complete the CAPTCHA"));
     assert!(!blames("Login failed. Please complete the CAPTCHA"));
     assert!(!blames("Wrong password or CAPTCHA"));
+}
+
+/// A language, then: a refusal, a lock, a push, a key, a code that was sent, a code from an app,
+/// and an offer that follows a sign-in.
+#[rustfmt::skip]
+const WORDING: [(&str, [&str; 7]); 12] = [
+    ("en", ["That code isn't valid", "This account has been suspended", "Confirm the login on your phone",
+        "Touch your security key", "We texted you six digits", "Copy it from your app", "Remove this passkey"]),
+    ("de", ["Das Kennwort ist nicht richtig", "Dieses Konto wurde gesperrt", "Bestätige die Anmeldung in der App",
+        "Jetzt Sicherheitsschlüssel verwenden", "Wir haben eine SMS verschickt", "Ihre Anwendung zeigt ihn an", "Passkey wurde hinzugefügt"]),
+    ("fr", ["Ce code n'est pas valide", "Ce compte est bloqué", "Approuvez la connexion sur le mobile",
+        "Insérez la clé de sécurité", "Un SMS a été envoyé à votre appareil", "Lisez-le dans votre appli", "Configurez votre clé d'accès"]),
+    ("es", ["Esa contraseña no es correcta", "Cuenta bloqueada por ahora", "Aprueba el acceso desde el móvil",
+        "Usa tu llave de seguridad", "Se envió un SMS", "Míralo en tu aplicación", "Agrega una llave de acceso"]),
+    ("it", ["Hai scritto una password sbagliata", "Questo account è bloccato", "Conferma l'accesso dall'app",
+        "Inserisci ora la chiave di sicurezza", "Ti abbiamo appena spedito un SMS", "Lo trovi nell'app", "Aggiungi una chiave di accesso"]),
+    ("nl", ["Deze code is niet juist", "Dit account is geblokkeerd", "Bevestig het inloggen in de app",
+        "Gebruik nu je toegangssleutel", "Er is een sms naar je apparaat verstuurd", "Hij staat in je app", "Toegangssleutel toevoegen"]),
+    ("pl", ["To hasło nie jest poprawne", "Konto zostało zablokowane", "Potwierdź logowanie w aplikacji",
+        "Użyj teraz klucza dostępu", "Wysłaliśmy SMS", "Znajdziesz go w aplikacji", "Dodaj klucz dostępu"]),
+    ("sv", ["Du skrev fel lösenord", "Kontot är spärrat", "Godkänn i mobilen",
+        "Använd din säkerhetsnyckel nu", "Ett sms har skickats", "Den finns i appen", "Lägg till en säkerhetsnyckel"]),
+    ("tr", ["Bu şifre doğru değil", "Hesabınız şu an kilitli", "Girişi telefonunuzdan onaylayın",
+        "Şimdi güvenlik anahtarınızı kullanın", "Bir SMS gönderdik", "Uygulamanızda görünür", "Geçiş anahtarı ekle"]),
+    ("ru", ["Пароль не совпадает", "Этот аккаунт пока заблокирован", "Мы отправили вам пуш",
+        "Вставьте свой ключ безопасности", "Мы отправили СМС", "Он есть в приложении", "Добавьте ключ доступа"]),
+    ("ja", ["コードが一致しません", "このアカウントはロックされました", "アプリでログインを承認してください",
+        "セキュリティキーを挿入してください", "SMSが送信されました", "アプリに表示されます", "パスキーを設定しましょう"]),
+    ("zh", ["密码有误", "此账户已锁定", "请在手机上批准",
+        "请插入安全密钥", "短信已发送", "请在应用中查看", "安全密钥已删除"]),
+];
+
+fn is_challenge(sketch: &Sketch) -> bool {
+    challenge(&sketch.page).is_some() || asks_for_second_factor(&sketch.page)
+}
+
+#[test]
+fn each_answer_to_a_sign_in_is_read_in_many_languages() {
+    let plain = |text| Sketch::new().says(TextKind::Plain, text);
+    let is_sent = |sketch: Sketch| wants_sent_code(&sketch.page, &FieldDescription::default());
+    for (language, [refusal, lock, push, key, sent, app, offer]) in WORDING {
+        assert!(shows_failure(&plain(refusal).page), "{language}: {refusal}");
+        assert!(shows_failure(&Sketch::new().heading(lock).page), "{language}: {lock}");
+        assert!(asks_for_second_factor(&plain(push).page), "{language}: {push}");
+        assert_eq!(challenge(&plain(key).page), Some(Challenge::Passkey), "{language}: {key}");
+        assert!(is_sent(plain(sent)), "{language}: {sent}");
+        assert!(!is_sent(plain(sent).says(TextKind::Plain, app)), "{language}: {app}");
+        let offered = Sketch::new().heading(offer).says(TextKind::Plain, key);
+        assert!(!is_challenge(&offered) && !shows_failure(&offered.page), "{language}: {offer}");
+    }
+}
+
+#[test]
+fn a_limit_or_a_bar_is_a_refusal_only_where_it_stands_out() {
+    for text in ["Te veel pogingen", "Nie udało się zalogować", "Ihr Konto wird dann gesperrt"] {
+        assert!(shows_failure(&Sketch::new().says(TextKind::Alert, text).page), "{text}");
+        assert!(!shows_failure(&Sketch::new().says(TextKind::Plain, text).page), "{text}");
+    }
+}
+
+#[test]
+fn a_question_a_condition_or_a_setting_is_not_a_refusal() {
+    for text in [
+        "Wrong email?",
+        "Verkeerd e-mailadres?",
+        "If the code is incorrect, ask for another.",
+        "Do not share, valid code for one use",
+        "Do not share this code while it is valid",
+        "Blocked user list",
+        "Two-factor authentication is disabled",
+        "Kontoen din er nå låst opp",
+        "二段階認証を無効にしました",
+    ] {
+        assert!(!shows_failure(&Sketch::new().heading(text).page), "{text}");
+    }
+}
+
+#[test]
+fn a_choice_of_factors_or_a_proof_of_identity_is_a_second_factor() {
+    for heading in
+        ["Pick a verification method", "Kies een verificatiemethode", "Potwierdź tożsamość"]
+    {
+        assert!(asks_for_second_factor(&Sketch::new().heading(heading).page), "{heading}");
+    }
+}
+
+#[test]
+fn what_follows_a_sign_in_is_not_a_challenge() {
+    for heading in [
+        "Your identity is verified",
+        "Identity overview",
+        "Push notifications",
+        "Choose a payment method",
+        "Choose a sign-in method",
+        "Sign in to the app again",
+        "Tweestapsverificatie is ingeschakeld",
+    ] {
+        assert!(!is_challenge(&Sketch::new().heading(heading)), "{heading}");
+    }
+    let page = |heading, button| Sketch::new().heading(heading).button(button);
+    assert!(is_challenge(&page("Tweestapsverificatie", "Annuleren")));
+    assert!(!is_challenge(&page("Tweestapsverificatie", "Inschakelen")));
+    assert!(!is_challenge(&page("Tweestapsverificatie", "Overslaan")));
+    assert!(!is_challenge(&page("Use a passkey for this login", "Not now")));
 }

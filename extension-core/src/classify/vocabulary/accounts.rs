@@ -89,19 +89,34 @@ pub const PHRASES: &[Phrases] = &[
         tek kullanımlık, iki adımlı, iki faktörlü, un solo uso, uso único, monouso, \
         dua langkah, dua faktor, hai bước, двухэтапн*, двофактор*, код из sms, смс код, 兩步驟, \
         双重验证, 雙重驗證, 二要素, 身份验证器, 2단계, 일회용, sms kod, sms tan, mtan, \
-        código sms, code sms, otc"),
+        código sms, code sms, otc, multifactor, multifaktor*, multifacteur*, second facteur, \
+        segundo factor, doble factor, dois passos, 2 étapes, 2 pasos, 2 passos, 2 etapas, \
+        due passaggi, due fasi, 2 staps*, 2 steg*, 2 trin*, zweistufig*, zwei schritten, \
+        doi factori, doi pași, dvojfaktor*, dvojfáz*, dvofaktor*, dvostopenj*, dva koraka, мфа, \
+        2 fasi, 2 langkah, 2 adım*, iki aşamalı, 2 bước, hai yếu tố, двоетапн*, многофактор*, \
+        двустепен*, δύο παραγόντων, δύο βημάτων, δύο βήματα, بخطوتين, المصادقة الثنائية, \
+        دو مرحله*, דו שלבי, สองปัจจัย, สองขั้นตอน, 2 ขั้นตอน, 多要素, 双因素, 雙因素, 多因素, \
+        二階段, 兩階段"),
     (Passcode, "passcode"),
     (Verify, "\
         verif*, validat*, vérif*, bestätigungscode, weryfik*, doğrulama, подтверждения, 验证, \
-        驗證, 確認コード, 認証, 인증, verifizier*, ověř*, overovac*, ellenőrző*, vahvistus*, \
+        驗證, 確認コード, 認証, 인증, verifizier*, overovac*, ellenőrző*, vahvistus*, \
         bekräftelse*, bekræftelse*, bekreftelse*, підтвердження, xác minh, xác thực, \
         επαλήθευσης, التحقق, تایید, אימות, सत्यापन, 校验码, 验证码, 驗證碼, \
-        κωδικός επαλήθευσης, verification number"),
+        κωδικός επαλήθευσης, verification number, ověřen*, ověřov*, ověřte, ověřit, zweryfik*, \
+        varmen*, igazol*, επαληθ*, memverifikasi"),
     (Sent, "\
         sent, texted, gesendet, geschickt, envoyé, enviado, enviamos, inviato, отправ*, 已发送, \
         送信しました, emailed, verstuurd, gestuurd, verzonden, wysłaliśmy, wysłan*, odeslali, \
         skickat, sendt, gönderil*, gönderdik, dikirim, đã gửi, надісла*, 보냈, 전송, 发送至, \
-        已傳送"),
+        已傳送, gesandt, verschickt, versendet, envoyée, enviada, envió, enviat, inviata, \
+        spedito, wysyłamy, odeslán*, odoslan*, odoslali, poslali, poslan*, poslat, poslata, \
+        zaslán*, skickats, skickade, sendte, lähetet*, lähetimme, küldtük, küldtünk, elküld*, \
+        küldött, trimis*, dikirimkan, mengirim*, dihantar, menghantar, được gửi, відправ*, \
+        изпрат*, послали, išsiųst*, išsiunt*, nosūtī*, saadeti, saatsime, στάλθηκε, σταλεί, \
+        στείλαμε, تم إرسال, أرسلنا, ارسال شد*, ارسال کرد*, נשלח*, שלחנו, भेजा, ได้ส่ง, ถูกส่ง, \
+        เราส่ง, ที่ส่ง, 送信され, 送信した, 送られ, 보내드, 보낸, 보냄, 발송, 发送了, 发送到, \
+        发送给, 已發送, 發送至, 發送到, 傳送至, 傳送到, 傳送給, gönderdiğ*"),
     (Backup, "\
         backup, recovery code, scratch, recovery key, recovery codes, wiederherstellungscode, \
         code de récupération, code de secours, código de recuperación, código de recuperação, \
@@ -116,11 +131,35 @@ pub const PHRASES: &[Phrases] = &[
     (Passkey, "\
         passkey*, security key, webauthn, touch id, face id, windows hello, \
         sicherheitsschlüssel, clé d'accès, clé de sécurité, llave de acceso, clave de acceso, \
-        chave de acesso, ключ доступа, 通行密钥, パスキー, 패스키"),
+        chave de acesso, ключ доступа, 通行密钥, パスキー, 패스키, clave de seguridad, \
+        llave de seguridad, clau d'accés, clau de seguretat, chave de segurança, \
+        chiave di sicurezza, chiave di accesso, beveiligingssleutel*, toegangssleutel*, \
+        wachtwoordsleutel*, säkerhetsnyckel*, inloggningsnyckel*, sikkerhedsnøgle*, \
+        adgangsnøgle*, sikkerhetsnøkkel*, passnøkkel*, suojausavai*, turva avai*, \
+        todennusavai*, pääsyavai*, klucz dostępu, klucza dostępu, klucz bezpieczeństwa, \
+        klucza bezpieczeństwa, klucz zabezpiecz*, klucza zabezpiecz*, bezpečnostní klíč*, \
+        bezpečnostního klíč*, přístupový klíč*, přístupového klíč*, přístupovým klíč*, \
+        bezpečnostný kľúč*, prístupový kľúč*, prístupovým kľúč*, biztonsági kulcs*, \
+        hozzáférési kulcs*, cheie de securitate, cheia de securitate, cheie de acces, \
+        cheia de acces, güvenlik anahtar*, geçiş anahtar*, kunci keamanan, kunci keselamatan, \
+        kunci sandi, kunci laluan, khóa bảo mật, khóa truy cập, ключа доступа, ключом доступа, \
+        ключ безопасности, ключа безопасности, ключ доступу, ключа доступу, ключ безпеки, \
+        ключа безпеки, захисний ключ, κλειδί ασφαλείας, κλειδιού ασφαλείας, κλειδί πρόσβασης, \
+        مفتاح الأمان, مفتاح المرور, مفتاح مرور, کلید امنیتی, کلید عبور, מפתח אבטחה, מפתח גישה, \
+        พาสคีย์, คีย์ความปลอดภัย, คีย์รักษาความปลอดภัย, 安全密钥, 安全金鑰, 安全性金鑰, \
+        通行密鑰, 通行金鑰, セキュリティキー, セキュリティーキー, 보안 키"),
     (Use, "\
         use, insert, touch, tap, waiting, follow, verwende*, utilis*, usa, usar, utiliza*, \
-        использ*, 使用, 사용"),
+        использ*, 使用, 사용, steek, sett inn, introduceți, koristite, használat*, kullanma*, \
+        käyttämään, insérez, insira, inserisci, inserire, introduzca, folos*, gebruik, \
+        gebruiken, brug, bruge, bruk, bruke, använd, använda, käytä, użyj, użycie, włóż, použ*, \
+        vložte, használja, kullanın, gunakan, menggunakan, sử dụng, використ*, вставьте, \
+        вставте, χρησιμοποι*, استخدم, השתמש, 插入, 挿入, 삽입"),
     (Offer, "\
         add, set up, setup, manage, faster, next time, hinzufügen, einrichten, ajouter, añadir, \
-        adicionar, 添加, 追加"),
+        adicionar, 添加, 追加, añade, afegeix, voeg, agregar, agrega, adicione, aggiungi, \
+        ajoutez, toevoegen, dodaj, přidat, pridať, lägg till, legg til, tilføj, lisää, \
+        hozzáadás*, adaugă, adăugați, ekle, tambah*, thêm, добавить, добавьте, додати, додайте, \
+        προσθήκη, إضافة, افزودن, הוסף, הוספת, เพิ่ม, 추가, schneller, plus rapide*, más rápid*, \
+        mais rápid*, sneller, szybciej, snabbare, быстрее"),
 ];

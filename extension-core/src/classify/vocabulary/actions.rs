@@ -27,7 +27,7 @@ pub const PHRASES: &[Phrases] = &[
         bereits ein konto, schon ein konto, déjà un compte, ya tienes, ya tengo, \
         ya estás registrado, já tem, já tenho, já possui, hai già, già registrato, \
         al een account, masz już konto, уже зарегистрирован*, уже есть аккаунт, 已有账号, \
-        已有帐号, お持ちの方, 이미"),
+        已有帐号, お持ちの方, 이미, zalogować, logge på, logge inn, ввійти, sisäänkirjautu*"),
     (Already, "\
         already registered, already have, already a, already got, have an account, \
         existing user*, bereits registriert, schon registriert, bereits ein konto, \
@@ -105,7 +105,8 @@ pub const PHRASES: &[Phrases] = &[
         下一步, 继续, 提交, 确定, 次へ, 続行, 送信, 다음, 계속, seguir, prosseguir, prosegui, \
         ga verder, kontynuuj, pokračovat, pokračovať, další, tovább, continuă, jatka, seuraava, \
         neste, fortsett, næste, fortsæt, lanjut*, berikutnya, tiếp*, далі, продовжити, \
-        συνέχεια, επόμενο, متابعة, ادامه, המשך, הבא, ถัดไป, आगे, 繼續, 下一個"),
+        συνέχεια, επόμενο, متابعة, ادامه, המשך, הבא, ถัดไป, आगे, 繼續, 下一個, fortzufahren, \
+        continuare, fortsätta, fortsette, fortsætte, kontynuować, folytatáshoz, melanjutkan"),
     (Pay, "\
         pay, payment*, purchase, buy, place order, checkout, donate, bezahlen, zahlung*, \
         kaufen, payer, paiement, pagar, pago, pagamento, paga, betalen, оплат*, 支付, 支払, \
