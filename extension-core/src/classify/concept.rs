@@ -68,6 +68,8 @@ pub enum Concept {
     Optional,
     Friend,
     Recipient,
+    Person,
+    Aspect,
     // Cards.
     Card,
     CardNumber,

@@ -1,6 +1,8 @@
 //! A first guess at one field, from its own attributes and words. Each source votes for the most
 //! specific thing that it names.
 
+mod lookalike;
+
 use super::caption::Caption;
 use super::concept::Concept::*;
 use super::meaning;
@@ -81,7 +83,33 @@ pub fn guess(field: &FieldDescription, words: &FieldWords, caption: Caption) -> 
         votes.iter().map(share).sum()
     };
     let candidates = votes.iter().rev().filter_map(|(vote, _)| *vote);
-    candidates.filter(|guess| fits(field, *guess)).max_by_key(support).unwrap_or(Guess::Unknown)
+    let best = candidates.filter(|guess| fits(field, *guess)).max_by_key(support);
+    best.map_or(Guess::Unknown, |best| unless_denied(best, field, words, caption))
+}
+
+/// The votes count known words, so "Store name" and "Phone model" win as a name and a phone number.
+/// What a person reads has the last word, unless the page declares what the field takes.
+fn unless_denied(
+    best: Guess,
+    field: &FieldDescription,
+    words: &FieldWords,
+    caption: Caption,
+) -> Guess {
+    // Loose text may be about anything nearby, unless it has the word for a detail.
+    let is_own = || meaning::of_words(words.caption.without(&[Unrelated, OtherDate])).is_some();
+    let (text, said) = if !field.label.is_empty() {
+        (field.label.as_str(), words.label)
+    } else if !field.placeholder.is_empty() && !words.placeholder.is_empty() {
+        (field.placeholder.as_str(), words.placeholder)
+    } else if caption.is_certain || is_own() {
+        (caption.text, words.caption)
+    } else {
+        return best;
+    };
+    let is_denied = lookalike::denies(text, said, best)
+        && field.input_type != "email"
+        && from_autocomplete(&field.autocomplete).is_none();
+    if is_denied { Guess::Other } else { best }
 }
 
 /// Programmers use everyday words such as "subject" and "type" in senses of their own.

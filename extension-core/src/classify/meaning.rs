@@ -32,9 +32,7 @@ pub fn of_shown(text: &str, words: Concepts) -> Option<Guess> {
         return None;
     }
     let whole = of_words(words);
-    let remark =
-        ["(", "（", "[", ". ", " - ", " – "].iter().filter_map(|sign| text.find(sign)).min();
-    let Some(remark) = remark else { return whole };
+    let Some(remark) = start_of_remark(text) else { return whole };
     match of_words(Concepts::of(&text[..remark])) {
         // These leave room for a part: "Address (city)", "Expiry (month)".
         head @ Some(Guess::Role(Role::Line1 | Role::CardExp | Role::FullName)) => {
@@ -43,6 +41,10 @@ pub fn of_shown(text: &str, words: Concepts) -> Option<Guess> {
         head @ Some(Guess::Role(_)) => head,
         _ => whole,
     }
+}
+
+pub fn start_of_remark(text: &str) -> Option<usize> {
+    ["(", "（", "[", ". ", " - ", " – "].iter().filter_map(|sign| text.find(sign)).min()
 }
 
 /// For a name in a page's code, with its `words`. Such names go from the form to the field, so

@@ -153,7 +153,7 @@ pub const PHRASES: &[Phrases] = &[
     (Section, "\
         home*, contact*, customer*, your, txt*, inp, input*, field*, question is required, \
         don't have an account, not have an account, cust*, my*, your*, sender*, frm*, client*, \
-        fld*, tb*, edt*, str*"),
+        fld*, tb*, edt*, str*, please state, state your, state the, type your, type in your"),
     (Billing, "\
         *billing*, bill, billto, invoice, invoicing, payment address, rechnung*, facturation, \
         facturación, factura*, faturação, faturamento, cobrança, fatturazione, factuur*, \
@@ -173,6 +173,16 @@ pub const PHRASES: &[Phrases] = &[
     (Recipient, "\
         recipient*, recipient name, destinataire, destinatario, empfänger*, ontvanger, \
         получатель"),
+    (Person, "\
+        guest, applicant, attendee, participant, donor, patient, student, parent, guardian, \
+        visitor, passenger, traveler, traveller, buyer, purchaser, payer, subscriber, \
+        candidate, employee, person, personal, individual, registrant, requester, requestor, \
+        reporter, reviewer, poster, driver, tenant, resident, receiver, consignee, \
+        representative, volunteer, player, admin, administrator, kunde*, antragsteller*, \
+        absender*, gast*, demandeur, expéditeur, responsable, responsável, solicitante, \
+        remitente, remetente, contato, contatto, richiedente, referente, autor, auteur, klant, \
+        отправителя, автора, клиента, покупателя, заказчика, получателя, 者, 人, 様, 客户, \
+        顧客"),
     (Same, "\
         same, use as, use this, identical, gleich*, identisch, entspricht, identique, même, \
         misma, mesmo, stesso, uguale, zelfde, hetzelfde, taki sam, совпадает, 相同, 同じ, 동일"),

@@ -1,0 +1,77 @@
+//! Fields that hold the word for a person's detail and ask for something else.
+
+use extension_core::field::{FormKind::*, Role, Role::*};
+
+use crate::sketch::Sketch;
+
+/// The roles of a form with one box, which the page's code calls `name`.
+fn roles_of(label: &str, name: &str) -> Vec<Role> {
+    let forms = Sketch::new().form("").text(label).named(name).forms();
+    forms.into_iter().flat_map(|(_, roles)| roles).collect()
+}
+
+#[test]
+fn the_name_of_a_thing_is_no_persons() {
+    let things = "Boat name|Hamster's name|Name of the recipe|Name des Vereins|Nom du fichier|\
+        Nombre de la tienda|Nombre de places|Имя сервера|品牌名称|作品名";
+    for label in things.split('|') {
+        assert_eq!(roles_of(label, "name"), [], "{label}");
+    }
+    let people = "Enter name|Legal name|Guest name|Billing name|Name of the applicant|Dein Name|\
+        Name (of the one who collects)|Nom du contact|Введите имя|Имя отправителя|担当者名";
+    for label in people.split('|') {
+        assert_eq!(roles_of(label, "name"), [FullName], "{label}");
+    }
+}
+
+#[test]
+fn a_fact_about_a_detail_is_not_the_detail() {
+    let facts = [
+        ("Phone model", "phone"),
+        ("Fax", "phone2"),
+        ("Email subject", "email_2"),
+        ("Company number", "company"),
+        ("Taille de la société", "societe"),
+        ("Country of birth", "country"),
+        ("Estado civil", "estado"),
+        ("Адрес сайта", "address"),
+        ("公司规模", "company"),
+    ];
+    for (label, name) in facts {
+        assert_eq!(roles_of(label, name), [], "{label}");
+    }
+}
+
+#[test]
+fn a_choice_a_remark_or_a_reason_leaves_a_detail_what_it_is() {
+    for label in [
+        "Phone / link",
+        "Phone (with extension)",
+        "Phone for status",
+        "Phone that we text the link to",
+    ] {
+        assert_eq!(roles_of(label, "phone"), [Phone], "{label}");
+    }
+    assert_eq!(roles_of("Type your name", ""), [FullName]);
+}
+
+#[test]
+fn what_a_page_declares_outweighs_an_odd_caption() {
+    let page = Sketch::new().text("Badge name").with(|field| field.autocomplete = "name".into());
+    assert_eq!(page.input("email", "Team email").forms(), [(Address, vec![FullName, Email])]);
+}
+
+#[test]
+fn first_last_and_state_have_everyday_senses() {
+    for label in ["First language", "Last school year", "Initial offer", "Please state why"] {
+        assert_eq!(roles_of(label, ""), [], "{label}");
+    }
+    let page = Sketch::new().text("First *").text("Initial").text("Last or family name");
+    assert_eq!(page.forms(), [(Address, vec![GivenName, MiddleName, FamilyName])]);
+}
+
+#[test]
+fn an_account_may_go_by_the_name_of_a_thing() {
+    let page = Sketch::new().form("").text("Character name").password("Password").submit("Log in");
+    assert_eq!(page.forms(), [(Login, vec![Username, Password])]);
+}
