@@ -68,6 +68,7 @@ pub enum Concept {
     Optional,
     Friend,
     Recipient,
+    ThirdParty,
     Person,
     Aspect,
     // Cards.

@@ -9,10 +9,12 @@ use super::page::{Input, Page};
 use super::purpose::Evidence;
 use super::words::Concepts;
 use super::{card, section};
-use crate::field::Role;
+use crate::field::{Position, Role};
 
 /// The longest box that holds a part of a number.
 const MAX_PART: u32 = 5;
+/// A longer caption may speak of somebody without asking about them.
+const MAX_CAPTION_WORDS: usize = 5;
 /// How much evidence makes a lone box a newsletter's.
 const NEWSLETTER_THRESHOLD: i32 = 18;
 
@@ -21,13 +23,43 @@ pub fn roles(page: &Page, group: &Group, evidence: &Evidence) -> Vec<Option<Role
     let context = Context::of(group, evidence);
     let has_card = card::is_asked_for(page, group, evidence);
     let mut roles: Vec<Option<Role>> = Vec::with_capacity(group.inputs.len());
+    let mut asked = Asked::default();
     for input in &group.inputs {
         let neighbours = Neighbours::of(&group.inputs, &roles);
         let card = has_card.then(|| card::role(input, &neighbours, group)).flatten();
         let role = card.or_else(|| contact_role(input, &neighbours, &context));
+        let role = role.filter(|role| !(context.search && is_name(*role)));
+        let role = role.filter(|role| asked.admit(*role, input, page));
         roles.push(role.or_else(|| continuation(input, &neighbours)));
     }
     roles
+}
+
+/// Where the form last asked for the details that one person has only one of.
+#[derive(Default)]
+struct Asked {
+    name: Option<Position>,
+    organization: Option<Position>,
+}
+
+impl Asked {
+    /// Refuses a second box for such a detail, which is for something else or for somebody else.
+    /// An address, a card, a section or a button between the two starts afresh.
+    fn admit(&mut self, role: Role, input: &Input, page: &Page) -> bool {
+        let (earlier, is_vague) = match role {
+            Role::FullName => (&mut self.name, input.guess == Guess::Name),
+            Role::Organization => (&mut self.organization, !input.words.shown().has(Name)),
+            _ if matches!(role, Role::Line1 | Role::PostalCode) || role.is_card() => {
+                *self = Self::default();
+                return true;
+            }
+            _ => return true,
+        };
+        let position = input.field.position;
+        let repeats = earlier.is_some_and(|at| page.buttons_in(&(at..=position)).is_empty());
+        *earlier = Some(position);
+        !(repeats && is_vague) || input.words.all().any(&[Billing, Shipping, Card])
+    }
 }
 
 /// What the group is known to hold.
@@ -46,6 +78,10 @@ struct Context {
     delivery: bool,
     /// It is a newsletter's form, and one box does not say what it takes.
     lacks_email: bool,
+    /// It asks for a name and does not say that the name is a third party's.
+    own_name: bool,
+    /// It looks something up, so a name in it is the one that is sought.
+    search: bool,
 }
 
 impl Context {
@@ -56,9 +92,20 @@ impl Context {
         let has_textarea = inputs.clone().any(|input| input.field.input_type == "textarea");
         let is_newsletter = evidence.weight(Newsletter) >= NEWSLETTER_THRESHOLD;
         let password = group.holds(Role::Password);
+        let own_name = inputs.clone().any(|input| asks_name(input) && !names_third_party(input));
+        let has_own = |role| {
+            let is_own = |input: &Input| !(own_name && names_third_party(input));
+            inputs.clone().any(|input| input.guess == Guess::Role(role) && is_own(input))
+        };
+        // "Find my booking" takes one's own name, and "Find address" is a step in a longer form.
+        let is_own = evidence.submit.any(&[Address, PostalCode])
+            || (evidence.heading | evidence.submit).any(&[Section, Billing, Shipping]);
+        let gets_reply = has_textarea || group.holds(Role::Email) || group.holds(Role::Phone);
         Self {
-            given_name: group.holds(Role::GivenName),
-            family_name: group.holds(Role::FamilyName),
+            search: evidence.submit.has(Search) && !(is_own || gets_reply || password),
+            own_name,
+            given_name: has_own(Role::GivenName),
+            family_name: has_own(Role::FamilyName),
             region: group.holds(Role::Region),
             password,
             place: group.holds(Role::City) || group.holds(Role::PostalCode),
@@ -72,7 +119,7 @@ impl Context {
 
 fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Option<Role> {
     let words = input.words.all();
-    if is_anothers(input, context) {
+    if is_anothers(input, context) || is_third_partys(input, context) {
         return None;
     }
     Some(match input.guess {
@@ -137,7 +184,31 @@ fn is_anothers(input: &Input, context: &Context) -> bool {
     let (shown, name) = (input.words.shown(), input.words.name);
     let names_another = |words: Concepts| words.any(&[Friend, Recipient]);
     let may_be_own = shown.any(&[Section, FullName]) || name.has(Section);
-    !context.delivery && (names_another(shown) || names_another(name) && !may_be_own)
+    let is_addressee = input.field.name.starts_with("to_") && name.any(&[Name, Email]);
+    let is_coded_so = names_another(name) || is_addressee;
+    !context.delivery && (names_another(shown) || is_coded_so && !may_be_own)
+}
+
+/// A form may be meant for doctors or for managers, so their details are somebody else's only beside
+/// one's own name. A name that is captioned so is doubtful enough by itself.
+fn is_third_partys(input: &Input, context: &Context) -> bool {
+    names_third_party(input)
+        && (context.own_name || asks_name(input) && input.words.shown().has(ThirdParty))
+}
+
+fn names_third_party(input: &Input) -> bool {
+    input.words.name.has(ThirdParty)
+        || input.words.shown().has(ThirdParty) && input.caption_words <= MAX_CAPTION_WORDS
+}
+
+fn asks_name(input: &Input) -> bool {
+    use Role::*;
+    matches!(input.guess, Guess::Name | Guess::Role(GivenName | FamilyName | FullName))
+}
+
+fn is_name(role: Role) -> bool {
+    use Role::*;
+    matches!(role, GivenName | MiddleName | FamilyName | FullName | Organization)
 }
 
 /// Some fields come in pairs, so the known one tells what the other is in any language.

@@ -75,3 +75,40 @@ fn an_account_may_go_by_the_name_of_a_thing() {
     let page = Sketch::new().form("").text("Character name").password("Password").submit("Log in");
     assert_eq!(page.forms(), [(Login, vec![Username, Password])]);
 }
+
+#[test]
+fn a_third_partys_details_have_no_role_beside_ones_own() {
+    let own = || Sketch::new().form("").text("Name").text("Street").text("Phone");
+    let expected = [(Address, vec![FullName, Line1, Phone])];
+    for other in ["Emergency contact phone", "Spouse's first name", "Prénom de l'enfant"] {
+        assert_eq!(own().text(other).forms(), expected, "{other}");
+    }
+    assert_eq!(own().text("Email").named("landlord_email").forms(), expected);
+    let gift = Sketch::new().text("").named("to_name").text("").named("from_email");
+    assert_eq!(gift.forms(), [(Address, vec![Email])]);
+    let portal = Sketch::new().text("Name").named("doctor[name]");
+    let portal = portal.text("Email").named("doctor[email]");
+    assert_eq!(portal.forms(), [(Address, vec![FullName, Email])]);
+}
+
+#[test]
+fn a_name_and_a_company_are_asked_for_once_to_an_address() {
+    let page = Sketch::new().form("").text("Your name").text("Company");
+    let page = page.text("Company turnover").text("Name");
+    assert_eq!(page.forms(), [(Address, vec![FullName, Organization])]);
+    let address = |page: Sketch| page.text("Name").text("Company").text("Street");
+    let roles = [FullName, Organization, Line1].repeat(2);
+    assert_eq!(address(address(Sketch::new().form(""))).forms(), [(Address, roles)]);
+}
+
+#[test]
+fn a_search_takes_ones_place_but_not_ones_name() {
+    let search = |heading, button| {
+        let page = Sketch::new().form("").heading(heading);
+        page.text("Last name").text("Postcode").submit(button).forms()
+    };
+    assert_eq!(search("Directory", "Search"), [(Address, vec![PostalCode])]);
+    let own = [(Address, vec![FamilyName, PostalCode])];
+    assert_eq!(search("Find my booking", "Find"), own);
+    assert_eq!(search("Step 2", "Find address"), own);
+}

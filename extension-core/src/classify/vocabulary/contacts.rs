@@ -173,6 +173,12 @@ pub const PHRASES: &[Phrases] = &[
     (Recipient, "\
         recipient*, recipient name, destinataire, destinatario, empfänger*, ontvanger, \
         получатель"),
+    (ThirdParty, "\
+        emergency, kin, spouse*, wife, husband, partner's, child, child's, mother, mother's, \
+        father, father's, landlord*, doctor, doctor's, physician*, supervisor*, manager, \
+        manager's, instructor*, beneficiar*, dealer, venue, employer address, employer phone, \
+        notfall*, kindes, ehepartner*, des partners, urgence, enfant, conjoint, emergencia, \
+        cónyuge, hijo, hija, padre, madre, mãe, pai, ребенка, супруг*, 紧急, 緊急"),
     (Person, "\
         guest, applicant, attendee, participant, donor, patient, student, parent, guardian, \
         visitor, passenger, traveler, traveller, buyer, purchaser, payer, subscriber, \
