@@ -2,7 +2,7 @@
 
 use super::concept::Concept::*;
 use super::group::Group;
-use super::guess::Guess;
+use super::guess::{Guess, names_issuer};
 use super::neighbours::Neighbours;
 use super::page::{Input, Page};
 use super::purpose::Evidence;
@@ -22,12 +22,17 @@ pub fn is_asked_for(page: &Page, group: &Group, evidence: &Evidence) -> bool {
             .any(|role| group.holds(role));
     let speaks_of_card = (evidence.heading | evidence.submit).any(&[Card, Pay])
         || any(|input| input.words.all().has(Card) && !input.words.all().has(Voucher));
+    // Gift, library and club cards have numbers too, but they come without a date.
+    let is_other_card = evidence.heading.has(Voucher)
+        || any(|input| {
+            input.guess == Guess::Role(Role::CardNumber) && names_issuer(&input.field.label)
+        });
     let is_sole = page.visible_fields <= 2 && group.inputs.len() <= 2;
     is_sole
         && evidence.submit.is_empty()
         && group.inputs.iter().any(|input| is_lone_security_code(page, input))
         || has_expiry && speaks_of_card && !has_password
-        || group.holds(Role::CardNumber) && (has_expiry || !has_password)
+        || group.holds(Role::CardNumber) && (has_expiry || !(has_password || is_other_card))
         || (has_expiry || group.holds(Role::CardName)) && (is_sole || page.has_card_number)
 }
 
@@ -39,7 +44,10 @@ pub fn role(input: &Input, neighbours: &Neighbours, group: &Group) -> Option<Rol
         matches!(next, Some(Guess::Year | Guess::Role(Role::CardExpYear | Role::CardExp)));
     let is_half = input.field.max_length == Some(2) && !matches!(previous, Some(Role::CardExpYear));
     let is_list = input.field.option_count > 0;
-    let is_number = input.is_text() && input.words.all().any(&[Card, Number]);
+    // Away from the card, a number may be a house's or an invoice's.
+    let may_be_cards = beside_card || input.caption_words <= 1 && !neighbours.after_street;
+    let is_number = input.is_text()
+        && (input.words.all().has(Card) || input.words.all().has(Number) && may_be_cards);
     let after_other_date = input.caption_words <= 1
         && neighbours.before.is_some_and(|before| {
             before.field.option_count > 0 && before.words.all().has(OtherDate)
@@ -55,7 +63,7 @@ pub fn role(input: &Input, neighbours: &Neighbours, group: &Group) -> Option<Rol
         }
         Guess::Role(role) if role.is_card() => role,
         Guess::Role(Role::FullName) | Guess::Name
-            if beside_card && !group.holds(Role::CardName) =>
+            if (beside_card || input.words.all().has(Holder)) && !group.holds(Role::CardName) =>
         {
             Role::CardName
         }
@@ -67,7 +75,9 @@ pub fn role(input: &Input, neighbours: &Neighbours, group: &Group) -> Option<Rol
         Guess::Code if beside_card || input.words.all().has(SecurityCode) => Role::CardCvc,
         Guess::Unknown if is_number && !group.holds(Role::CardNumber) => Role::CardNumber,
         Guess::Unknown
-            if (is_list || input.is_wordless()) && previous == Some(Role::CardExpMonth) =>
+            if (is_list || input.is_wordless())
+                && previous == Some(Role::CardExpMonth)
+                && !group.holds(Role::CardExpYear) =>
         {
             Role::CardExpYear
         }

@@ -134,6 +134,14 @@ fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Op
         Guess::Role(role @ (Role::Line1 | Role::Line2 | Role::City)) => {
             return street_role(role, input, neighbours);
         }
+        // Card forms ask for a phone's keypad in all their boxes.
+        Guess::Role(Role::Phone)
+            if neighbours.previous.is_some_and(Role::is_card)
+                && !(words | input.words.hints).has(Phone)
+                && !input.field.autocomplete.contains("tel") =>
+        {
+            return None;
+        }
         // A box for a dialling code takes digits, where a list of them takes a country.
         Guess::Role(Role::Country)
             if input.is_text()

@@ -3,6 +3,8 @@
 
 mod lookalike;
 
+pub use lookalike::names_issuer;
+
 use super::caption::Caption;
 use super::concept::Concept::*;
 use super::meaning;

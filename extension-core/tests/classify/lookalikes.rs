@@ -112,3 +112,37 @@ fn a_search_takes_ones_place_but_not_ones_name() {
     assert_eq!(search("Find my booking", "Find"), own);
     assert_eq!(search("Step 2", "Find address"), own);
 }
+
+#[test]
+fn a_number_without_a_date_may_be_of_another_kind_of_card() {
+    let form = |heading, label, button| {
+        Sketch::new().form("").heading(heading).text(label).submit(button).forms()
+    };
+    assert_eq!(form("Renew a loan", "Library card number", "Continue"), []);
+    assert_eq!(form("Gift card balance", "Card number", "Check"), []);
+    let card = [(Checkout, vec![CardNumber])];
+    assert_eq!(form("Payment", "Card number", "Continue"), card);
+    assert_eq!(form("Step 3", "Your debit card number", "Continue"), card);
+    assert_eq!(Sketch::new().text("Card number").forms(), card);
+}
+
+#[test]
+fn other_numbers_and_dates_in_a_card_form_are_not_the_cards() {
+    let card = || Sketch::new().form("").text("Card number").text("Expiry").text("CVC");
+    let expected = [(Checkout, vec![CardNumber, CardExp, CardCvc])];
+    for other in ["Cardholder ID number", "Phone on the back of the card"] {
+        assert_eq!(card().text(other).forms(), expected, "{other}");
+    }
+    let start = card().text("Valid from").named("card_month_year");
+    assert_eq!(start.with(|field| field.placeholder = "MM/YY".into()).forms(), expected);
+    assert_eq!(card().input("tel", "Table").forms(), expected);
+    let framed = Sketch::new().form("").text("Street").text("Number").text("City").text("CVC");
+    assert_eq!(framed.forms(), [(Checkout, vec![Line1, City, CardCvc])]);
+}
+
+#[test]
+fn a_holders_name_is_the_cards_wherever_it_stands() {
+    let page = Sketch::new().form("").text("Holder's first name and surname").text("Email");
+    let roles = vec![CardName, Email, CardNumber, CardCvc];
+    assert_eq!(page.text("Card number").text("CVC").forms(), [(Checkout, roles)]);
+}

@@ -29,6 +29,7 @@ const FILLERS: &[&str] = &[
     "ganzer",
     "kompletter",
 ];
+const OF_PAYMENT_CARDS: &[&str] = &["bank", "visa", "long", "digit", "valid"];
 /// What follows the word for a name to say whose it is.
 const OF: &[&str] = &["of", "des", "der", "de", "du", "del", "della", "dell", "do", "da", "van"];
 const FOR: &[&str] = &["for", "für", "pour", "para", "per", "voor", "dla", "для"];
@@ -49,10 +50,27 @@ pub fn denies(text: &str, words: Concepts, guess: Guess) -> bool {
             !words.has(Name) && says(&[Aspect, Unrelated, Number, Code, Account])
         }
         Guess::Role(Role::Region) => says(&[Aspect, Unrelated, OtherDate, Number]),
+        Guess::Role(Role::CardName) => !words.has(Name) && says(&[Number, Unrelated]),
+        Guess::Role(Role::CardCvc) => words.has(Phone) && !words.any(&[Code, SecurityCode]),
+        Guess::Role(Role::CardExp | Role::CardExpMonth | Role::CardExpYear) => {
+            !words.has(Expiry) && says(&[OtherDate])
+        }
         Guess::Role(Role::FullName) => false,
         Guess::Role(role) if role.is_contact() => says(&[Aspect, Unrelated, OtherDate]),
         _ => false,
     }
+}
+
+/// Whether an unknown word says what card it is: "Library card", but not "Debit card".
+pub fn names_issuer(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let words: Vec<&str> = words_of(&text).collect();
+    words.windows(2).any(|pair| {
+        pair[1] == "card"
+            && !FILLERS.contains(&pair[0])
+            && !OF_PAYMENT_CARDS.contains(&pair[0])
+            && Concepts::of(pair[0]).without(&[Person, Account]).is_empty()
+    })
 }
 
 /// Whether a caption holds one of `others`, and not as a choice or a reason: "Phone / link", "Email

@@ -37,12 +37,12 @@ pub const PHRASES: &[Phrases] = &[
     (Month, "\
         *month*, mm, mon, mo, expmonth, january, jan, monat, mois, mes, mese, maand, месяц, 月, \
         월, mês, miesiąc, měsíc, mesiac, hónap, månad, måned, kuukausi, kk, luna, ay, bulan, \
-        tháng, місяць, мм, μήνας, الشهر, חודש, เดือน, januar, janvier, enero, janeiro, gennaio, \
+        ayı, tháng, місяць, мм, μήνας, الشهر, חודש, เดือน, januar, janvier, enero, janeiro, gennaio, \
         januari, январь, expmm, expmo"),
     (Year, "\
         *year*, yy, yyyy, yr, expyear, aa, aaaa, jj, jjjj, jahr, année, año, anno, jaar, год, \
         年, 년, ano, rok, rr, rrrr, év, år, åå, vuosi, vv, yıl, tahun, năm, рік, гг, гггг, \
-        έτος, السنة, שנה, ปี, expyy, expyr"),
+        yılı, έτος, السنة, שנה, ปี, expyy, expyr"),
     (Cvc, "\
         *cvc*, *cvv*, csc, cvn, cid, ccv, cv2, cvd, card code, card verification*, \
         card security*, prüfnummer, prüfziffer, kartenprüf*, cryptogramme, 安全码, \

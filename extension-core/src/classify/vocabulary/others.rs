@@ -9,7 +9,8 @@ pub const PHRASES: &[Phrases] = &[
         *coupon*, promo*, voucher*, discount*, gift*, referr*, invit*, loyalty, reward*, \
         gutschein*, rabatt*, cupón, cupom, descuento, промокод, 优惠, 邀请, クーポン, \
         code promo, kortingscode, cadeau*, geschenk*, sconto, regalo, kupon*, купон, sponsor, \
-        parrain*, 쿠폰, 推荐人, 紹介"),
+        parrain*, 쿠폰, 推荐人, 紹介, \
+        fidélité, kundenkarte*, bonuskarte*, бонусн*, дисконтн*, скидочн*, подарочн*, 礼品卡"),
     (OtherDate, "\
         *birth*, dob, bday, born, age, geburt*, naissance, nacimiento, nascimento, nascita, \
         рождения, 生年月日, 生日, 생년월일, issue date, issued, issue number, issue no, start date, \
