@@ -3,7 +3,7 @@
 
 use super::concept::Concept::*;
 use super::group::Group;
-use super::guess::Guess;
+use super::guess::{self, Guess};
 use super::neighbours::Neighbours;
 use super::page::{Input, Page};
 use super::purpose::Evidence;
@@ -20,7 +20,7 @@ const NEWSLETTER_THRESHOLD: i32 = 18;
 
 /// One place per field of the group.
 pub fn roles(page: &Page, group: &Group, evidence: &Evidence) -> Vec<Option<Role>> {
-    let context = Context::of(group, evidence);
+    let context = Context::of(page, group, evidence);
     let has_card = card::is_asked_for(page, group, evidence);
     let mut roles: Vec<Option<Role>> = Vec::with_capacity(group.inputs.len());
     let mut asked = Asked::default();
@@ -82,10 +82,12 @@ struct Context {
     own_name: bool,
     /// It looks something up, so a name in it is the one that is sought.
     search: bool,
+    /// It is one list on a page with no address or card, as for choosing the site's edition.
+    switcher: bool,
 }
 
 impl Context {
-    fn of(group: &Group, evidence: &Evidence) -> Self {
+    fn of(page: &Page, group: &Group, evidence: &Evidence) -> Self {
         let inputs = group.inputs.iter();
         let unknown =
             inputs.clone().filter(|input| input.is_text() && input.guess == Guess::Unknown);
@@ -104,6 +106,7 @@ impl Context {
         Self {
             search: evidence.submit.has(Search) && !(is_own || gets_reply || password),
             own_name,
+            switcher: is_switcher(page, group, evidence),
             given_name: has_own(Role::GivenName),
             family_name: has_own(Role::FamilyName),
             region: group.holds(Role::Region),
@@ -115,6 +118,16 @@ impl Context {
             lacks_email: is_newsletter && unknown.count() == 1 && !group.holds(Role::Email),
         }
     }
+}
+
+fn is_switcher(page: &Page, group: &Group, evidence: &Evidence) -> bool {
+    let [list] = group.inputs[..] else { return false };
+    let words = list.words.all() | evidence.heading | evidence.page;
+    let is_for_address = page.has_street
+        || page.has_card_number
+        || words.any(&[Billing, Shipping, Address, Pay, SignUp])
+        || guess::is_declared(list.field);
+    list.field.option_count > 0 && !is_for_address && !evidence.submit.any(&[Next, Search])
 }
 
 fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Option<Role> {
@@ -142,6 +155,7 @@ fn contact_role(input: &Input, neighbours: &Neighbours, context: &Context) -> Op
         {
             return None;
         }
+        Guess::Role(Role::Country | Role::Region) if context.switcher => return None,
         // A box for a dialling code takes digits, where a list of them takes a country.
         Guess::Role(Role::Country)
             if input.is_text()

@@ -108,9 +108,8 @@ fn unless_denied(
     } else {
         return best;
     };
-    let is_denied = lookalike::denies(text, said, best)
-        && field.input_type != "email"
-        && from_autocomplete(&field.autocomplete).is_none();
+    let is_denied =
+        lookalike::denies(text, said, best) && field.input_type != "email" && !is_declared(field);
     if is_denied { Guess::Other } else { best }
 }
 
@@ -158,6 +157,11 @@ fn fits(field: &FieldDescription, guess: Guess) -> bool {
         "password" => matches!(role, Password | Totp | CardCvc | CardNumber),
         _ => true,
     }
+}
+
+/// Whether the page says what the field takes.
+pub fn is_declared(field: &FieldDescription) -> bool {
+    from_autocomplete(&field.autocomplete).is_some()
 }
 
 fn from_autocomplete(autocomplete: &str) -> Option<Guess> {

@@ -20,6 +20,8 @@ const DETAILS: &[Concept] = &[
     PostalCode,
     Country,
 ];
+/// The details that say whom an address is for.
+const ADDRESSEE: &[Concept] = &[GivenName, FullName, Organization];
 /// What a name in a page's code can end with, when it is not one of the details.
 const OTHER_HEADS: &[Concept] =
     &[Unrelated, Message, Type, Search, Email, Username, Password, Name, Code];
@@ -50,6 +52,14 @@ pub fn start_of_remark(text: &str) -> Option<usize> {
 /// For a name in a page's code, with its `words`. Such names go from the form to the field, so
 /// the last word counts most: `feedback_phone` is a phone number and `user_topic` is no user.
 pub fn of_coded(text: &str, words: Concepts) -> Option<Guess> {
+    // In `shipping_address[first_name]` the address is the form.
+    if words.has(Address)
+        && !words.has(Line)
+        && words.any(ADDRESSEE)
+        && Concepts::last_of(text, DETAILS).any(ADDRESSEE)
+    {
+        return of_words(words.without(&[Address]));
+    }
     if !words.any(OTHER_HEADS) {
         return of_words(words);
     }

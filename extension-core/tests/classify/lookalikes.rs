@@ -146,3 +146,27 @@ fn a_holders_name_is_the_cards_wherever_it_stands() {
     let roles = vec![CardName, Email, CardNumber, CardCvc];
     assert_eq!(page.text("Card number").text("CVC").forms(), [(Checkout, roles)]);
 }
+
+#[test]
+fn only_the_street_takes_the_first_line() {
+    let book =
+        Sketch::new().text("Address name (e.g. Home)").text("Street").text("Previous address");
+    assert_eq!(book.forms(), [(Address, vec![Line1])]);
+    let names = ["first_name", "last_name", "company", "address1"];
+    let page = names
+        .iter()
+        .fold(Sketch::new(), |page, name| page.text("").named(&format!("order[address][{name}]")));
+    assert_eq!(page.forms(), [(Address, vec![GivenName, FamilyName, Organization, Line1])]);
+    for name in ["company_address", "addressFirstLine"] {
+        assert_eq!(roles_of("", name), [Line1], "{name}");
+    }
+}
+
+#[test]
+fn a_list_of_countries_by_itself_chooses_the_sites_edition() {
+    let list = |page: Sketch| page.list("Country", &["Australia", "Austria"], 30);
+    assert_eq!(list(Sketch::new()).forms(), []);
+    let address = [(Address, vec![Country])];
+    assert_eq!(list(Sketch::new().form("").heading("Delivery")).forms(), address);
+    assert_eq!(list(Sketch::new().form("")).submit("Continue").forms(), address);
+}

@@ -56,6 +56,12 @@ pub fn denies(text: &str, words: Concepts, guess: Guess) -> bool {
             !words.has(Expiry) && says(&[OtherDate])
         }
         Guess::Role(Role::FullName) => false,
+        // An address book has a name for each entry.
+        Guess::Role(Role::Line1)
+            if words.has(Address) && !words.any(&[Street, Line, Unit, Organization]) =>
+        {
+            says(&[Aspect, Unrelated, OtherDate, Name])
+        }
         Guess::Role(role) if role.is_contact() => says(&[Aspect, Unrelated, OtherDate]),
         _ => false,
     }

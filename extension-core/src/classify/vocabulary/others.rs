@@ -42,7 +42,8 @@ pub const PHRASES: &[Phrases] = &[
         fuseau, gmt, utc, capital, hear about, did you, favorite, favourite, cpf, dni, \
         documento, id card, identity card, parcela*, cuotas, mensualidades, installment*, \
         instalment*, taksit, device name, departure, arrival, départ, arrivée, abflug, ankunft, \
-        salida, llegada, partenza, arrivo, hotel name, dollar, usd"),
+        salida, llegada, partenza, arrivo, hotel name, dollar, usd, \
+        previous address, former address, bank address, drop off"),
     (Aspect, "\
         model, size, color, colour, status, condition, category, title, signature, template, \
         format, frequency, method, role, years in, nature of, carrier, operator, imei, version, \
@@ -52,7 +53,7 @@ pub const PHRASES: &[Phrases] = &[
         tamaño, cargo en, estado civil, operador*, dirección web, del sitio, modello, del sito, \
         do site, strony, модель, размер, статус, должность, оператор, деятельност*, сайта, \
         страницы, кошелька, письма, отделения, огрн, кпп, 型号, 规模, 简介, 网址, 网站, 主题, \
-        类型, 性质, 钱包, 下载, 機種, 規模, opening hours"),
+        类型, 性质, 钱包, 下载, 機種, 規模, opening hours, origin, issuing"),
     (Message, "message, comment, comments, enquiry, inquiry, feedback, review"),
     (Type, "\
         type, brand, prefix, dial*, calling code, phone code, country calling code, vorwahl, \
