@@ -170,3 +170,12 @@ fn a_list_of_countries_by_itself_chooses_the_sites_edition() {
     assert_eq!(list(Sketch::new().form("").heading("Delivery")).forms(), address);
     assert_eq!(list(Sketch::new().form("")).submit("Continue").forms(), address);
 }
+
+#[test]
+fn a_caption_may_say_how_to_write_a_detail_or_why() {
+    for label in ["Phone format: 555-0100", "Telefon mit Durchwahl"] {
+        assert_eq!(roles_of(label, "phone"), [Phone], "{label}");
+    }
+    assert_eq!(roles_of("Email me the link", "email"), [Email]);
+    assert_eq!(roles_of("Title and name", "name"), [FullName]);
+}

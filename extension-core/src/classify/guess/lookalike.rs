@@ -29,10 +29,12 @@ const FILLERS: &[&str] = &[
     "ganzer",
     "kompletter",
 ];
+/// The same for "card" and a payment card.
 const OF_PAYMENT_CARDS: &[&str] = &["bank", "visa", "long", "digit", "valid"];
 /// What follows the word for a name to say whose it is.
 const OF: &[&str] = &["of", "des", "der", "de", "du", "del", "della", "dell", "do", "da", "van"];
-const FOR: &[&str] = &["for", "für", "pour", "para", "per", "voor", "dla", "для"];
+/// What leads to the reason for asking.
+const FOR: &[&str] = &["for", "to", "me", "für", "pour", "para", "per", "voor", "dla", "для"];
 /// Japanese and Chinese forms tell the boxes for one name apart by their script.
 const SCRIPTS: &[&str] =
     &["カナ", "かな", "ガナ", "がな", "漢字", "ローマ字", "英文", "中文", "大", "芳", "本", "实"];
@@ -84,7 +86,7 @@ pub fn names_issuer(text: &str) -> bool {
 fn is_about(text: &str, others: &[Concept]) -> bool {
     let words = Concepts::of(text);
     // "Of" is Dutch for "or", but far more often English.
-    let offers_choice = words.has(And)
+    let offers_choice = words.any(&[And, With])
         || words.has(Or) && !text.contains(" of ")
         || text.contains(['/', ',', '&', '@', '・', '、']);
     let gives_reason = words_of(text).any(|word| FOR.contains(&word.to_lowercase().as_str()));
@@ -102,7 +104,9 @@ fn names_a_thing(text: &str) -> bool {
         (_, _, [of, owner @ ..]) if OF.contains(of) => {
             !owner.is_empty() && owner.iter().all(is_unknown)
         }
-        ([.., owner], "name", _) => !FILLERS.contains(owner) && is_unknown(owner),
+        ([.., owner], "name", _) => {
+            !FILLERS.contains(owner) && *owner != "and" && is_unknown(owner)
+        }
         ([], "имя", [owner]) => is_unknown(owner),
         ([], word, []) => {
             let owner = ["名", "名称", "名稱"].iter().find_map(|name| word.strip_suffix(name));

@@ -184,9 +184,10 @@ pub const PHRASES: &[Phrases] = &[
         visitor, passenger, traveler, traveller, buyer, purchaser, payer, subscriber, \
         candidate, employee, person, personal, individual, registrant, requester, requestor, \
         reporter, reviewer, poster, driver, tenant, resident, receiver, consignee, \
-        representative, volunteer, player, admin, administrator, kunde*, antragsteller*, \
-        absender*, gast*, demandeur, expéditeur, responsable, responsável, solicitante, \
-        remitente, remetente, contato, contatto, richiedente, referente, autor, auteur, klant, \
+        representative, volunteer, player, admin, administrator, teacher, writer, shopper, \
+        caller, supporter, signer, entrant, besteller*, kunde*, antragsteller*, absender*, \
+        gast*, demandeur, expéditeur, responsable, responsável, quien, solicitante, remitente, \
+        remetente, contato, contatto, richiedente, referente, autor, auteur, klant, \
         отправителя, автора, клиента, покупателя, заказчика, получателя, 者, 人, 様, 客户, \
         顧客"),
     (Same, "\

@@ -46,9 +46,9 @@ pub const PHRASES: &[Phrases] = &[
         previous address, former address, bank address, drop off"),
     (Aspect, "\
         model, size, color, colour, status, condition, category, title, signature, template, \
-        format, frequency, method, role, years in, nature of, carrier, operator, imei, version, \
-        link, logo, slogan, sector, footer, bitcoin, btc, ethereum, eth, crypto, gateway, dns, \
-        proxy, smtp, imap, ip, msn, download, *modell, *größe, funktion, durchwahl, branche, \
+        frequency, method, role, years in, nature of, carrier, operator, imei, version, link, \
+        logo, slogan, sector, footer, bitcoin, btc, ethereum, eth, crypto, gateway, dns, proxy, \
+        smtp, imap, ip, msn, download, *modell, *größe, funktion, durchwahl, branche, \
         internet adresse, webadresse, modèle, taille, fonction, secteur, du site, modelo, \
         tamaño, cargo en, estado civil, operador*, dirección web, del sitio, modello, del sito, \
         do site, strony, модель, размер, статус, должность, оператор, деятельност*, сайта, \
