@@ -119,6 +119,17 @@ need_python_tools() {
   pip_install "$cache/python-tools" "schemathesis==$schemathesis_version" $(cat "$root/examples/python/requirements.txt")
 }
 
+# The peer for detection, where Debian's packages can be had. It is only unpacked, because once
+# installed it would be loaded by every Chromium.
+offer_form_peer() {
+  local prefix=$cache/form-peer
+  export FORM_PEER=$prefix/usr/share/webext/keepassxc-browser
+  [ ! -d "$FORM_PEER" ] || return 0
+  mkdir -p "$prefix"
+  (cd "$prefix" && apt-get download -qq webext-keepassxc-browser && dpkg -x ./*.deb .) >&2 ||
+    say "Debian's webext-keepassxc-browser could not be fetched, so no peer is timed."
+}
+
 need_cargo_deny() {
   have cargo-deny && return
   local prefix=$cache/cargo-deny-$cargo_deny_version

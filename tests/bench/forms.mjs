@@ -12,6 +12,7 @@ import { detectedFields } from "../support/detected.mjs";
 import { launchEverydayBrowser } from "../support/everyday.mjs";
 import { startRelay } from "../support/relay.mjs";
 import { LOGIN_FORM, html, startSite } from "../support/site.mjs";
+import { formPeer } from "./form-peer.mjs";
 import { SCORE_HEADER, score } from "./form-score.mjs";
 import { CLASSIFY_TIMER, collectTimer } from "./form-timers.mjs";
 import { percentile, printMachine, printTable, summary } from "./measure.mjs";
@@ -33,9 +34,12 @@ const GROWTH_ROUNDS = 5;
 const pages = readCorpus(process.argv[2]);
 printMachine();
 try {
-  await withBrowser(async (visit) => {
-    for (const page of pages) Object.assign(page, await visit(readFileSync(page.file)));
-    reportCorpus(pages);
+  await withBrowser(async (visit, peer) => {
+    for (const page of pages) {
+      const markup = readFileSync(page.file);
+      Object.assign(page, await visit(markup), { peer: await peer?.visit(markup) });
+    }
+    reportCorpus(pages, peer?.name);
     await reportGrowth(visit);
   });
 } finally {
@@ -53,7 +57,7 @@ function readCorpus(given) {
   return Object.entries(labels).map(([name, label]) => ({ ...label, file: join(folder, name) }));
 }
 
-/** Gives `run` a function that opens markup in a paired browser and returns the fields found and the times. */
+/** Gives `run` a function that opens markup in a paired browser and returns the fields found and the times, and the peer's. */
 async function withBrowser(run) {
   let body;
   const serve = (_, response) => void response.setHeader("content-security-policy", POLICY).end(body);
@@ -63,12 +67,17 @@ async function withBrowser(run) {
   const browser = await launchEverydayBrowser(relay, { site, workerEnding: CLASSIFY_TIMER });
   const { browserId } = await browser.pair(agent);
   const { context, page } = await drive(browser.cdpUrl);
-  const collect = await collectTimer(await context.newCDPSession(page), browser);
+  const session = await context.newCDPSession(page);
+  const collect = await collectTimer(session, browser);
+  const peer = formPeer(session);
   const tab = { browserId, url: ADDRESS };
 
-  const visit = async (worker, markup) => {
+  const open = (markup) => {
     body = markup;
-    await page.goto(ADDRESS);
+    return page.goto(ADDRESS);
+  };
+  const visit = async (worker, markup) => {
+    await open(markup);
     const looks = await collect();
     const start = performance.now();
     await agent.call("get_login_fields", tab);
@@ -77,7 +86,8 @@ async function withBrowser(run) {
     const inAll = { firstInAll: looks.firstLook + classify, secondInAll: looks.secondLook + classify };
     return { ...looks, ...inAll, classify, tool, found: await detectedFields(agent, tab) };
   };
-  await browser.inWorker((worker) => run((markup) => visit(worker, markup)));
+  const visitor = peer && { name: peer.name, visit: (markup) => open(markup).then(peer.look) };
+  await browser.inWorker((worker) => run((markup) => visit(worker, markup), visitor));
 }
 
 /** A third of the sites, which the rules are never tuned on. */
@@ -85,15 +95,20 @@ function isSetAside({ site }) {
   return Number.parseInt(hash("sha256", site).slice(0, 8), 16) % 3 === 0;
 }
 
-function reportCorpus(corpus) {
+function reportCorpus(corpus, peerName) {
   const parts = [
     ["Tuned on", corpus.filter((page) => !isSetAside(page))],
     ["Set aside", corpus.filter(isSetAside)],
     ["All", corpus],
   ];
+  const times = Object.entries(STEPS).map(([step, name]) => [name, ...summary(corpus.map((page) => page[step]))]);
+  if (peerName) {
+    parts.push([`All, by ${peerName}`, corpus.map((page) => ({ ...page, found: page.peer.found }))]);
+    const timesOf = (step) => summary(corpus.map((page) => page.peer[step]));
+    times.push([`${peerName}, first look`, ...timesOf("firstLook")], [`${peerName}, second look`, ...timesOf("secondLook")]);
+  }
   const scores = parts.map(([name, part]) => [name, ...score(part)]);
   printTable("Accuracy, as precision / recall in percent", ["Sites", ...SCORE_HEADER], scores);
-  const times = Object.entries(STEPS).map(([step, name]) => [name, ...summary(corpus.map((page) => page[step]))]);
   printTable("Time in milliseconds", ["Step", "Median", "p95"], times);
 }
 
