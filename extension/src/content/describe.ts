@@ -3,17 +3,18 @@
 // some pages mirror what was typed into attributes of their own.
 import type { Handle } from "../messages";
 import type {
-  BlockDescription,
   ButtonDescription,
   FieldDescription,
   PageDescription,
   TextDescription,
   WidgetDescription,
 } from "../types";
+import { blockOf, formOf } from "./describe/blocks";
+import { isTick } from "./describe/fields";
 import { type Survey, survey } from "./describe/survey";
 import { attribute, attributes, clip, textOf, tidy } from "./describe/text";
 import { Sight, isRendered } from "./describe/visibility";
-import { type Control, type Mark, type Outline, type Place, outline } from "./describe/walk";
+import { type Control, type Mark, type Outline, outline } from "./describe/walk";
 import { elementOf, handleOf } from "./handles";
 import { fromVault, wasPassword } from "./withheld";
 
@@ -42,19 +43,19 @@ export function describe(within: Element[] | undefined, changed: Set<Node> | nul
   if (!order) return { ...page, tooLarge: true };
 
   const sight = new Sight();
-  const blocks = new Blocks(page.blocks, order);
-  page.fields = order.controls.map((control) => describeField(control, found, blocks, sight));
+  page.blocks = order.blocks;
+  page.fields = order.controls.map((control) => describeField(control, found, order, sight));
   for (const mark of order.marks) {
     const { node, parent, position } = mark;
     if (!(node instanceof Text)) {
-      page.buttons.push(describeButton(node, position, blocks.formOf(node, parent)));
+      page.buttons.push(describeButton(node, position, formOf(node, parent, order)));
       continue;
     }
     const text = describeText(node, mark, sight);
     if (!text) continue;
     page.texts.push(text);
     if (looksLikeButton(text, parent.element)) {
-      const form = blocks.formOf(parent.element, parent);
+      const form = formOf(parent.element, parent, order);
       page.buttons.push(describeButton(parent.element, position, form));
     }
   }
@@ -82,24 +83,24 @@ export function shownAmong<T extends { handle: Handle }>(fields: T[]): T[] {
 function describeField(
   { element, index, position, parent }: Control,
   found: Survey,
-  blocks: Blocks,
+  order: Outline,
   sight: Sight,
 ): FieldDescription {
   const { host } = element.getRootNode() as Partial<ShadowRoot>;
   const options = element instanceof HTMLSelectElement ? element.options : [];
-  const { maxLength = -1, readOnly = false } = element as Partial<HTMLInputElement>;
+  const { type = "", maxLength = -1, readOnly = false } = element as Partial<HTMLInputElement>;
   const hostHints = host ? attributes(host, ["name", "id", "label"]) : "";
   const naming = element.getAttributeNames().filter((name) => NAMING_ATTRIBUTE.test(name));
   return {
     handle: handleOf(element),
     index,
     position,
-    block: blocks.add(parent),
-    form: blocks.formOf(element, parent),
-    inputType: element.type,
+    block: blockOf(parent, order),
+    form: formOf(element, parent, order),
+    inputType: type,
     label: labelOf(element, found),
     // Nothing is written into a tick box, so it is spared the closer look.
-    visible: /checkbox|radio/.test(element.type) ? isRendered(element) : sight.isVisible(element),
+    visible: isTick(type) ? isRendered(element) : sight.isVisible(element),
     wasPassword: wasPassword(element),
     hasValue: element.value !== "",
     fromVault: fromVault(element),
@@ -116,11 +117,15 @@ function describeField(
     readOnly,
     skipped: element.tabIndex < 0 || attribute(element, "aria-hidden") === "true",
     invalid: attribute(element, "aria-invalid") === "true",
-    options: Array.from({ length: Math.min(options.length, MAX_OPTIONS) }, (_, at) =>
-      tidy(options[at]?.text ?? ""),
-    ),
+    options: firstOptions(options),
     optionCount: options.length,
   };
+}
+
+function firstOptions(options: ArrayLike<HTMLOptionElement>): string[] {
+  const texts = [];
+  for (let at = 0; at < MAX_OPTIONS && at < options.length; at++) texts.push(tidy(options[at]!.text));
+  return texts;
 }
 
 function labelOf(element: HTMLElement, found: Survey): string {
@@ -129,8 +134,8 @@ function labelOf(element: HTMLElement, found: Survey): string {
 }
 
 function accessibleName(element: HTMLElement): string {
-  const sources = element.ariaLabelledByElements?.slice(0, 3) ?? [];
-  return tidy(sources.map(textOf).join(" ")) || attribute(element, "aria-label");
+  const sources = element.ariaLabelledByElements?.slice(0, 3);
+  return (sources && tidy(sources.map(textOf).join(" "))) || attribute(element, "aria-label");
 }
 
 function describeButton(
@@ -183,47 +188,4 @@ function describeWidget(element: HTMLElement): WidgetDescription {
     height: Math.round(height),
     badge: query.includes("size=invisible"),
   };
-}
-
-/** Lists elements as blocks, each once and after its parent. */
-class Blocks {
-  readonly #numbers = new Map<Place, number>();
-  readonly #list: BlockDescription[];
-  readonly #order: Outline;
-
-  constructor(list: BlockDescription[], order: Outline) {
-    this.#list = list;
-    this.#order = order;
-  }
-
-  add(place: Place): number {
-    const missing = [];
-    for (let at: Place | undefined = place; at && !this.#numbers.has(at); at = at.parent) {
-      missing.push(at);
-    }
-    for (const at of missing.toReversed()) {
-      this.#numbers.set(at, this.#list.push(this.#describe(at)) - 1);
-    }
-    return this.#numbers.get(place)!;
-  }
-
-  /** The browser's own `form` stops at a shadow root, so the surrounding form stands in. */
-  formOf(element: HTMLElement, parent: Place): number | null {
-    const owner = (element as Partial<HTMLInputElement>).form;
-    const form = (owner && this.#order.forms.get(owner)) ?? parent.form;
-    return form ? this.add(form) : null;
-  }
-
-  #describe(place: Place): BlockDescription {
-    const { element, parent, start, end, tag } = place;
-    const isForm = place.form === place;
-    return {
-      parent: parent ? this.#numbers.get(parent)! : null,
-      start,
-      end,
-      tag: attribute(element, "role") || clip(tag),
-      hints: attributes(element, isForm ? ["id", "name", "aria-label", "class"] : ["id", "class"]),
-      action: isForm ? attribute(element, "action").replace(/[?#;].*/, "") : "",
-    };
-  }
 }

@@ -11,6 +11,8 @@ const MAX_ALIKE_UNLABELLED = 100;
 const ROWS_KEPT = 2;
 /** How many fields on each side of a password may belong to its login. */
 const LOGIN_REACH = 2;
+/** How many are kept of a run of tick boxes. Only those beside a box to type in say what its form is for. */
+const TICKS_KEPT = 3;
 
 export type FieldElement = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 export type Labels = Map<Element, HTMLElement>;
@@ -19,6 +21,7 @@ export interface Chosen {
   element: FieldElement;
   /** It is a password field or close to one, and gets a full look however crowded the page is. */
   nearPassword: boolean;
+  type: string;
 }
 
 export function chooseFields(controls: Iterable<FieldElement>, labels: Labels): Chosen[] {
@@ -28,19 +31,28 @@ export function chooseFields(controls: Iterable<FieldElement>, labels: Labels): 
     const { type } = element;
     if (type === "hidden" || type === "reset" || BUTTON_TYPES.has(type)) continue;
     if (type === "password") passwords.push(fields.length);
-    fields.push({ element, nearPassword: false });
+    fields.push({ element, nearPassword: false, type });
   }
   for (const at of passwords) {
     const near = fields.slice(Math.max(0, at - LOGIN_REACH), at + LOGIN_REACH + 1);
     for (const field of near) field.nearPassword = true;
   }
-  return fields.length > MAX_ALIKE ? withoutRepeats(fields, labels) : fields;
+  let ticks = 0;
+  const telling = fields.filter(({ type, nearPassword }) => {
+    ticks = isTick(type) ? ticks + 1 : 0;
+    return nearPassword || ticks <= TICKS_KEPT;
+  });
+  return telling.length > MAX_ALIKE ? withoutRepeats(telling, labels) : telling;
+}
+
+export function isTick(type: string): boolean {
+  return type === "checkbox" || type === "radio";
 }
 
 function withoutRepeats(fields: Chosen[], labels: Labels): Chosen[] {
   const repeats = new Set<Chosen>();
-  const byName = Map.groupBy(fields, ({ element }) =>
-    withoutNumbers(`${element.type} ${element.name} ${element.id} ${attribute(element, "autocomplete")}`),
+  const byName = Map.groupBy(fields, ({ element, type }) =>
+    withoutNumbers(`${type} ${element.name} ${element.id} ${attribute(element, "autocomplete")}`),
   );
   for (const namesakes of byName.values()) {
     if (namesakes.length <= MAX_ALIKE) continue;

@@ -24,13 +24,23 @@ interface Room {
   absolute: Box;
 }
 
+/** An element as one link in the chain that passes opacity and room from parent to child. */
+interface Layer {
+  element: Element;
+  style: CSSStyleDeclaration;
+  outer: Layer | null;
+  depth: number;
+  opacity: number;
+  /** Worked out only for what the pointer cannot reach. */
+  room: Room | undefined;
+}
+
 const NOWHERE: Box = { left: 0, top: 0, right: 0, bottom: 0 };
 const RENDERED = { opacityProperty: true, visibilityProperty: true };
 
 /** One look at the page. It remembers ancestors, so it is good only until the page changes. */
 export class Sight {
-  readonly #opacities = new Map<Element, number>();
-  readonly #rooms = new Map<Element, Room>();
+  readonly #layers = new Map<Element, Layer>();
   readonly #width = innerWidth;
   readonly #height = innerHeight;
   #hitTests = 0;
@@ -38,29 +48,37 @@ export class Sight {
   /** Shown, and not under something else. */
   isVisible(element: Element): boolean {
     const box = boxOf(element);
-    if (!box || this.#opacity(element) < MIN_OPACITY) return false;
+    const layer = box && this.#solidLayer(element, 0);
+    if (!layer) return false;
     const middle = this.#hit(element, box, 0.5);
     // What the pointer can reach is neither clipped, nor off the page, nor covered.
     if (middle === element) return true;
     const isCover = (hit: Element | null): boolean => hit !== null && hides(hit, element);
     const covered =
       isCover(middle) && [0.15, 0.85].every((share) => isCover(this.#hit(element, box, share)));
-    return !covered && this.#isInView(element, box);
+    return !covered && isInView(layer, box);
   }
 
   /** Rendered, large and solid enough, and neither clipped away nor off the page. */
   isShown(element: Element): boolean {
     const box = boxOf(element);
-    return !!box && this.#opacity(element) >= MIN_OPACITY && this.#isInView(element, box);
+    const layer = box && this.#solidLayer(element, 0);
+    return !!layer && isInView(layer, box);
   }
 
-  #opacity(element: Element): number {
-    return inherit(element, this.#opacities, () => 1, fade) ?? 0;
-  }
-
-  #isInView(element: Element, box: Box): boolean {
-    const room = inherit(element, this.#rooms, scrollableArea, narrow);
-    return !!room && isRoomy(intersect(box, room.flow));
+  /** Gives nothing for an element that is too faint or too deep. */
+  #solidLayer(element: Element, climbed: number): Layer | undefined {
+    let layer = this.#layers.get(element);
+    if (!layer) {
+      const parent = parentOf(element);
+      const outer = parent && (climbed < MAX_DEPTH ? this.#solidLayer(parent, climbed + 1) : undefined);
+      if (outer === undefined) return undefined;
+      const style = getComputedStyle(element);
+      const opacity = (outer?.opacity ?? 1) * opacityOf(style);
+      layer = { element, style, outer, depth: (outer?.depth ?? 0) + 1, opacity, room: undefined };
+      this.#layers.set(element, layer);
+    }
+    return layer.opacity >= MIN_OPACITY && layer.depth <= MAX_DEPTH ? layer : undefined;
   }
 
   /** What is on top at a share of the element's width. Only the viewport can be tested. */
@@ -79,33 +97,22 @@ export function isRendered(element: Element): boolean {
 
 function boxOf(element: Element): Box | undefined {
   if (!isRendered(element)) return undefined;
-  const box = Element.prototype.getBoundingClientRect.call(element);
+  // Each side of the browser's own rectangle costs a call to read.
+  const { left, top, right, bottom } = Element.prototype.getBoundingClientRect.call(element);
+  const box = { left, top, right, bottom };
   return isRoomy(box) ? box : undefined;
 }
 
-/** Works out a value that passes from parent to child, once for each element. */
-function inherit<T>(
-  element: Element,
-  known: Map<Element, T>,
-  initial: () => T,
-  step: (outer: T, element: Element) => T,
-): T | undefined {
-  const unknown = [];
-  let at: Element | null = element;
-  for (; at && !known.has(at); at = parentOf(at)) {
-    if (unknown.push(at) > MAX_DEPTH) return undefined;
-  }
-  let value = at ? known.get(at)! : initial();
-  for (const inner of unknown.toReversed()) {
-    value = step(value, inner);
-    known.set(inner, value);
-  }
-  return value;
+function opacityOf({ opacity, filter }: CSSStyleDeclaration): number {
+  return +opacity * (filter === "none" ? 1 : +(/opacity\((.*?)\)/.exec(filter)?.[1] ?? 1));
 }
 
-function fade(outer: number, element: Element): number {
-  const { opacity, filter } = getComputedStyle(element);
-  return outer * Number(opacity) * Number(/opacity\((.*?)\)/.exec(filter)?.[1] ?? 1);
+function isInView(layer: Layer, box: Box): boolean {
+  return isRoomy(intersect(box, roomOf(layer).flow));
+}
+
+function roomOf(layer: Layer): Room {
+  return (layer.room ??= narrow(layer.outer ? roomOf(layer.outer) : scrollableArea(), layer));
 }
 
 /** Whether the element found on top keeps a person from seeing the one asked about. */
@@ -140,20 +147,21 @@ function paints(element: Element, style: CSSStyleDeclaration): boolean {
   return !clear || /^(img|iframe|video|canvas)$/.test(element.localName);
 }
 
-function narrow(outer: Room, element: Element): Room {
-  const style = getComputedStyle(element);
-  const { position, overflow } = style;
+function narrow(outer: Room, { element, style }: Layer): Room {
+  const { position, overflow, clipPath } = style;
+  const mayOverflow = overflow === "visible";
+  if (position === "static" && mayOverflow && clipPath === "none") return outer;
   let flow = outer.flow;
   if (position === "absolute") flow = outer.absolute;
   if (position === "fixed") flow = viewport();
   const isOutOfFlow = position === "absolute" || position === "fixed";
-  if (CLIPPED_AWAY.test(style.clipPath) || (isOutOfFlow && isClipEmpty(style))) {
+  if (CLIPPED_AWAY.test(clipPath) || (isOutOfFlow && isClipEmpty(style))) {
     return { flow: NOWHERE, absolute: NOWHERE };
   }
 
   // The overflow of these two applies to the viewport.
   const isRoot = element === document.body || element === document.documentElement;
-  if (overflow !== "visible" && !isRoot && !/^(inline|contents)$/.test(style.display)) {
+  if (!mayOverflow && !isRoot && !/^(inline|contents)$/.test(style.display)) {
     const box = element.getBoundingClientRect();
     const shown = intersect(flow, box);
     // Whatever is in a scrolling box can be brought into it, if the box itself shows.
