@@ -99,6 +99,7 @@ pub enum Concept {
     Credentials,
     TryAgain,
     Benign,
+    Required,
     // What it asks for as a second factor.
     Push,
     Approve,

@@ -9,7 +9,7 @@ use super::page::{Input, Page};
 use super::purpose::Evidence;
 use super::words::Concepts;
 use super::{card, section};
-use crate::field::{Position, Role};
+use crate::field::{Position, Role, TextDescription, TextKind};
 
 /// The longest box that holds a part of a number.
 const MAX_PART: u32 = 5;
@@ -56,7 +56,14 @@ impl Asked {
             _ => return true,
         };
         let position = input.field.position;
-        let repeats = earlier.is_some_and(|at| page.buttons_in(&(at..=position)).is_empty());
+        let repeats = earlier.is_some_and(|at| {
+            let gap = at..=position;
+            let names_section = |text: &TextDescription| {
+                text.kind == TextKind::Heading
+                    && Concepts::of(&text.text).any(&[Billing, Shipping, Address, Card, Payment])
+            };
+            page.buttons_in(&gap).is_empty() && !page.texts_in(&gap).iter().any(names_section)
+        });
         *earlier = Some(position);
         !(repeats && is_vague) || input.words.all().any(&[Billing, Shipping, Card])
     }
@@ -219,8 +226,10 @@ fn is_third_partys(input: &Input, context: &Context) -> bool {
 }
 
 fn names_third_party(input: &Input) -> bool {
-    input.words.name.has(ThirdParty)
-        || input.words.shown().has(ThirdParty) && input.caption_words <= MAX_CAPTION_WORDS
+    let words = &input.words;
+    // Under a label, a placeholder is an example: a street may be named after somebody's father.
+    let said = if input.field.label.is_empty() { words.shown() } else { words.label };
+    words.name.has(ThirdParty) || said.has(ThirdParty) && input.caption_words <= MAX_CAPTION_WORDS
 }
 
 fn asks_name(input: &Input) -> bool {

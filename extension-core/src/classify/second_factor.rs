@@ -49,10 +49,16 @@ pub fn wants_other_secret(field: &FieldDescription) -> bool {
 pub(super) fn asks_for_passkey(page: &PageDescription) -> bool {
     let asks = |text: &TextDescription| {
         let words = Concepts::of(&text.text);
+        // A request may give its reason, or go on to the next move: "Insert your key and activate it".
+        let mut clauses = text.text.split(", ").flat_map(|clause| clause.split(" and "));
+        let is_request = |clause| {
+            let words = Concepts::of(clause);
+            words.has(Passkey) && words.any(&[Use, Tap]) && !is_offer_or_news(clause)
+        };
         words.has(Passkey)
             && words.any(&[Use, Tap, Login, Verify, Confirm, With])
             && !words.has(New)
-            && !is_offer_or_news(&text.text)
+            && (!is_offer_or_news(&text.text) || !words.has(Offer) && clauses.any(is_request))
     };
     page.texts.iter().any(asks) && !is_optional(page)
 }
@@ -95,7 +101,8 @@ fn is_offer_or_news(text: &str) -> bool {
 
 fn names_second_factor(text: &str) -> bool {
     let words = Concepts::of(text);
-    words.any(&[OneTime, Passkey]) && !words.any(&[New, Benign]) && !is_offer_or_news(text)
+    let is_good_news = words.has(Benign) && !words.has(Required);
+    words.any(&[OneTime, Passkey]) && !words.has(New) && !is_good_news && !is_offer_or_news(text)
 }
 
 /// A choice of ways to sign in is left out: it is also what a site shows before any form.
@@ -112,7 +119,7 @@ fn asks_for_approval(text: &str) -> bool {
     let is_elsewhere = words.any(&[Phone, Mobile, App]);
     let asks = words.has(Push) && words.has(Sent)
         || words.has(Approve) && (words.any(&[Login, Push]) || is_elsewhere)
-        || words.has(Login) && is_elsewhere && confirms(text)
+        || words.has(Login) && is_elsewhere && confirms(text) && !words.has(Benign)
         || words.has(Tap) && words.any(&[Phone, Mobile]) && words.any(&[Next, Verify, Push]);
     asks && !words.any(&[Email, Terms]) && !is_offer_or_news(text)
         || mentions(&text.to_lowercase().replace('’', "'"), APPROVAL)

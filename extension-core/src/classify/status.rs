@@ -13,6 +13,8 @@ use crate::field::{PageDescription, TextDescription, TextKind, WidgetDescription
 /// A widget smaller than this, in pixels, has nothing in it to answer.
 const MIN_WIDGET: (u32, u32) = (50, 20);
 const ACCOUNT: [Concept; 6] = [Password, Username, Email, Login, Credentials, Account];
+/// What a site may lock.
+const OWNERS: [Concept; 3] = [Account, Username, Credentials];
 /// What a person types to sign in.
 const ENTRIES: [Concept; 8] =
     [Password, Username, Email, Credentials, Code, Passcode, OneTime, Pin];
@@ -84,17 +86,19 @@ fn states_refusal(text: &TextDescription) -> bool {
         || names_entry && statements(&text.text).any(denies_rightness);
     // In running text these are as often a warning or a piece of help.
     let stands_out = matches!(text.kind, TextKind::Alert | TextKind::Heading);
-    let is_barred = words.has(TooMany) && words.any(&[Login, Credentials])
-        || words.has(Unable) && words.has(Login)
-        || statements(&text.text).any(tells_of_lock);
-    is_wrong || stands_out && is_barred
+    let is_limited = words.has(TooMany) && words.any(&[Login, Credentials]);
+    let is_barred =
+        words.has(Unable) && words.has(Login) || statements(&text.text).any(tells_of_lock);
+    is_wrong || is_limited && (stands_out || is_short(text)) || stands_out && is_barred
 }
 
 /// The sentences that neither ask nor suppose, as "Wrong email?" and "If the code fails" do.
 fn statements(text: &str) -> impl Iterator<Item = &str> {
     text.split_inclusive(['.', '!', '?', '。', '？', '؟']).filter(|sentence| {
         let first = sentence.split_whitespace().next().unwrap_or_default();
-        !sentence.ends_with(['?', '？', '؟']) && !is_one_of(&first.to_lowercase(), IF)
+        // In Italian, "Si è verificato un errore" supposes nothing.
+        let supposes = is_one_of(&first.to_lowercase(), IF) && !sentence.contains("Si è ");
+        !sentence.ends_with(['?', '？', '؟']) && !supposes
     })
 }
 
@@ -103,8 +107,9 @@ fn denies_rightness(sentence: &str) -> bool {
     sentence.to_lowercase().replace('’', "'").split(',').any(|clause| {
         let words: Vec<_> = clause.split_whitespace().collect();
         let mut denials = words.iter().enumerate().filter(|(_, word)| is_one_of(word, NOT));
-        denials
-            .any(|(at, _)| words[at + 1..].iter().take(2).any(|word| Concepts::of(word).has(Right)))
+        // Without its accent, "validé" would be "valide".
+        let is_right = |word: &&str| Concepts::of(word).has(Right) && !word.contains("validé");
+        denials.any(|(at, _)| words[at + 1..].iter().take(2).any(is_right))
     })
 }
 
@@ -112,12 +117,14 @@ fn denies_rightness(sentence: &str) -> bool {
 fn tells_of_lock(sentence: &str) -> bool {
     let words = Concepts::of(sentence);
     let ends = sentence.match_indices(' ').map(|(at, _)| at).chain([sentence.len()]);
-    let mut starts = ends.map(|end| Concepts::of(&sentence[..end]));
+    let mut starts = ends.map(|end| &sentence[..end]);
+    let follows_account = |start: &str| {
+        Concepts::of(start).any(&OWNERS)
+            && Concepts::last_of(start, &[&OWNERS[..], &[Locked]].concat()).has(Locked)
+    };
     words.has(Locked)
-        && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, Benign])
-        && starts
-            .find(|start| start.has(Locked))
-            .is_some_and(|start| start.any(&[Account, Username, Credentials]))
+        && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, Benign, SignUp])
+        && starts.find(|start| Concepts::of(start).has(Locked)).is_some_and(follows_account)
 }
 
 /// A bare error page says it in a few words; an article about passwords does not.

@@ -16,8 +16,6 @@ const SIGN_OUT: &str = "log out|logout|log off|sign out|signout|abmelden|déconn
     se déconnecter|cerrar sesión|sair|esci|uitloggen|wyloguj|выйти|ログアウト|退出登录|登出|로그아웃";
 const WORKING: &str = "please wait|loading|one moment|redirect|bitte warten|patienter|\
     espere|aguarde|attendere|подождите|お待ち|请稍|잠시만";
-const TURNED_AWAY: &str = "too many|zu viele|trop de tentatives|demasiados intentos|\
-    muitas tentativas|troppi tentativi|слишком много|次数过多";
 
 /// Selectors for what the content script is to look for while an outcome is awaited.
 #[derive(Debug, Serialize, TS)]
@@ -57,10 +55,7 @@ pub fn failure(frame: &Frame) -> Failure {
     };
     let texts = page.texts.iter().filter(counts).cloned().collect();
     let mut shown = PageDescription { texts, ..Default::default() };
-    if classify::shows_failure(&shown)
-        || shown.texts.iter().any(|text| mentions(&text.text.to_lowercase(), TURNED_AWAY))
-        || !has_form && frame.activity.status == UNAUTHORIZED
-    {
+    if classify::shows_failure(&shown) || !has_form && frame.activity.status == UNAUTHORIZED {
         return Failure::Stated;
     }
     if !has_form {

@@ -18,7 +18,8 @@ fn the_name_of_a_thing_is_no_persons() {
         assert_eq!(roles_of(label, "name"), [], "{label}");
     }
     let people = "Enter name|Legal name|Guest name|Billing name|Name of the applicant|Dein Name|\
-        Name (of the one who collects)|Nom du contact|Введите имя|Имя отправителя|担当者名";
+        Name (of the one who collects)|Nom du contact|Введите имя|Имя отправителя|担当者名|\
+        Nombre de la persona que recibe|Voller Name|Title & Name|宛名";
     for label in people.split('|') {
         assert_eq!(roles_of(label, "name"), [FullName], "{label}");
     }
@@ -83,6 +84,8 @@ fn a_third_partys_details_have_no_role_beside_ones_own() {
     for other in ["Emergency contact phone", "Spouse's first name", "Prénom de l'enfant"] {
         assert_eq!(own().text(other).forms(), expected, "{other}");
     }
+    let example = own().text("Ciudad").with(|field| field.placeholder = "Madre de Dios".into());
+    assert_eq!(example.forms(), [(Address, vec![FullName, Line1, Phone, City])]);
     assert_eq!(own().text("Email").named("landlord_email").forms(), expected);
     let gift = Sketch::new().text("").named("to_name").text("").named("from_email");
     assert_eq!(gift.forms(), [(Address, vec![Email])]);
@@ -96,6 +99,9 @@ fn a_name_and_a_company_are_asked_for_once_to_an_address() {
     let page = Sketch::new().form("").text("Your name").text("Company");
     let page = page.text("Company turnover").text("Name");
     assert_eq!(page.forms(), [(Address, vec![FullName, Organization])]);
+    let page = Sketch::new().form("").text("Name").text("Email").heading("Shipping address");
+    let roles = vec![FullName, Email, FullName, Line1];
+    assert_eq!(page.text("Name").text("Street").forms(), [(Address, roles)]);
     let address = |page: Sketch| page.text("Name").text("Company").text("Street");
     let roles = [FullName, Organization, Line1].repeat(2);
     assert_eq!(address(address(Sketch::new().form(""))).forms(), [(Address, roles)]);
@@ -145,6 +151,10 @@ fn a_holders_name_is_the_cards_wherever_it_stands() {
     let page = Sketch::new().form("").text("Holder's first name and surname").text("Email");
     let roles = vec![CardName, Email, CardNumber, CardCvc];
     assert_eq!(page.text("Card number").text("CVC").forms(), [(Checkout, roles)]);
+    for label in ["Nom du porteur", "Nombre del tarjetahabiente", "Nome completo no cartão"] {
+        let page = Sketch::new().form("").text(label).named("name").text("Card number");
+        assert_eq!(page.forms(), [(Checkout, vec![CardName, CardNumber])], "{label}");
+    }
 }
 
 #[test]

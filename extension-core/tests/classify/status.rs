@@ -135,7 +135,11 @@ fn each_answer_to_a_sign_in_is_read_in_many_languages() {
 
 #[test]
 fn a_limit_or_a_bar_is_a_refusal_only_where_it_stands_out() {
-    for text in ["Te veel pogingen", "Nie udało się zalogować", "Ihr Konto wird dann gesperrt"] {
+    let plain = |text| shows_failure(&Sketch::new().says(TextKind::Plain, text).page);
+    assert!(plain("Te veel pogingen") && plain("Too many attempts"));
+    assert!(plain("Si è verificato un errore: password errata"));
+    let help = "After too many attempts in one hour we ask you to wait for a while";
+    for text in [help, "Nie udało się zalogować", "Ihr Konto wird dann gesperrt"] {
         assert!(shows_failure(&Sketch::new().says(TextKind::Alert, text).page), "{text}");
         assert!(!shows_failure(&Sketch::new().says(TextKind::Plain, text).page), "{text}");
     }
@@ -150,6 +154,12 @@ fn a_question_a_condition_or_a_setting_is_not_a_refusal() {
         "Do not share, valid code for one use",
         "Do not share this code while it is valid",
         "Blocked user list",
+        "ブロックされたユーザー",
+        "User registration is disabled",
+        "Votre e-mail n'est pas encore validé",
+        "Tu correo no está validado",
+        "不正なログインにご注意ください",
+        "错误代码 502",
         "Two-factor authentication is disabled",
         "Kontoen din er nå låst opp",
         "二段階認証を無効にしました",
@@ -160,9 +170,12 @@ fn a_question_a_condition_or_a_setting_is_not_a_refusal() {
 
 #[test]
 fn a_choice_of_factors_or_a_proof_of_identity_is_a_second_factor() {
-    for heading in
-        ["Pick a verification method", "Kies een verificatiemethode", "Potwierdź tożsamość"]
-    {
+    for heading in [
+        "Two-factor authentication required",
+        "Pick a verification method",
+        "Kies een verificatiemethode",
+        "Potwierdź tożsamość",
+    ] {
         assert!(asks_for_second_factor(&Sketch::new().heading(heading).page), "{heading}");
     }
 }
@@ -176,6 +189,8 @@ fn what_follows_a_sign_in_is_not_a_challenge() {
         "Choose a payment method",
         "Choose a sign-in method",
         "Sign in to the app again",
+        "Login successful. Please confirm your phone number",
+        "Approve applications",
         "Tweestapsverificatie is ingeschakeld",
     ] {
         assert!(!is_challenge(&Sketch::new().heading(heading)), "{heading}");
@@ -185,4 +200,24 @@ fn what_follows_a_sign_in_is_not_a_challenge() {
     assert!(!is_challenge(&page("Tweestapsverificatie", "Inschakelen")));
     assert!(!is_challenge(&page("Tweestapsverificatie", "Overslaan")));
     assert!(!is_challenge(&page("Use a passkey for this login", "Not now")));
+}
+
+#[test]
+fn a_request_for_a_key_may_give_its_reason() {
+    for text in [
+        "Insert your security key and activate it",
+        "To protect your account, use your security key",
+    ] {
+        assert!(is_challenge(&Sketch::new().says(TextKind::Plain, text)), "{text}");
+    }
+}
+
+#[test]
+fn a_code_from_an_app_is_not_a_sent_one_where_a_text_is_offered_too() {
+    for app in ["Look in your authentication app", "Aus Ihrer Authentifizierungs-App"] {
+        let page = Sketch::new().says(TextKind::Plain, "Or have one sent by SMS");
+        assert!(wants_sent_code(&page.page, &FieldDescription::default()));
+        let page = page.says(TextKind::Plain, app).page;
+        assert!(!wants_sent_code(&page, &FieldDescription::default()), "{app}");
+    }
 }

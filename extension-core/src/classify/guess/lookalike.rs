@@ -27,6 +27,8 @@ const FILLERS: &[&str] = &[
     "euer",
     "bitte",
     "ganzer",
+    "voller",
+    "title",
     "kompletter",
 ];
 /// The same for "card" and a payment card.
@@ -35,9 +37,22 @@ const OF_PAYMENT_CARDS: &[&str] = &["bank", "visa", "long", "digit", "valid"];
 const OF: &[&str] = &["of", "des", "der", "de", "du", "del", "della", "dell", "do", "da", "van"];
 /// What leads to the reason for asking.
 const FOR: &[&str] = &["for", "to", "me", "für", "pour", "para", "per", "voor", "dla", "для"];
-/// Japanese and Chinese forms tell the boxes for one name apart by their script.
-const SCRIPTS: &[&str] =
-    &["カナ", "かな", "ガナ", "がな", "漢字", "ローマ字", "英文", "中文", "大", "芳", "本", "实"];
+/// Japanese and Chinese forms tell the boxes for one name apart by their script, or by an honorific.
+const SCRIPTS: &[&str] = &[
+    "カナ",
+    "かな",
+    "ガナ",
+    "がな",
+    "漢字",
+    "ローマ字",
+    "英文",
+    "中文",
+    "大",
+    "芳",
+    "本",
+    "实",
+    "宛",
+];
 
 /// Whether a field's caption, with its `words`, rules out the guess.
 pub fn denies(text: &str, words: Concepts, guess: Guess) -> bool {
@@ -52,7 +67,7 @@ pub fn denies(text: &str, words: Concepts, guess: Guess) -> bool {
             !words.has(Name) && says(&[Aspect, Unrelated, Number, Code, Account])
         }
         Guess::Role(Role::Region) => says(&[Aspect, Unrelated, OtherDate, Number]),
-        Guess::Role(Role::CardName) => !words.has(Name) && says(&[Number, Unrelated]),
+        Guess::Role(Role::CardName) => !words.any(&[Name, FullName]) && says(&[Number, Unrelated]),
         Guess::Role(Role::CardCvc) => words.has(Phone) && !words.any(&[Code, SecurityCode]),
         Guess::Role(Role::CardExp | Role::CardExpMonth | Role::CardExpYear) => {
             !words.has(Expiry) && says(&[OtherDate])

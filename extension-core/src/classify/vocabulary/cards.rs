@@ -24,7 +24,7 @@ pub const PHRASES: &[Phrases] = &[
         intestatario, kaarthouder, владел*, держател*, 名義, 持卡人, nameoncard, embossed, \
         kortinnehavare*, kortholder*, kortindehaver*, haltija*, posiadacz*, držitel*, \
         kártyabirtokos*, sahibi*, pemegang, chủ thẻ, власник*, κατόχου, حامل, בעל הכרטיס, \
-        ผู้ถือบัตร, 소유자"),
+        ผู้ถือบัตร, 소유자, porteur, portador, tarjetahabiente"),
     (Expiry, "\
         *expir*, exp, expdate, expmonth, expyear, ccexp, valid thru, valid until, valid to, \
         validity, gültig*, ablauf*, validité, vencimiento, caducidad, validade, scadenza, \

@@ -189,7 +189,7 @@ pub const PHRASES: &[Phrases] = &[
         gast*, demandeur, expéditeur, responsable, responsável, quien, solicitante, remitente, \
         remetente, contato, contatto, richiedente, referente, autor, auteur, klant, \
         отправителя, автора, клиента, покупателя, заказчика, получателя, 者, 人, 様, 客户, \
-        顧客"),
+        顧客, persona, personne, pessoa"),
     (Same, "\
         same, use as, use this, identical, gleich*, identisch, entspricht, identique, même, \
         misma, mesmo, stesso, uguale, zelfde, hetzelfde, taki sam, совпадает, 相同, 同じ, 동일"),

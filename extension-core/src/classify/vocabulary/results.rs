@@ -25,7 +25,7 @@ pub const PHRASES: &[Phrases] = &[
         başarısız, doğru değil, eşleşmiyor, stämmer inte, matcher ikke, samsvarer ikke, \
         stimmt nicht, thất bại, некорректн*, недействительн*, недійсн*, невдал*, грешн*, \
         грешен, невалид*, εσφαλμέν*, خاطئ*, غير صالح*, نامعتبر, صحیح نیست, ไม่ตรง, \
-        一致しません, 不正な, 틀립, 틀렸, 유효하지, 無效, 不匹配, 不相符, 有误, 有誤"),
+        一致しません, 틀립, 틀렸, 유효하지, 無效, 不匹配, 不相符, 有误, 有誤"),
     (Credentials, "\
         credential*, authentication, combination, attempt*, zugangsdaten, anmeldedaten, \
         credencia*, credenziali, учетные данные, tentativ*, intentos, *pogingen, *versuche, \
@@ -34,7 +34,7 @@ pub const PHRASES: &[Phrases] = &[
         kredensial, kimlik bilgi*, облікові дані, kontoen, kontot, contul, účet, tili, tilisi, \
         fiók*, akaun, hesabınız, račun, учетная запись, обліковий запис, λογαριασμ*, الحساب, \
         حسابك, חשבונך, บัญชี, 帐户, codi, kood, koda, kodas, kods, kódja, koodisi, kodunuz, \
-        代码, 代碼, fel kod, fel lösenord, fel användarnamn, fel e post*, cod, jeton, токен, \
+        fel kod, fel lösenord, fel användarnamn, fel e post*, cod, jeton, токен, \
         トークン, كود, كلمة مرور, pengguna, brukeren, utilizatorul, користувача, акаунт, \
         المستخدم, کاربر, המשתמש, ユーザー, 사용자"),
     (TryAgain, "\
@@ -47,8 +47,12 @@ pub const PHRASES: &[Phrases] = &[
         obbligatorio, обязательн*, 必須, 必填, 필수, enter your, blank, empty, logged in, \
         signed in, redirect*, angemeldet, weitergeleitet, connecté, redirigi*, redirecion*, \
         låst op, låst opp, låst upp, berhasil"),
+    (Required, "\
+        required, obligatoire, erforderlich, obligatorio, obrigatório, obbligatorio, обязательн*, \
+        必須, 필수"),
     (Right, "\
-        valid*, válido, correct*, correcto, corret*, correto, corrispond*, correspond*, \
+        valid, valide, valides, válido, válida, válidos, válidas, validi, validă, \
+        correct*, correcto, corret*, correto, corrispond*, correspond*, \
         coincid*, zgodn*, geldig, juist, overeen, gültig, richtig, korrekt, gyldig, giltig, \
         oikein, voimassa, vastaa, poprawn*, prawidłow*, správn*, platn*, egyezik, megfelelő, \
         ispravn*, benar, betul, cocok, sepadan, khớp, соответств*, совпадает, совпадают, \
@@ -91,7 +95,8 @@ pub const PHRASES: &[Phrases] = &[
         chạm, trả lời, нажмите, ответьте, натисніть, торкніться, αγγίξτε, απαντήστε, แตะ, \
         タップ, 応答, 눌러, 응답, 点击, 輕觸, 輕按, 回應"),
     (App, "\
-        app, apps, *sapp, appen, *sappen, appli, applica*, aplica*, aplika*, anwendung, \
+        authentication app, authentifizierungs app, application, applicazione, applicatie, \
+        app, apps, *sapp, appen, *sappen, appli, aplica*, aplika*, anwendung, \
         alkalmazás*, uygulama*, ứng dụng, приложени*, додатк*, додаток, застосун*, програм*, \
         εφαρμογ*, تطبيق, التطبيق, แอป, アプリ, 应用, 應用, 앱, 어플"),
     (Mobile, "\
