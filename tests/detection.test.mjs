@@ -190,6 +190,14 @@ test("rows that repeat a field do not take a login's own field with them", async
   assert.deepEqual(await formsOf(`<form>${"<input>".repeat(200)}</form>${form}`), ["login 200:username 201:password"]);
 });
 
+test("the last of many tick boxes still tells a sign-up from a login", async () => {
+  const tick = (words) => `<label><input type="checkbox">${words}</label>`;
+  const interests = ["Art", "Books", "Cars", "Dogs", "Food", "Golf", "Jazz"].map(tick).join("");
+  const form = (last) => `<form><input type="email"><input type="password">${interests}${tick(last)}<button>Go</button></form>`;
+  assert.deepEqual(await formsOf(form("Kites")), ["login 0:username 1:password"]);
+  assert.deepEqual(await formsOf(form("I accept the terms")), ["sign_up 0:email 1:new_password"]);
+});
+
 test("a login is found after 2,000 inputs", async () => {
   const rows = Array.from({ length: 2000 }, (_, row) => `<p><label for="q${row}">Quantity</label><input id="q${row}">`);
   const forms = await formsOf(`<form>${rows.join("")}</form>${LOGIN_FORM}`);

@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 use super::concept::Concept;
 use super::vocabulary;
 
+/// The most letters that are taken for a word's ending and not for the start of another phrase.
+const MAX_ENDING: usize = 2;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Concepts(u128);
 
@@ -215,12 +218,14 @@ impl Trie {
     /// The longest phrase that `letters` starts with. The end of another phrase counts as the
     /// start of a word, which takes `billingcity` apart.
     fn longest(&self, letters: &[Letter], after_match: bool) -> Option<(usize, Concepts)> {
-        let at_word = after_match || letters.first()?.starts_word;
+        let starts_word = letters.first()?.starts_word;
+        let at_word = after_match || starts_word;
         let mut node = &self.nodes[0];
         let mut longest = None;
         for (at, letter) in letters.iter().enumerate() {
-            // From inside one word into the next is chance: "the mail" holds "email".
-            if at > 0 && letter.starts_word && !at_word {
+            // From inside one word into the next is chance: "the mail" holds "email". So is it from
+            // the ending that a stem leaves over.
+            if at > 0 && letter.starts_word && !(starts_word || after_match && at > MAX_ENDING) {
                 break;
             }
             let Ok(place) = node.find(letter.value) else { break };
@@ -280,6 +285,13 @@ mod tests {
         for text in ["electricity", "shopping", "compass", "statement"] {
             assert!(!Concepts::of(text).any(&[Concept::City, Concept::Password, Concept::Region]));
         }
+    }
+
+    #[test]
+    fn the_ending_of_a_word_starts_no_phrase() {
+        assert!(Concepts::of("öde").has(Concept::Pay));
+        assert!(!Concepts::of("fakturo de").has(Concept::Pay));
+        assert!(Concepts::of("txtfirst_name").has(Concept::GivenName));
     }
 
     #[test]

@@ -2,19 +2,13 @@
 // field's value is read into the description, and attributes are taken only by name, because
 // some pages mirror what was typed into attributes of their own.
 import type { Handle } from "../messages";
-import type {
-  ButtonDescription,
-  FieldDescription,
-  PageDescription,
-  TextDescription,
-  WidgetDescription,
-} from "../types";
+import type { ButtonDescription, FieldDescription, PageDescription, WidgetDescription } from "../types";
 import { blockOf, formOf } from "./describe/blocks";
 import { isTick } from "./describe/fields";
 import { type Survey, survey } from "./describe/survey";
 import { attribute, attributes, clip, textOf, tidy } from "./describe/text";
 import { Sight, isRendered } from "./describe/visibility";
-import { type Control, type Mark, type Outline, outline } from "./describe/walk";
+import { type Control, type Outline, outline } from "./describe/walk";
 import { elementOf, handleOf } from "./handles";
 import { fromVault, wasPassword } from "./withheld";
 
@@ -28,36 +22,34 @@ const NAMING_ATTRIBUTE =
 
 /** Given `within`, it lists only the fields inside those elements, and `index` counts only those. */
 export function describe(within: Element[] | undefined, changed: Set<Node> | null): PageDescription {
+  const found = survey(within);
+  const order = found && outline(found, changed);
   const page: PageDescription = {
     fields: [],
     buttons: [],
     texts: [],
-    blocks: [],
+    blocks: order?.blocks ?? [],
     widgets: [],
     title: clip(document.title),
     path: clip(location.pathname),
-    tooLarge: false,
+    tooLarge: !order,
   };
-  const found = survey(within);
-  const order = found && outline(found, changed);
-  if (!order) return { ...page, tooLarge: true };
+  if (!order) return page;
 
   const sight = new Sight();
-  page.blocks = order.blocks;
   page.fields = order.controls.map((control) => describeField(control, found, order, sight));
-  for (const mark of order.marks) {
-    const { node, parent, position } = mark;
-    if (!(node instanceof Text)) {
-      page.buttons.push(describeButton(node, position, formOf(node, parent, order)));
-      continue;
+  for (const { node, parent, position } of order.marks) {
+    const { element, kind } = parent;
+    let button = node as HTMLElement;
+    if (node instanceof Text) {
+      // Pages keep alerts in boxes that only a screen reader finds, so those get the closer look.
+      if (!(kind === "alert" ? sight.isShown(element) : isRendered(element))) continue;
+      const text = tidy(node.data);
+      page.texts.push({ position, kind, text });
+      if (kind !== "plain" || !looksLikeButton(text, element)) continue;
+      button = element;
     }
-    const text = describeText(node, mark, sight);
-    if (!text) continue;
-    page.texts.push(text);
-    if (looksLikeButton(text, parent.element)) {
-      const form = formOf(parent.element, parent, order);
-      page.buttons.push(describeButton(parent.element, position, form));
-    }
+    page.buttons.push(describeButton(button, position, formOf(button, parent, order)));
   }
   page.widgets = [...found.widgets]
     .filter((widget) => sight.isShown(widget))
@@ -159,22 +151,9 @@ function describeButton(
   };
 }
 
-function describeText(
-  node: Text,
-  { position, parent: { element, kind } }: Mark,
-  sight: Sight,
-): TextDescription | undefined {
-  // Pages keep alerts in boxes that only a screen reader finds, so those get the closer look.
-  const shown = kind === "alert" ? sight.isShown(element) : isRendered(element);
-  return shown ? { position, kind, text: tidy(node.data) } : undefined;
-}
-
 /** Scripts make buttons of any element, and the pointer is the only sign of it. */
-function looksLikeButton(
-  { kind, text }: TextDescription,
-  element: Element,
-): element is HTMLElement {
-  if (kind !== "plain" || text.length > MAX_CAPTION_LENGTH) return false;
+function looksLikeButton(text: string, element: Element): element is HTMLElement {
+  if (text.length > MAX_CAPTION_LENGTH) return false;
   if (!(element instanceof HTMLElement) || element.childElementCount > 1) return false;
   return getComputedStyle(element).cursor === "pointer" || element.hasAttribute("onclick");
 }

@@ -11,8 +11,8 @@ const MAX_ALIKE_UNLABELLED = 100;
 const ROWS_KEPT = 2;
 /** How many fields on each side of a password may belong to its login. */
 const LOGIN_REACH = 2;
-/** How many are kept of a run of tick boxes. Only those beside a box to type in say what its form is for. */
-const TICKS_KEPT = 3;
+/** A tick box tells what its form is for only if it is this near to another kind of field, or to the end. */
+const TICK_REACH = 2;
 
 export type FieldElement = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 export type Labels = Map<Element, HTMLElement>;
@@ -37,15 +37,14 @@ export function chooseFields(controls: Iterable<FieldElement>, labels: Labels): 
     const near = fields.slice(Math.max(0, at - LOGIN_REACH), at + LOGIN_REACH + 1);
     for (const field of near) field.nearPassword = true;
   }
-  let ticks = 0;
-  const telling = fields.filter(({ type, nearPassword }) => {
-    ticks = isTick(type) ? ticks + 1 : 0;
-    return nearPassword || ticks <= TICKS_KEPT;
+  const telling = fields.filter((_, at) => {
+    for (let near = at - TICK_REACH; near <= at + TICK_REACH; near++) if (!isTick(fields[near]?.type)) return true;
+    return false;
   });
   return telling.length > MAX_ALIKE ? withoutRepeats(telling, labels) : telling;
 }
 
-export function isTick(type: string): boolean {
+export function isTick(type?: string): boolean {
   return type === "checkbox" || type === "radio";
 }
 
