@@ -11,6 +11,8 @@ const WRONG = "<p role=alert>Wrong password.</p>";
 const CAPTCHA = `<iframe title="reCAPTCHA" width="304" height="78"></iframe>`;
 const HOSTED_CAPTCHA = `<div><template shadowrootmode="closed">${CAPTCHA}</template><input type="hidden"></div>`;
 const PIN_FORM = form(`<label>Your PIN <input name="pin" type="password"></label>`);
+const CHANGE_FORM = `<form method="post"><label>Old password <input type="password"></label>
+  <label>New password <input type="password"></label><button>Change password</button></form>`;
 const literal = JSON.stringify;
 const slowly = (ms, page) => () => sleep(ms, page);
 const LONG_PAGE = LOGIN_FORM + "<p>Footer</p>".repeat(30);
@@ -83,6 +85,7 @@ for (const [name, routes] of Object.entries({
     html(`<h1>Two-factor authentication</h1><a href="/on">Enable two-factor authentication</a><script>history.replaceState(null, "", "/mfa")</script>`),
   ),
   "a home page that lists second factors": answeredBy(html("<h1>Two-factor authentication</h1><button>Log out</button>")),
+  "a home page that lets the password be changed": answeredBy(html(`<h1>Account</h1>${CHANGE_FORM}<button>Log out</button>`)),
   "a home page with a CAPTCHA": answeredBy(html(`<h1>Home</h1>${CAPTCHA}<a hidden href="/logout">Leave</a>`)),
   "a home page with an image that never loads": { ...answeredBy(html(`<h1>Home</h1><img src="/never">`)), "/never": () => {} },
   "a dashboard that mentions failed sign-ins": answeredBy(html(`<h1>Dashboard</h1><p>Failed login attempts</p>${"<p>News</p>".repeat(12)}`)),
@@ -144,6 +147,7 @@ test("a CAPTCHA in front of the form is a challenge", async () => {
 for (const [name, answer] of Object.entries({
   "a complaint about the CAPTCHA alone": `<p role=alert>Please complete the CAPTCHA.</p>${LOGIN_FORM}${CAPTCHA}`,
   "a PIN after the password": PIN_FORM,
+  "a demand for a new password": `<h1>Your password has expired</h1>${CHANGE_FORM}`,
 })) {
   test(`${name} is a challenge that does not count against the login`, async () => {
     const login = await scene(answeredBy(html(answer)));

@@ -84,6 +84,12 @@ pub fn wants_other_secret(frame: &Frame) -> bool {
     masked.is_some_and(|field| classify::wants_other_secret(&field.description))
 }
 
+/// Whether it shows a form for changing the password.
+pub fn asks_for_new_password(frame: &Frame) -> bool {
+    let mut forms = frame.forms.iter().filter(|form| form.kind == FormKind::ChangePassword);
+    forms.any(|form| visible(form, Role::NewPassword).next().is_some())
+}
+
 /// A single-page application may hold a hidden link from the start, so there it must show.
 pub fn offers_sign_out(frame: &Frame, is_new: bool) -> bool {
     let mut shown = frame.description.buttons.iter().filter(|button| button.visible);

@@ -53,6 +53,7 @@ pub struct Watch {
     took_password: bool,
     showed_failure: Failure,
     showed_challenge: bool,
+    showed_password_change: bool,
     started: Millis,
     went_away: bool,
     /// Since when the tab has shown, without a break, what may be its answer.
@@ -77,6 +78,7 @@ impl Watch {
                 && !signs::wants_other_secret(matched.frame()),
             showed_failure: signs::failure(matched.frame()),
             showed_challenge: page.shows_challenge(),
+            showed_password_change: signs::asks_for_new_password(matched.frame()),
             started: now,
             went_away: false,
             steady_since: None,
@@ -100,6 +102,11 @@ impl Watch {
         let is_in_place = frame.document_id == self.document_id;
         // Such a page may well list failed sign-ins, or have a CAPTCHA under its comment box.
         let is_home = shown.is_none() && signs::offers_sign_out(frame, !is_in_place);
+        // Its "Your password has expired" is no refusal.
+        let may_demand = shown.is_none() && !is_home && !self.showed_password_change;
+        if may_demand && signs::asks_for_new_password(frame) {
+            return self.needs_person();
+        }
         let failure = if is_home { Failure::None } else { signs::failure(frame) };
         // An error that has been taken down counts as new when it comes back.
         if !is_in_place || failure == Failure::None {
@@ -130,7 +137,7 @@ impl Watch {
             None => match self.judge_formless(page, frame, is_home, quiet, now) {
                 Judgement::Over(..) if is_challenged => CHALLENGED,
                 Judgement::Over(..) if !is_home && self.meets_second_factor(frame) => {
-                    if self.step.takes_password() { SECOND_FACTOR } else { CHALLENGED }
+                    self.needs_person()
                 }
                 judgement => judgement,
             },
@@ -234,6 +241,10 @@ impl Watch {
         } else {
             Judgement::Wait
         }
+    }
+
+    fn needs_person(&self) -> Judgement {
+        if self.step.takes_password() { SECOND_FACTOR } else { CHALLENGED }
     }
 
     /// After a code, talk of a second factor is about the one just given.

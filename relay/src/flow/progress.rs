@@ -125,7 +125,8 @@ impl Progress {
                 "The site wants a one-time code that this login cannot make. Tell the owner."
             }
             Outcome::Challenge => {
-                "A CAPTCHA, a passkey prompt or another check needs a person. Tell the owner."
+                "A CAPTCHA, a passkey prompt, a password change or another check needs a person. \
+                 Tell the owner."
             }
             Outcome::Failed if self.failed_fields.is_empty() => {
                 "Nothing was seen to leave the page at this step: the form would not send. It may \
