@@ -148,12 +148,20 @@ for (const [name, answer] of Object.entries({
   "a complaint about the CAPTCHA alone": `<p role=alert>Please complete the CAPTCHA.</p>${LOGIN_FORM}${CAPTCHA}`,
   "a PIN after the password": PIN_FORM,
   "a demand for a new password": `<h1>Your password has expired</h1>${CHANGE_FORM}`,
+  "such a demand beside a way to sign out": `<h1>Your password has expired</h1>${CHANGE_FORM}<button>Log out</button>`,
 })) {
   test(`${name} is a challenge that does not count against the login`, async () => {
     const login = await scene(answeredBy(html(answer)));
     for (const _attempt of [1, 2, 3]) assert.equal((await login.signIn()).outcome, "challenge");
   });
 }
+
+test("a demand for a new password is a challenge while the old form is still there", async () => {
+  for (const opacity of [1, 0.05]) {
+    const login = await scene(endsWith(`<div style="opacity: ${opacity}"><h1>Your password has expired</h1>${CHANGE_FORM}</div>`));
+    assert.equal((await login.signIn()).outcome, "challenge");
+  }
+});
 
 test("a sign-in that works forgives a rejection", async () => {
   const login = await scene(answeredBy(""));

@@ -30,7 +30,8 @@ use group::Group;
 use page::Page;
 pub use phrases::mentions;
 pub use second_factor::{
-    asks_for_second_factor, is_second_step, wants_other_secret, wants_sent_code,
+    asks_for_second_factor, awaits_push_or_choice, is_second_step, wants_other_secret,
+    wants_sent_code,
 };
 pub use status::{Challenge, blames_captcha, challenge, shows_failure};
 use words::Concepts;

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::concept::Concept::*;
 use super::guess::Guess;
+use super::meaning;
 use super::page::Input;
 use super::purpose::Evidence;
 use crate::field::Role;
@@ -55,6 +56,11 @@ pub fn fields(inputs: &[&Input], evidence: &Evidence, roles: &[Option<Role>]) ->
             }
             Guess::Code => {
                 !input.is_password() && (words.has(Sent) || evidence.heading.has(OneTime))
+            }
+            // To the page's code, any factor may be an "answer".
+            Guess::Other if is_alone && input.words.coded().has(Question) => {
+                meaning::of_words(input.words.shown()) == Some(Guess::Code)
+                    && around.any(&[OneTime, Sent, Authentication])
             }
             _ => is_alone && all_alike && is_announced && !words.has(Password),
         }

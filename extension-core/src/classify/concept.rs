@@ -102,6 +102,7 @@ pub enum Concept {
     Required,
     // What it asks for as a second factor.
     Push,
+    Send,
     Approve,
     Tap,
     App,

@@ -2,7 +2,7 @@
 
 mod wording;
 
-use self::wording::{APPROVAL, CODE_MAKER, CONFIRM, DONE, PUT_OFF, SETTING, SKIP, SWITCH};
+use self::wording::{APPROVAL, BY_TEXT, CODE_MAKER, CONFIRM, DONE, PUT_OFF, SETTING, SKIP, SWITCH};
 use super::concept::Concept::*;
 use super::page::Page;
 use super::phrases::{is_one_of, mentions};
@@ -24,6 +24,30 @@ pub fn asks_for_second_factor(page: &PageDescription) -> bool {
     may_be_a_step(page) && page.texts.iter().any(asks) && Page::read(page).only_searches()
 }
 
+/// Whether it waits for a push or for a choice of factors, so that no form for a code will follow by
+/// itself. Only straight after a password: a site's first page and its settings say the same.
+pub fn awaits_push_or_choice(page: &PageDescription) -> bool {
+    let is_push = |text: &str| {
+        let words = Concepts::of(text);
+        words.has(Push) && words.any(&[Sent, Send, Approve]) && !is_offer_or_news(text)
+    };
+    let is_choice = |heading: &str| {
+        let words = Concepts::of(heading);
+        let asks = words.has(Choose) && words.any(&[Verify, Authentication, Login]);
+        words.has(Method) && (asks || words.has(Identity)) && !is_offer_or_news(heading)
+    };
+    let has_radios = page.fields.iter().any(|field| field.visible && field.input_type == "radio");
+    let says_so = |TextDescription { kind, text, .. }: &TextDescription| {
+        is_push(text)
+            || *kind == TextKind::Heading
+                && (is_choice(text) || has_radios && names_second_factor(text))
+    };
+    let mut buttons = page.buttons.iter().filter(|button| button.visible);
+    may_be_a_step(page)
+        && (page.texts.iter().any(says_so) || buttons.any(|button| is_push(&button.text)))
+        && Page::read(page).only_searches()
+}
+
 /// Whether the title or the address is that of such a step, whose form may be yet to come.
 pub fn is_second_step(page: &PageDescription) -> bool {
     (names_second_factor(&page.title) || names_second_factor(&page.path)) && may_be_a_step(page)
@@ -33,7 +57,11 @@ pub fn is_second_step(page: &PageDescription) -> bool {
 pub fn wants_sent_code(page: &PageDescription, field: &FieldDescription) -> bool {
     let texts = page.texts.iter().map(|text| &text.text);
     let mut said = texts.chain([&field.label, &field.placeholder]);
-    said.clone().map(|text| Concepts::of(text)).any(|words| words.has(Sent) && !words.has(Backup))
+    let headings = page.texts.iter().filter(|text| text.kind == TextKind::Heading);
+    let mut titles = headings.map(|text| &text.text).chain([&field.label]);
+    let tells = |words: Concepts| words.has(Sent) && !words.has(Backup);
+    (said.clone().map(|text| Concepts::of(text)).any(tells)
+        || titles.any(|title| mentions(&title.to_lowercase(), BY_TEXT)))
         && !said
             .any(|text| Concepts::of(text).has(App) || mentions(&text.to_lowercase(), CODE_MAKER))
 }

@@ -20,6 +20,7 @@ const ENTRIES: [Concept; 8] =
     [Password, Username, Email, Credentials, Code, Passcode, OneTime, Pin];
 const NOT: &str = "not|isn't|aren't|nicht|niet|ne|pas|no|non|não|ikke|inte|ei|nie|není|nejsou|nem|\
     nije|nisu|tidak|không|не|δεν|μη|לא|אינו|אינם";
+const WILL: &str = "will|may|wird|sera|será|sarà|verrà|wordt|zal|zostanie|bude|va|akan|будет|буде";
 const IF: &str = "if|wenn|falls|si|als|hvis|om|jos|jeśli|jeżeli|pokud|dacă|jika|nếu|если|якщо";
 
 /// Something on the page that only a person can answer.
@@ -75,7 +76,7 @@ fn tells_of_failure(text: &TextDescription, still_asks: bool) -> bool {
     }
     // An alert in a language or wording that is not known here still counts beside a form.
     let has_words = text.text.chars().filter(|character| character.is_alphabetic()).count() > 3;
-    let is_news = words.any(&[Benign, Sent]) && !words.any(&[Wrong, TryAgain]);
+    let is_news = words.any(&[Benign, Sent]) && !words.any(&[Wrong, Locked, TryAgain]);
     still_asks && text.kind == TextKind::Alert && has_words && !is_news
 }
 
@@ -85,11 +86,10 @@ fn states_refusal(text: &TextDescription) -> bool {
     let is_wrong = words.has(Wrong) && (names_entry || words.any(&ACCOUNT))
         || names_entry && statements(&text.text).any(denies_rightness);
     // In running text these are as often a warning or a piece of help.
-    let stands_out = matches!(text.kind, TextKind::Alert | TextKind::Heading);
-    let is_limited = words.has(TooMany) && words.any(&[Login, Credentials]);
-    let is_barred =
-        words.has(Unable) && words.has(Login) || statements(&text.text).any(tells_of_lock);
-    is_wrong || is_limited && (stands_out || is_short(text)) || stands_out && is_barred
+    let stands_out = matches!(text.kind, TextKind::Alert | TextKind::Heading) || is_short(text);
+    let is_barred = words.has(TooMany) && words.any(&[Login, Credentials])
+        || words.has(Unable) && words.has(Login);
+    is_wrong || stands_out && is_barred || statements(&text.text).any(tells_of_lock)
 }
 
 /// The sentences that neither ask nor suppose, as "Wrong email?" and "If the code fails" do.
@@ -113,7 +113,8 @@ fn denies_rightness(sentence: &str) -> bool {
     })
 }
 
-/// The account must come first, and be what is locked: "Blocked users" is a setting.
+/// The account must come first, and be locked now: "Blocked users" is a setting, and "will be
+/// locked" a warning.
 fn tells_of_lock(sentence: &str) -> bool {
     let words = Concepts::of(sentence);
     let ends = sentence.match_indices(' ').map(|(at, _)| at).chain([sentence.len()]);
@@ -123,6 +124,7 @@ fn tells_of_lock(sentence: &str) -> bool {
             && Concepts::last_of(start, &[&OWNERS[..], &[Locked]].concat()).has(Locked)
     };
     words.has(Locked)
+        && !sentence.split(' ').any(|word| is_one_of(word, WILL))
         && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, Benign, SignUp])
         && starts.find(|start| Concepts::of(start).has(Locked)).is_some_and(follows_account)
 }

@@ -84,10 +84,11 @@ pub fn wants_other_secret(frame: &Frame) -> bool {
     masked.is_some_and(|field| classify::wants_other_secret(&field.description))
 }
 
-/// Whether it shows a form for changing the password.
-pub fn asks_for_new_password(frame: &Frame) -> bool {
-    let mut forms = frame.forms.iter().filter(|form| form.kind == FormKind::ChangePassword);
-    forms.any(|form| visible(form, Role::NewPassword).next().is_some())
+/// If it has a form for changing the password, whether that shows.
+pub fn password_change(frame: &Frame) -> Option<bool> {
+    let forms = frame.forms.iter().filter(|form| form.kind == FormKind::ChangePassword);
+    let fields = forms.flat_map(|form| &form.fields).filter(|it| it.role == Role::NewPassword);
+    fields.map(|field| field.description.visible).max()
 }
 
 /// A single-page application may hold a hidden link from the start, so there it must show.

@@ -53,7 +53,7 @@ pub struct Watch {
     took_password: bool,
     showed_failure: Failure,
     showed_challenge: bool,
-    showed_password_change: bool,
+    password_change: Option<bool>,
     started: Millis,
     went_away: bool,
     /// Since when the tab has shown, without a break, what may be its answer.
@@ -78,7 +78,7 @@ impl Watch {
                 && !signs::wants_other_secret(matched.frame()),
             showed_failure: signs::failure(matched.frame()),
             showed_challenge: page.shows_challenge(),
-            showed_password_change: signs::asks_for_new_password(matched.frame()),
+            password_change: signs::password_change(matched.frame()),
             started: now,
             went_away: false,
             steady_since: None,
@@ -102,9 +102,8 @@ impl Watch {
         let is_in_place = frame.document_id == self.document_id;
         // Such a page may well list failed sign-ins, or have a CAPTCHA under its comment box.
         let is_home = shown.is_none() && signs::offers_sign_out(frame, !is_in_place);
-        // Its "Your password has expired" is no refusal.
-        let may_demand = shown.is_none() && !is_home && !self.showed_password_change;
-        if may_demand && signs::asks_for_new_password(frame) {
+        // The old form may still be fading out.
+        if (is_in_place || shown.is_none()) && self.meets_password_change(frame, is_home) {
             return self.needs_person();
         }
         let failure = if is_home { Failure::None } else { signs::failure(frame) };
@@ -218,8 +217,9 @@ impl Watch {
         let is_same_document = frame.document_id == self.document_id;
         let is_answered = !is_same_document || frame.activity.requested;
         // The form for a code may be yet to come.
-        let may_ask = self.meets_second_factor(frame)
-            || !self.took_code && classify::is_second_step(&frame.description);
+        let may_ask = !self.meets_push_or_choice(frame)
+            && (self.meets_second_factor(frame)
+                || !self.took_code && classify::is_second_step(&frame.description));
         let is_finished = (is_home || !(may_ask || signs::is_unfinished(frame)))
             && !(page.loading && is_same_document);
         let calm = self.steady_for(Sight::Destination, is_answered && is_finished, now);
@@ -243,6 +243,14 @@ impl Watch {
         }
     }
 
+    /// A form that is still fading in, or that is on a home page, is a demand only beside words
+    /// such as "Your password has expired", which would otherwise be read as a refusal.
+    fn meets_password_change(&self, frame: &Frame, is_home: bool) -> bool {
+        let form = signs::password_change(frame);
+        form > self.password_change
+            && (form == Some(true) && !is_home || signs::failure(frame) == Failure::Stated)
+    }
+
     fn needs_person(&self) -> Judgement {
         if self.step.takes_password() { SECOND_FACTOR } else { CHALLENGED }
     }
@@ -250,6 +258,11 @@ impl Watch {
     /// After a code, talk of a second factor is about the one just given.
     fn meets_second_factor(&self, frame: &Frame) -> bool {
         !self.took_code && classify::asks_for_second_factor(&frame.description)
+            || self.meets_push_or_choice(frame)
+    }
+
+    fn meets_push_or_choice(&self, frame: &Frame) -> bool {
+        self.took_password && !self.took_code && classify::awaits_push_or_choice(&frame.description)
     }
 
     /// For how long `sight` has held, if it holds now.

@@ -1,7 +1,7 @@
 use extension_core::classify::{
     Challenge, asks_for_second_factor, blames_captcha, challenge, shows_failure, wants_sent_code,
 };
-use extension_core::field::{FieldDescription, TextKind, WidgetDescription};
+use extension_core::field::{FieldDescription, FormKind, Role, TextKind, WidgetDescription};
 
 use crate::sketch::Sketch;
 
@@ -136,13 +136,15 @@ fn each_answer_to_a_sign_in_is_read_in_many_languages() {
 #[test]
 fn a_limit_or_a_bar_is_a_refusal_only_where_it_stands_out() {
     let plain = |text| shows_failure(&Sketch::new().says(TextKind::Plain, text).page);
-    assert!(plain("Te veel pogingen") && plain("Too many attempts"));
     assert!(plain("Si è verificato un errore: password errata"));
-    let help = "After too many attempts in one hour we ask you to wait for a while";
-    for text in [help, "Nie udało się zalogować", "Ihr Konto wird dann gesperrt"] {
-        assert!(shows_failure(&Sketch::new().says(TextKind::Alert, text).page), "{text}");
-        assert!(!shows_failure(&Sketch::new().says(TextKind::Plain, text).page), "{text}");
+    for text in ["Te veel pogingen", "Nie udało się zalogować", "The account has been disabled"]
+    {
+        assert!(plain(text), "{text}");
     }
+    let long = "We are sorry to say that this account has been suspended by our support team";
+    assert!(shows_failure(&login().says(TextKind::Plain, long).page));
+    let help = "After too many attempts in one hour we ask you to wait for a while";
+    assert!(shows_failure(&Sketch::new().says(TextKind::Alert, help).page) && !plain(help));
 }
 
 #[test]
@@ -154,6 +156,8 @@ fn a_question_a_condition_or_a_setting_is_not_a_refusal() {
         "Do not share, valid code for one use",
         "Do not share this code while it is valid",
         "Blocked user list",
+        "Your account will be locked next week",
+        "Potem konto zostanie zablokowane",
         "ブロックされたユーザー",
         "User registration is disabled",
         "Votre e-mail n'est pas encore validé",
@@ -220,4 +224,16 @@ fn a_code_from_an_app_is_not_a_sent_one_where_a_text_is_offered_too() {
         let page = page.says(TextKind::Plain, app).page;
         assert!(!wants_sent_code(&page, &FieldDescription::default()), "{app}");
     }
+}
+
+#[test]
+fn a_box_headed_as_a_text_messages_is_not_for_a_seed() {
+    let page = |heading| {
+        let page = Sketch::new().heading(heading).form("").text("Enter Code").named("answer");
+        page.button("Send code").submit("Verify")
+    };
+    let is_sent = |sketch: Sketch| wants_sent_code(&sketch.page, &sketch.page.fields[0]);
+    assert_eq!(page("SMS Authentication").forms(), [(FormKind::Code, vec![Role::Totp])]);
+    assert!(is_sent(page("SMS Authentication")));
+    assert!(!is_sent(page("Two-step verification").link("Use SMS")));
 }

@@ -91,9 +91,14 @@ impl Request {
 /// Whether a response of this type is a page or data, in which a site might repeat a password.
 pub fn is_readable(content_type: &str) -> bool {
     let Ok(kind) = content_type.parse::<Mime>() else { return true };
-    let format = kind.suffix().unwrap_or(kind.subtype());
     kind.type_() != mime::IMAGE
-        && matches!(format.as_str(), "html" | "json" | "xml" | "plain" | "csv")
+        && matches!(format_of(&kind).as_str(), "html" | "json" | "xml" | "plain" | "csv")
+}
+
+/// The syntax that a type is written in. AWS's sign-in service has its own name for JSON.
+pub fn format_of(kind: &Mime) -> mime::Name<'_> {
+    let format = kind.suffix().unwrap_or(kind.subtype());
+    if format.as_str().starts_with("x-amz-json-") { mime::JSON } else { format }
 }
 
 #[cfg(test)]

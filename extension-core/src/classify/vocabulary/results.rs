@@ -9,7 +9,7 @@ pub const PHRASES: &[Phrases] = &[
         incorrect*, invalid*, wrong, fail*, unsuccessful, not match, don't match, \
         doesn't match, didn't match, not recogni*, not valid, not correct, not found, \
         enter a correct, enter the correct, couldn't find, could not, unable to, denied, \
-        locked, bad, expired, falsch*, ungültig*, fehlgeschlagen, nicht korrekt, erroné*, \
+        bad, expired, falsch*, ungültig*, fehlgeschlagen, nicht korrekt, erroné*, \
         échec, échoué, incorret*, inválid*, errat*, non valid*, onjuist*, ongeldig*, felaktig*, \
         forkert, nieprawidłow*, błędn*, nesprávn*, hatalı, yanlış, geçersiz, salah, không đúng, \
         неверн*, неправильн*, невірн*, غير صحيح*, שגוי*, 错误, 錯誤, 不正确, 失败, \
@@ -58,7 +58,7 @@ pub const PHRASES: &[Phrases] = &[
         ispravn*, benar, betul, cocok, sepadan, khớp, соответств*, совпадает, совпадают, \
         відповіда*, збіга*, έγκυρ*, σωστ*, נכון, נכונ*"),
     (Locked, "\
-        blocked, disabled, suspended, deactivated, gesperrt, blockiert, deaktiviert, bloqué, \
+        locked, blocked, disabled, suspended, deactivated, gesperrt, blockiert, deaktiviert, bloqué, \
         bloquée, verrouillé, verrouillée, désactivé, bloqueado, bloqueada, bloquejat, \
         desactivad*, desativad*, bloccat*, disabilitat*, geblokkeerd, vergrendeld, \
         uitgeschakeld, låst, blokeret, blokkert, blockerat*, blockerad, spärrat, spärrad, \
@@ -82,6 +82,9 @@ pub const PHRASES: &[Phrases] = &[
     (Push, "\
         push*, пуш, nabízené oznámení, leküldéses, anlık bildirim*, notifikasi dorong, \
         thông báo đẩy, พุช, プッシュ, 푸시, 推送, 推播"),
+    (Send, "\
+        send, resend, senden, envoyer, enviar, invia, verzenden, versturen, skicka, wyślij, \
+        отправить, 送信, 发送, 보내기"),
     (Approve, "\
         approve, genehmigen, freigeben, approuvez, approuver, aprueba, apruebe, aprobar, \
         aprove, aprovar, approva, goedkeuren, keur, godkänn, godkend, godkjenn, hyväksy, \
