@@ -25,6 +25,7 @@ const answeredBy = (answer) => ({ "/start": html(form(USERNAME + PASSWORD, "/ans
 
 for (const [name, routes] of Object.entries({
   "an error page with no form": answeredBy(html("<h1>Login failed</h1><a href=/start>Back</a>")),
+  "the same with a closed form for a new password": answeredBy(html(`<h1>Incorrect password</h1><div hidden>${CHANGE_FORM}</div>`)),
   "an error in a dialog over the form": endsWith(cover("role=dialog", "Incorrect password")),
   "the same on a new page": answeredBy(html(LONG_PAGE + cover("role=dialog", "Incorrect password"))),
   "an unmarked toast far from the form": endsWith("<div>Invalid login.</div>"),
@@ -80,6 +81,7 @@ for (const [name, routes] of Object.entries({
     "/api": slowly(4500, ""),
   },
   "a home page that warns of failed attempts": answeredBy(html(`<p role=alert>2 failed login attempts</p><button>Log out</button>`)),
+  "the same with a form for a new password": answeredBy(html(`<p role=alert>2 failed login attempts</p>${CHANGE_FORM}<button>Log out</button>`)),
   "an offer to turn on a second factor": answeredBy(html("<h1>Set up two-step verification</h1><button>Not now</button>")),
   "a page of settings for a second factor": answeredBy(
     html(`<h1>Two-factor authentication</h1><a href="/on">Enable two-factor authentication</a><script>history.replaceState(null, "", "/mfa")</script>`),

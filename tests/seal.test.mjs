@@ -11,7 +11,6 @@ const { site, visit } = await startGuarded({
   routes: {
     "/fetch": scriptedForm(post("body: new URLSearchParams({ username, password })")),
     "/json": scriptedForm(post(`headers: { "content-type": "application/json" }, body: JSON.stringify({ user: { username, password } })`)),
-    "/aws": scriptedForm(post(`headers: { "content-type": "application/x-amz-json-1.1" }, body: JSON.stringify({ password })`)),
     "/blob": scriptedForm(post(`body: new Blob([JSON.stringify({ password })], { type: "application/json" })`)),
     "/form-data": scriptedForm(post("body: new FormData(event.target)")),
     "/multipart": html(LOGIN_FORM.replace("<form", '<form enctype="multipart/form-data"')),
@@ -45,7 +44,6 @@ for (const [name, path, read] of [
   ["FormData", "/form-data", fromForm],
   ["nested JSON", "/json", ({ body }) => JSON.parse(body).user.password],
   ["JSON in a Blob", "/blob", ({ body }) => JSON.parse(body).password],
-  ["JSON of AWS's own type", "/aws", ({ body }) => JSON.parse(body).password],
   ["a Basic header", "/basic", fromBasic],
 ]) {
   test(`the site gets the password from ${name}`, async (t) => {

@@ -26,11 +26,12 @@ for (const [name, routes] of Object.entries({
   "itself, with no button": html(`<form action="/session"><h1>Sign in</h1>${FIELDS}</form>`),
 })) {
   test(`a GET form sent to ${name} puts no password in a URL`, async () => {
-    const { outcome, failedFields } = await (await scene(routes, { password: "café crème brûlée" })).signIn();
+    const { outcome, failedFields, next } = await (await scene(routes, { password: "café crème brûlée" })).signIn();
     await sleep(200);
     assert.deepEqual(site.requests.filter(({ url }) => url.includes("password=")), []);
     assert.equal(outcome, "failed");
     assert.deepEqual(failedFields, [{ role: "password", reason: "would_enter_url" }]);
+    assert.match(next, /stopped from putting a secret in a URL/);
     assert.equal(context.pages().length, 1);
   });
 }

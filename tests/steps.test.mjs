@@ -182,7 +182,7 @@ for (const [name, after] of Object.entries({
   "a CAPTCHA": `<h1>One more step</h1><iframe title="hCaptcha challenge" width="300" height="400"></iframe>`,
   "a passkey prompt": "<h1>Use your passkey to confirm that it is you</h1><button>Try another way</button>",
   "a push to approve": "<h1>Approve sign in request</h1><p>Enter the number shown.</p><p>42</p>",
-  "a push that only its button names": "<h1>Your phone</h1><button>Send push</button>",
+  "a push that only its button names": "<h1>Verify with your phone</h1><button>Send push</button>",
   "a choice of ways to sign in": "<h1>Select login method</h1><button>App</button><button>Key</button>",
   "a choice of second factors": "<h1>2-Step Verification</h1><button>Get a text</button><button>Get a call</button>",
 })) {

@@ -33,7 +33,7 @@ pub use second_factor::{
     asks_for_second_factor, awaits_push_or_choice, is_second_step, wants_other_secret,
     wants_sent_code,
 };
-pub use status::{Challenge, blames_captcha, challenge, shows_failure};
+pub use status::{Challenge, blames_captcha, challenge, says_password_expired, shows_failure};
 use words::Concepts;
 pub use words::load_vocabulary;
 

@@ -36,13 +36,16 @@ pub fn awaits_push_or_choice(page: &PageDescription) -> bool {
         let asks = words.has(Choose) && words.any(&[Verify, Authentication, Login]);
         words.has(Method) && (asks || words.has(Identity)) && !is_offer_or_news(heading)
     };
-    let has_radios = page.fields.iter().any(|field| field.visible && field.input_type == "radio");
     let says_so = |TextDescription { kind, text, .. }: &TextDescription| {
-        is_push(text)
-            || *kind == TextKind::Heading
-                && (is_choice(text) || has_radios && names_second_factor(text))
+        is_push(text) || *kind == TextKind::Heading && is_choice(text)
     };
-    let mut buttons = page.buttons.iter().filter(|button| button.visible);
+    // A console for notifications has a button to send one too.
+    let mut said = page.texts.iter().map(|text| Concepts::of(&text.text));
+    let is_check = said.any(|words| words.any(&[Verify, OneTime, Authentication]));
+    let mut buttons = page
+        .buttons
+        .iter()
+        .filter(|button| button.visible && (is_check || !Concepts::of(&button.text).has(Send)));
     may_be_a_step(page)
         && (page.texts.iter().any(says_so) || buttons.any(|button| is_push(&button.text)))
         && Page::read(page).only_searches()
@@ -57,11 +60,12 @@ pub fn is_second_step(page: &PageDescription) -> bool {
 pub fn wants_sent_code(page: &PageDescription, field: &FieldDescription) -> bool {
     let texts = page.texts.iter().map(|text| &text.text);
     let mut said = texts.chain([&field.label, &field.placeholder]);
-    let headings = page.texts.iter().filter(|text| text.kind == TextKind::Heading);
-    let mut titles = headings.map(|text| &text.text).chain([&field.label]);
+    let heading =
+        page.texts.iter().rfind(|it| it.kind == TextKind::Heading && it.position < field.position);
+    let mut titles = heading.map(|text| &text.text).into_iter().chain([&field.label]);
     let tells = |words: Concepts| words.has(Sent) && !words.has(Backup);
     (said.clone().map(|text| Concepts::of(text)).any(tells)
-        || titles.any(|title| mentions(&title.to_lowercase(), BY_TEXT)))
+        || titles.any(|title| names_text_message(title)))
         && !said
             .any(|text| Concepts::of(text).has(App) || mentions(&text.to_lowercase(), CODE_MAKER))
 }
@@ -89,6 +93,11 @@ pub(super) fn asks_for_passkey(page: &PageDescription) -> bool {
             && (!is_offer_or_news(&text.text) || !words.has(Offer) && clauses.any(is_request))
     };
     page.texts.iter().any(asks) && !is_optional(page)
+}
+
+fn names_text_message(title: &str) -> bool {
+    let lowercase = title.to_lowercase();
+    mentions(&lowercase, BY_TEXT) && !lowercase.contains("instead") && !Concepts::of(title).has(Or)
 }
 
 fn may_be_a_step(page: &PageDescription) -> bool {

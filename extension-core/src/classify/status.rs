@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::concept::Concept::{self, *};
 use super::guess::Guess;
 use super::page::Page;
-use super::phrases::is_one_of;
+use super::phrases::{is_one_of, mentions};
 use super::second_factor::asks_for_passkey;
 use super::words::Concepts;
 use crate::field::{PageDescription, TextDescription, TextKind, WidgetDescription};
@@ -21,6 +21,8 @@ const ENTRIES: [Concept; 8] =
 const NOT: &str = "not|isn't|aren't|nicht|niet|ne|pas|no|non|não|ikke|inte|ei|nie|není|nejsou|nem|\
     nije|nisu|tidak|không|не|δεν|μη|לא|אינו|אינם";
 const WILL: &str = "will|may|wird|sera|será|sarà|verrà|wordt|zal|zostanie|bude|va|akan|будет|буде";
+const EXPIRED: &str = "expired|abgelaufen|expiré|expirad|expirou|caducad|scadut|verlopen|wygasł|\
+    истек|истёк|期限が切れ|期限切れ|已过期|已過期|만료되";
 const IF: &str = "if|wenn|falls|si|als|hvis|om|jos|jeśli|jeżeli|pokud|dacă|jika|nếu|если|якщо";
 
 /// Something on the page that only a person can answer.
@@ -60,6 +62,11 @@ pub fn shows_failure(description: &PageDescription) -> bool {
     // An empty field is also marked invalid, and Blindfill empties the ones it has sent.
     asked.any(|input| input.field.invalid && input.field.has_value)
         || description.texts.iter().any(|text| tells_of_failure(text, still_asks))
+}
+
+pub fn says_password_expired(description: &PageDescription) -> bool {
+    let mut texts = description.texts.iter().map(|text| &text.text);
+    texts.any(|text| Concepts::of(text).has(Password) && mentions(&text.to_lowercase(), EXPIRED))
 }
 
 fn is_captcha(widget: &WidgetDescription) -> bool {
@@ -119,14 +126,16 @@ fn tells_of_lock(sentence: &str) -> bool {
     let words = Concepts::of(sentence);
     let ends = sentence.match_indices(' ').map(|(at, _)| at).chain([sentence.len()]);
     let mut starts = ends.map(|end| &sentence[..end]);
-    let follows_account = |start: &str| {
-        Concepts::of(start).any(&OWNERS)
+    let is_lock = |start: &str| {
+        let before = Concepts::of(start);
+        before.any(&OWNERS)
+            && !before.has(Benign)
+            && !start.split(' ').any(|word| is_one_of(word, WILL))
             && Concepts::last_of(start, &[&OWNERS[..], &[Locked]].concat()).has(Locked)
     };
     words.has(Locked)
-        && !sentence.split(' ').any(|word| is_one_of(word, WILL))
-        && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, Benign, SignUp])
-        && starts.find(|start| Concepts::of(start).has(Locked)).is_some_and(follows_account)
+        && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, SignUp])
+        && starts.find(|start| Concepts::of(start).has(Locked)).is_some_and(is_lock)
 }
 
 /// A bare error page says it in a few words; an article about passwords does not.

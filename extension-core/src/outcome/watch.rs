@@ -247,8 +247,10 @@ impl Watch {
     /// such as "Your password has expired", which would otherwise be read as a refusal.
     fn meets_password_change(&self, frame: &Frame, is_home: bool) -> bool {
         let form = signs::password_change(frame);
+        let stands_alone = || !is_home && signs::failure(frame) != Failure::Stated;
         form > self.password_change
-            && (form == Some(true) && !is_home || signs::failure(frame) == Failure::Stated)
+            && (classify::says_password_expired(&frame.description)
+                || form == Some(true) && stands_alone())
     }
 
     fn needs_person(&self) -> Judgement {

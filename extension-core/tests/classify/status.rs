@@ -1,5 +1,6 @@
 use extension_core::classify::{
-    Challenge, asks_for_second_factor, blames_captcha, challenge, shows_failure, wants_sent_code,
+    Challenge, asks_for_second_factor, awaits_push_or_choice, blames_captcha, challenge,
+    shows_failure, wants_sent_code,
 };
 use extension_core::field::{FieldDescription, FormKind, Role, TextKind, WidgetDescription};
 
@@ -141,6 +142,11 @@ fn a_limit_or_a_bar_is_a_refusal_only_where_it_stands_out() {
     {
         assert!(plain(text), "{text}");
     }
+    for text in
+        ["Account locked, please wait 15 minutes", "Your account is locked, you may try later"]
+    {
+        assert!(plain(text), "{text}");
+    }
     let long = "We are sorry to say that this account has been suspended by our support team";
     assert!(shows_failure(&login().says(TextKind::Plain, long).page));
     let help = "After too many attempts in one hour we ask you to wait for a while";
@@ -235,5 +241,16 @@ fn a_box_headed_as_a_text_messages_is_not_for_a_seed() {
     let is_sent = |sketch: Sketch| wants_sent_code(&sketch.page, &sketch.page.fields[0]);
     assert_eq!(page("SMS Authentication").forms(), [(FormKind::Code, vec![Role::Totp])]);
     assert!(is_sent(page("SMS Authentication")));
-    assert!(!is_sent(page("Two-step verification").link("Use SMS")));
+    assert!(!is_sent(page("Two-step verification").heading("Get an SMS")));
+    assert!(!is_sent(page("Use SMS instead")));
+}
+
+#[test]
+fn a_button_that_sends_a_push_is_a_factor_only_on_a_page_that_checks() {
+    let awaits = |heading, button| {
+        awaits_push_or_choice(&Sketch::new().heading(heading).button(button).page)
+    };
+    assert!(awaits("Verify with your phone", "Send push"));
+    assert!(awaits("Your phone", "Push notification sent"));
+    assert!(!awaits("Notifications", "Send push"));
 }

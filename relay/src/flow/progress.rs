@@ -107,6 +107,7 @@ impl Progress {
     }
 
     fn advice(&self) -> Option<&'static str> {
+        let failed_for = |reason| self.failed_fields.iter().any(|it| it.reason == reason);
         Some(match self.outcome {
             Outcome::Submitted if self.verdict == Verdict::Unknown => {
                 "The site was not seen to accept or refuse it. Look at the page before you go on."
@@ -132,7 +133,11 @@ impl Progress {
                 "Nothing was seen to leave the page at this step: the form would not send. It may \
                  need something else filled or ticked first. Do that, then call again."
             }
-            Outcome::Failed if self.failed_fields.iter().any(|it| it.reason == Reason::Gone) => {
+            Outcome::Failed if failed_for(Reason::WouldEnterUrl) => {
+                "The page was stopped from putting a secret in a URL, so the sign-in did not finish. \
+                 Do not retry; tell the owner."
+            }
+            Outcome::Failed if failed_for(Reason::Gone) => {
                 "The form changed while it was being filled, so this step was not sent. Call again."
             }
             Outcome::Failed => "This step was not sent. See failedFields for the reason.",

@@ -91,14 +91,9 @@ impl Request {
 /// Whether a response of this type is a page or data, in which a site might repeat a password.
 pub fn is_readable(content_type: &str) -> bool {
     let Ok(kind) = content_type.parse::<Mime>() else { return true };
-    kind.type_() != mime::IMAGE
-        && matches!(format_of(&kind).as_str(), "html" | "json" | "xml" | "plain" | "csv")
-}
-
-/// The syntax that a type is written in. AWS's sign-in service has its own name for JSON.
-pub fn format_of(kind: &Mime) -> mime::Name<'_> {
     let format = kind.suffix().unwrap_or(kind.subtype());
-    if format.as_str().starts_with("x-amz-json-") { mime::JSON } else { format }
+    let is_text = matches!(format.as_str(), "html" | "json" | "xml" | "plain" | "csv");
+    kind.type_() != mime::IMAGE && (is_text || format.as_str().starts_with("x-amz-json-"))
 }
 
 #[cfg(test)]
@@ -111,4 +106,12 @@ impl Request {
             post_data_entries: vec![BodyPart { bytes: Some(BASE64_STANDARD.encode(body)) }],
         }
     }
+}
+
+#[test]
+fn data_is_readable_under_each_of_its_names() {
+    for kind in ["application/json", "application/ld+json", "application/x-amz-json-1.1"] {
+        assert!(is_readable(kind), "{kind}");
+    }
+    assert!(!is_readable("image/svg+xml") && !is_readable("application/pdf"));
 }

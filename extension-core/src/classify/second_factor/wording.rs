@@ -19,7 +19,7 @@ pub const CONFIRM: &str = "\
     confirm|conferm|konfirm|bestätig|bevestig|bekräft|bekræft|bekreft|vahvist|potwierd|potvr|\
     erősít|onayla|xác nhận|подтверд|підтверд|επιβεβαι|ยืนยัน|確認|确认|확인";
 
-pub const BY_TEXT: &str = "sms|смс|text message|短信|簡訊|문자";
+pub const BY_TEXT: &str = "sms|смс|text message|短信|簡訊|문자 메시지";
 
 pub const CODE_MAKER: &str = "\
     authenticator|autenticador|authentificateur|autentifikátor|аутентификатор|totp|generat|\

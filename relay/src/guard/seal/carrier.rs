@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::form_urlencoded;
 
-use crate::guard::request::{Header, Request, format_of};
+use crate::guard::request::{Header, Request};
 
 const MAX_NAME_BYTES: usize = 200;
 const PASSWORD_WORDS: &[&str] = &[
@@ -103,7 +103,7 @@ impl<'a> Outgoing<'a> {
         let (before, after) = (&self.body[..place.start], &self.body[place.end..]);
         let kind = self.content_type().filter(|_| self.request.shows_whole_body())?;
         self.encoding(UTF_8)?;
-        let carrier = match (kind.type_(), format_of(&kind)) {
+        let carrier = match (kind.type_(), kind.suffix().unwrap_or(kind.subtype())) {
             (mime::APPLICATION, mime::WWW_FORM_URLENCODED) => form_field(before, after),
             (mime::MULTIPART, mime::FORM_DATA) => multipart_field(&kind, before, after),
             // `fetch` calls a string `text/plain` unless it is told otherwise.
@@ -316,6 +316,8 @@ mod tests {
             ("application/x-www-form-urlencoded; charset=utf-8; charset=cp500", "password=%S"),
             ("text/plain", "password=%S"),
             ("application/json", r#""%S""#),
+            // One address there serves every tenant, and a driver's own could read the password.
+            ("application/x-amz-json-1.1", r#"{"password":"%S"}"#),
             ("application/json", r#"{"password":"is %S"}"#),
             ("application/json", r#"{"password":"%S","password":""}"#),
             (MULTIPART, &part(r#"name="password"; filename="a""#)),
