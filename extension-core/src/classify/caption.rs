@@ -117,7 +117,7 @@ fn is_plain(text: &TextDescription) -> bool {
 
 /// Whether the words say no more than "optional" or "required".
 pub fn is_only_remark(words: Concepts) -> bool {
-    words.has(Optional) && words.without(&[Optional, Benign]).is_empty()
+    words.has(Optional) && words.without(&[Optional, Benign, Required]).is_empty()
 }
 
 fn is_remark(text: &TextDescription) -> bool {
