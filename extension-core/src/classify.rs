@@ -28,7 +28,7 @@ use crate::field::{Field, FieldDescription, Form, FormKind, PageDescription, Rol
 use concept::Concept;
 use group::Group;
 use page::Page;
-pub use phrases::mentions;
+pub use phrases::{is_one_of, mentions};
 pub use second_factor::{
     asks_for_second_factor, awaits_push_or_choice, is_second_step, wants_other_secret,
     wants_sent_code,

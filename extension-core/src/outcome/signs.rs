@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::classify::{self, mentions};
+use crate::classify::{self, is_one_of, mentions};
 use crate::field::{Form, FormKind, PageDescription, Role, TextDescription, TextKind};
 use crate::page::{Frame, visible};
 
@@ -95,7 +95,7 @@ pub fn password_change(frame: &Frame) -> Option<bool> {
 pub fn offers_sign_out(frame: &Frame, is_new: bool) -> bool {
     let mut shown = frame.description.buttons.iter().filter(|button| button.visible);
     is_new && frame.activity.has_sign_out
-        || shown.any(|button| SIGN_OUT.split('|').any(|words| button.text.to_lowercase() == words))
+        || shown.any(|button| is_one_of(&button.text.to_lowercase(), SIGN_OUT))
 }
 
 fn is_notice(page: &PageDescription) -> bool {
