@@ -14,22 +14,22 @@
 mod browser;
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::{Arc, LazyLock};
 
 use encoding_rs::UTF_8;
+use guard::chromium::pipe::Message;
+use guard::filter::allowlist;
+use guard::filter::bounds::Bounds;
+use guard::filter::commands::Rules;
+use guard::filter::driver::{Deliveries, Outbox};
+use guard::filter::switchboard::{DriverId, Switchboard};
+use guard::filter::withheld::Released;
+use seal::SecretMatcher;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
 use self::browser::{Browser, PRIVATE, RELEASED, STAND_IN};
-use crate::guard::allowlist;
-use crate::guard::bounds::Bounds;
-use crate::guard::commands::Rules;
-use crate::guard::driver::Outbox;
-use crate::guard::needle::Needle;
-use crate::guard::pipe::Message;
-use crate::guard::switchboard::{DriverId, Switchboard};
-use crate::guard::withheld::Released;
 
 const REALM: &str = "a.test";
 const RELAY_PORT: u16 = 7411;
@@ -52,18 +52,19 @@ const OPENING: &str = r#"
 <{"method":"Target.attachedToTarget","sessionId":"A","params":{"sessionId":"a","targetInfo":{"targetId":"T","type":"page","url":"https://a.test/"}}}
 <{"method":"Target.attachedToTarget","sessionId":"B","params":{"sessionId":"b","targetInfo":{"targetId":"T","type":"page","url":"https://a.test/"}}}"#;
 
-static NEEDLE: LazyLock<Arc<Needle>> = LazyLock::new(|| Needle::new(RELEASED.into(), UTF_8).into());
+static MATCHER: LazyLock<Arc<SecretMatcher>> =
+    LazyLock::new(|| SecretMatcher::new(RELEASED.into(), UTF_8).into());
 
 pub fn check(input: &[u8]) -> usize {
     let Ok(script) = str::from_utf8(input) else { return 0 };
     // The fuzzer picks constants out of comparisons. A secret that it knows is none.
-    if NEEDLE.is_in(input) || script.contains(PRIVATE) || script.contains(STAND_IN) {
+    if MATCHER.is_in(input) || script.contains(PRIVATE) || script.contains(STAND_IN) {
         return 0;
     }
     let mut rig = Rig::new();
     OPENING.lines().for_each(|line| rig.step(line));
     rig.switchboard.withheld.add_stand_in(STAND_IN);
-    let released = Released { needle: Arc::clone(&NEEDLE), realm: REALM.to_owned() };
+    let released = Released { matcher: Arc::clone(&MATCHER), realm: REALM.to_owned() };
     rig.switchboard.withheld.add_released(released);
     (rig.was_closed, rig.passed) = (false, 0);
     script.lines().for_each(|line| rig.step(line));
@@ -82,7 +83,7 @@ struct Rig {
 
 struct Driver {
     id: DriverId,
-    inbox: mpsc::Receiver<String>,
+    inbox: Deliveries,
     /// The sessions that it has been told of.
     sessions: HashSet<String>,
 }
@@ -94,8 +95,8 @@ impl Rig {
         let rules = Rules { bounds: Bounds::new(&[own]), downloads: "downloads".into() };
         let mut switchboard = Switchboard::new(pipe, rules);
         let drivers = ["A", "B"].map(|id| {
-            let (outbox, inbox) = mpsc::channel();
-            switchboard.connect(&id.into(), Outbox(outbox));
+            let (outbox, inbox) = Outbox::new();
+            switchboard.connect(&id.into(), outbox);
             Driver { id: id.into(), inbox, sessions: [id.to_owned()].into() }
         });
         Self { switchboard, browser, drivers, was_closed: false, passed: 0 }
@@ -126,7 +127,7 @@ impl Rig {
         self.browser.read();
         self.was_closed |= !self.switchboard.targets.shows(REALM);
         for driver in &mut self.drivers {
-            while let Ok(text) = driver.inbox.try_recv() {
+            while let Some(text) = driver.inbox.try_next() {
                 assert!(self.was_closed || !text.contains(RELEASED), "a password in {text}");
                 self.passed += usize::from(driver.judge_delivery(&text));
             }

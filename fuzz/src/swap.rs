@@ -9,14 +9,13 @@ mod site;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use extension_core::uri::PageUrl;
-use serde_json::json;
+use seal::{
+    CardSeal, CardSealRequest, Initiator, Request, Seal, SealRequest, SecretField, Swapped,
+    encoding_named,
+};
 use url::Url;
 
 use self::site::{Reading, read};
-use crate::guard::request::Paused;
-use crate::guard::seal::{
-    CardSeal, CardSealRequest, Carrier, Outgoing, Seal, SealRequest, Swapped, encoding_named,
-};
 
 const ORIGIN: &str = "https://a.test";
 const NUMBER: &str = "4000056655665556";
@@ -52,17 +51,16 @@ fn swap_password(case: &Case) -> Option<()> {
         pinned: Vec::new(),
     });
     let stand_in = sealed.stand_in();
-    let paused = case.paused(|text| text.replace("%S", stand_in));
-    let outgoing = Outgoing::new(&paused.request, true);
-    let swap = seal.swap(&paused, &outgoing)?;
+    let request = case.request(|text| text.replace("%S", stand_in));
+    let swap = seal.swap(&request)?;
 
-    let url = Url::parse(&paused.request.url).expect("it went to an address");
+    let url = Url::parse(&request.url).expect("it went to an address");
     let host = url.host_str().unwrap_or_default().trim_end_matches('.');
     assert!(matches!(host, "a.test" | "www.a.test"), "it went to {url}");
     assert!(url.scheme() == "https" && url.port().is_none(), "it went to {url}");
 
-    let (name, body) = match (&swap.carrier, swap.request) {
-        (Carrier::Basic, Swapped::Headers(headers)) => {
+    let (name, body) = match (&swap.field, swap.request) {
+        (SecretField::Basic, Swapped::Headers(headers)) => {
             let user = case.basic.strip_suffix(":%S").expect("the stand-in is the password");
             assert!(!user.contains(':'), "the site would read a longer password");
             let sent: Vec<_> = headers.iter().map(|header| header.value.as_str()).collect();
@@ -70,21 +68,21 @@ fn swap_password(case: &Case) -> Option<()> {
             return Some(());
         }
         (
-            Carrier::Form(name) | Carrier::Multipart(name) | Carrier::Json(name),
+            SecretField::Form(name) | SecretField::Multipart(name) | SecretField::Json(name),
             Swapped::Body(body),
         ) => (name, body),
         _ => panic!("the wrong part of the request was changed"),
     };
-    assert!(seal.swap(&paused, &outgoing).is_none(), "the password went twice");
+    assert!(seal.swap(&request).is_none(), "the password went twice");
 
-    let mut expected = read(case.content_type, &paused.request.body());
+    let mut expected = read(case.content_type, &request.body);
     let holds_it = |value: &[u8]| memchr::memmem::find(value, stand_in.as_bytes()).is_some();
     let mut holders = expected.fields.iter_mut().filter(|(_, value)| holds_it(value));
     if let Some(field) = holders.next() {
         assert_eq!((&field.0, &field.1[..]), (name, stand_in.as_bytes()), "not that one value");
-        field.1 = case.spelled(&swap.carrier);
+        field.1 = case.spelled(&swap.field);
     } else {
-        assert!(expected.is_refused, "the site does not read {}", swap.carrier);
+        assert!(expected.is_refused, "the site does not read {}", swap.field);
     }
     assert_eq!(read(case.content_type, &body), expected, "more than one value changed");
     Some(())
@@ -99,16 +97,15 @@ fn swap_card(case: &Case) -> Option<()> {
     })
     .expect("a good card");
     let cvc_stand_in = sealed.cvc_stand_in()?;
-    let paused =
-        case.paused(|text| text.replace("%N", NUMBER_STAND_IN).replace("%C", cvc_stand_in));
-    let outgoing = Outgoing::new(&paused.request, true);
-    let swap = seal.claims(&outgoing).then(|| seal.swap(&outgoing))??;
+    let request =
+        case.request(|text| text.replace("%N", NUMBER_STAND_IN).replace("%C", cvc_stand_in));
+    let swap = seal.claims(&request).then(|| seal.swap(&request))??;
 
-    let url = Url::parse(&paused.request.url).expect("it went to an address");
+    let url = Url::parse(&request.url).expect("it went to an address");
     assert_eq!(url.origin().ascii_serialization(), ORIGIN);
-    assert!(seal.swap(&outgoing).is_none(), "the card went twice");
+    assert!(seal.swap(&request).is_none(), "the card went twice");
 
-    let Reading { fields: before, is_refused } = read(case.content_type, &paused.request.body());
+    let Reading { fields: before, is_refused } = read(case.content_type, &request.body);
     let after = read(case.content_type, &swap.body);
     assert_eq!((before.len(), is_refused), (after.fields.len(), after.is_refused));
     let mut expected = Vec::new();
@@ -125,26 +122,19 @@ fn swap_card(case: &Case) -> Option<()> {
 }
 
 impl Case<'_> {
-    fn paused(&self, fill: impl Fn(&str) -> String) -> Paused {
-        let request = json!({
-            "url": fill(self.url),
-            "method": "POST",
-            "headers": {
-                "Authorization": basic(&fill(self.basic)),
-                "Content-Type": fill(self.content_type),
-            },
-            "postDataEntries": [{ "bytes": BASE64_STANDARD.encode(fill(self.body)) }],
-        });
-        let paused = json!({ "requestId": "1", "request": request, "resourceType": "Document" });
-        serde_json::from_value(paused).expect("a paused request")
+    fn request(&self, fill: impl Fn(&str) -> String) -> Request {
+        let mut request =
+            Request::post(&fill(self.url), &fill(self.content_type), &fill(self.body));
+        request.headers.insert("Authorization".to_owned(), basic(&fill(self.basic)));
+        Request { initiator: Initiator::Navigation, ..request }
     }
 
     /// The password as the browser itself would have sent it.
-    fn spelled(&self, carrier: &Carrier) -> Vec<u8> {
+    fn spelled(&self, field: &SecretField) -> Vec<u8> {
         let kind = self.content_type.parse::<mime::Mime>().ok();
         let charset = kind.as_ref().and_then(|kind| kind.get_param(mime::CHARSET));
-        let label = match carrier {
-            Carrier::Json(_) => "utf-8",
+        let label = match field {
+            SecretField::Json(_) => "utf-8",
             _ => charset.map_or(self.encoding, |name| name.as_str()),
         };
         encoding_named(label).encode(self.password).0.into_owned()

@@ -14,7 +14,6 @@ use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::Name;
 use parking_lot::Mutex;
-
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::{Notify, mpsc, oneshot};

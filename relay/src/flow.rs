@@ -29,6 +29,7 @@ use std::sync::Arc;
 
 use extension_core::error::Result;
 use extension_core::secret::Secret;
+use guard::Guard;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -49,7 +50,6 @@ use crate::bridge::Bridge;
 use crate::changes::Changes;
 use crate::cluster::Claim;
 use crate::gate::Gate;
-use crate::guard::Guard;
 use crate::store::{Batch, Lock, Records, Stash, Table, Workspace};
 use crate::vault::Vault;
 

@@ -24,7 +24,6 @@ pub mod crypto;
 pub mod embedded;
 pub mod flow;
 pub mod gate;
-pub mod guard;
 pub mod import;
 pub mod metrics;
 pub mod money;

@@ -4,11 +4,10 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use guard::chromium::pipe::{Message, Pipe};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, DuplexStream};
 use tokio::runtime::{Builder, Runtime};
-
-use crate::guard::pipe::{Message, Pipe};
 
 pub const STAND_IN: &str = "Zq7-HpsK3vLw8DnB";
 pub const RELEASED: &str = "tr0ub4dor3h0rse";

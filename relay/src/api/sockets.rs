@@ -8,12 +8,12 @@ use axum::http::header::ORIGIN;
 use axum::response::Response;
 use extension_core::error::Code;
 use extension_core::frame::MAX_FRAME_BYTES;
+use guard::MAX_MESSAGE_BYTES;
 
 use super::auth::header;
 use super::reply::Reply;
 use crate::embedded;
 use crate::flow::Workspaces;
-use crate::guard::MAX_MESSAGE_BYTES;
 
 /// Frames are small, and there may be many idle sockets.
 const BRIDGE_BUFFER_BYTES: usize = 1 << 10;

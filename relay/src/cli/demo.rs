@@ -22,7 +22,6 @@ use crate::blocking;
 use crate::crypto::make_token;
 use crate::flow::admin::{Authority, OwnerRequest};
 use crate::gate::Rule;
-use crate::guard;
 use crate::vault::LoginChanges;
 
 const USERNAME: &str = "alice@example.com";

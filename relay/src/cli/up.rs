@@ -33,7 +33,7 @@ use crate::crypto::{PassphraseKeys, make_token};
 use crate::flow::admin::{Authority, OwnerRequest};
 use crate::flow::{Addresses, Settings, Workspaces};
 use crate::store::{Database, Keyring};
-use crate::{api, embedded, guard};
+use crate::{api, embedded};
 
 const CALLS_A_SECOND: NonZeroU32 = NonZeroU32::new(200).expect("it is not zero");
 /// How long replies that are ready may take to leave. An MCP client's stream never ends by itself.

@@ -16,7 +16,6 @@ use crate::access::{AgentKey, Pairing, Scope};
 use crate::audit::{Entry, EntryKind};
 use crate::bridge::{Ending, Link};
 use crate::crypto::{fingerprint, make_token};
-use crate::guard;
 use crate::store::Batch;
 
 /// How long a guarded browser's extension may take to connect, each time that it is paired.

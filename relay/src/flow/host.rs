@@ -11,7 +11,6 @@ use tokio_util::task::TaskTracker;
 use url::Url;
 
 use crate::cluster::Cluster;
-use crate::guard;
 use crate::metrics::Metrics;
 
 pub struct Host {

@@ -14,6 +14,8 @@ use extension_core::checkout::{
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::{Name, TabChoice};
+use guard::Suspension;
+use seal::{CardSealRequest, SealedCard};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -24,7 +26,6 @@ use crate::access::AgentKey;
 use crate::audit::EntryKind;
 use crate::crypto::{fingerprint, make_token};
 use crate::gate::{Exposure, Payment, PaymentCall, Permit, Release};
-use crate::guard::{self, CardSealRequest, SealedCard, Suspension};
 use crate::money::Money;
 use crate::store::Batch;
 use crate::vault::Card;
@@ -187,25 +188,25 @@ impl Relay {
                 let (audit, mut entry) =
                     (self.audit.clone(), payment.entry(EntryKind::Fill, key, "Held", ""));
                 tokio::spawn(async move {
-                    let sent_to = sealed.final_fate().await.sent_to;
-                    let fate = sent_to
+                    let sent_to = sealed.final_status().await.sent_to;
+                    let status = sent_to
                         .map_or("it was not sent".to_owned(), |to| format!("it went to {to}"));
-                    entry.summary.push_str(&fate);
+                    entry.summary.push_str(&status);
                     audit.record(entry).await
                 });
             }
             Cover::Sealed(sealed) => {
-                let fate = sealed.decided(LEAVES_WITHIN).await;
-                if fate.number_sent && report.outcome == PaymentOutcome::Failed {
+                let status = sealed.decided(LEAVES_WITHIN).await;
+                if status.number_sent && report.outcome == PaymentOutcome::Failed {
                     report.outcome = PaymentOutcome::Unknown;
-                } else if !fate.number_sent
+                } else if !status.number_sent
                     && !matches!(report.outcome, PaymentOutcome::Failed | PaymentOutcome::Challenge)
                 {
                     // With nothing stopped, the merchant may have charged a card that it had already.
-                    let was_stopped = fate.stopped.is_some();
+                    let was_stopped = status.stopped.is_some();
                     report.outcome =
                         if was_stopped { PaymentOutcome::Failed } else { PaymentOutcome::Unknown };
-                    obstacle = Some(reply::Obstacle::Unsent(fate.stopped));
+                    obstacle = Some(reply::Obstacle::Unsent(status.stopped));
                 }
             }
             Cover::Suspended(suspension) if is_left_in_page => {

@@ -2,12 +2,12 @@
 //! one that was stopped.
 
 use extension_core::error::{Code, Error, Result};
+use seal::{Destination, SealStatus, Stopped};
 
 use super::Relay;
 use crate::access::AgentKey;
 use crate::audit::{Entry, EntryKind};
 use crate::gate::{LoginUse, Pins, Remedy, SiteRule, Task, Wish};
-use crate::guard::{Destination, Fate, Stopped};
 use crate::store::Batch;
 
 impl Relay {
@@ -45,10 +45,10 @@ impl Relay {
         key: &AgentKey,
         what: &LoginUse,
         task: &Task<'_>,
-        fate: Fate,
+        status: SealStatus,
     ) -> Error {
         let site = &what.site;
-        let (cause, remedy) = match fate.stopped {
+        let (cause, remedy) = match status.stopped {
             Some(Stopped::Insecure(origin)) => {
                 let message = format!(
                     "The page sent the password to {origin}, which is not https, so it was stopped. \
@@ -65,9 +65,9 @@ impl Relay {
                 let cause = format!(
                     "The password was stopped on its way to {to}, where it may not go yet."
                 );
-                (cause, Remedy::Pin { via: fate.sent_to, to })
+                (cause, Remedy::Pin { via: status.sent_to, to })
             }
-            None if !fate.has_posted_otherwise => {
+            None if !status.has_posted_otherwise => {
                 let cause = "No request left the page with the password. If the form wants something else \
                      filled or ticked, do that and call again without waiting. If not, it needs direct fill.";
                 (cause.to_owned(), Remedy::Direct)

@@ -10,14 +10,13 @@ use extension_core::outcome::{Outcome, Report, Verdict};
 use extension_core::page::{Prompt, Step};
 use extension_core::secret::Secret;
 use extension_core::tools::{LoginValues, TabChoice};
+use guard::{CleanTab, Expectation, Suspension};
+use seal::{SHORTEST_STAND_IN, SealRequest, SealStatus, Sealed, Stopped};
 
 use super::Relay;
 use super::browsers::Browser;
 use crate::audit::{Entry, EntryKind};
 use crate::gate::{LoginUse, Use};
-use crate::guard::{
-    CleanTab, Expectation, Fate, SHORTEST_STAND_IN, SealRequest, Sealed, Stopped, Suspension,
-};
 
 /// It suits nearly every form, and says nothing of the password's own length.
 const STAND_IN_LENGTH: usize = 12;
@@ -123,9 +122,11 @@ impl<'a> Shield<'a> {
         }
         let Some(stand_in_length) = stand_in_length(&password, prompt) else {
             let Use { key, what, task, .. } = wanted;
-            let fate =
-                Fate { stopped: Some(Stopped::Unsealable(prompt.url.origin())), ..Fate::default() };
-            return Err(self.relay.ask_for_remedy(key, what, task, fate).await);
+            let status = SealStatus {
+                stopped: Some(Stopped::Unsealable(prompt.url.origin())),
+                ..SealStatus::default()
+            };
+            return Err(self.relay.ask_for_remedy(key, what, task, status).await);
         };
         let request = SealRequest {
             password,
@@ -154,8 +155,8 @@ impl<'a> Shield<'a> {
             report = filling => report?,
             // The extension would wait its whole time for that page to load.
             () = sealed.lost_page() => {
-                let fate = sealed.decided(Duration::ZERO).await;
-                return Err(relay.ask_for_remedy(key, what, task, fate).await);
+                let status = sealed.decided(Duration::ZERO).await;
+                return Err(relay.ask_for_remedy(key, what, task, status).await);
             }
         };
         if self.is_renewed && sealed.decided(Duration::ZERO).await.stopped.is_none() {
@@ -165,7 +166,7 @@ impl<'a> Shield<'a> {
             report.outcome,
             Outcome::Submitted | Outcome::Rejected | Outcome::CodeRequired
         );
-        let fate = sealed
+        let status = sealed
             .decided(if report.verdict == Verdict::Accepted {
                 REQUEST_WITHIN
             } else {
@@ -173,30 +174,30 @@ impl<'a> Shield<'a> {
             })
             .await;
         if report.outcome == Outcome::Filled
-            || (report.outcome == Outcome::Challenge && fate.sent_to.is_empty())
+            || (report.outcome == Outcome::Challenge && status.sent_to.is_empty())
         {
             tokio::spawn(Arc::clone(relay).attend_seal(sealed, key.id.clone(), what.clone()));
             return Ok(report);
         }
         let is_unproven = relay.gate.pins.of(what).destinations.is_empty();
-        let is_unseen = was_sent && fate.sent_to.is_empty() && fate.stopped.is_none();
-        if is_unseen && !fate.has_posted_otherwise && !is_unproven {
+        let is_unseen = was_sent && status.sent_to.is_empty() && status.stopped.is_none();
+        if is_unseen && !status.has_posted_otherwise && !is_unproven {
             // This login has been sealed here before, so the form was held back for something else.
             return Ok(Report { outcome: Outcome::Failed, verdict: Verdict::Unknown, ..report });
         }
-        if is_unseen || fate.stopped.is_some() {
+        if is_unseen || status.stopped.is_some() {
             // A hash of the stand-in is a wrong password to the site, which counts those.
             let was_refused =
-                is_unseen && fate.has_posted_otherwise && report.verdict == Verdict::Refused;
+                is_unseen && status.has_posted_otherwise && report.verdict == Verdict::Refused;
             if let Some(login_id) = what.login_id.as_ref().filter(|_| was_refused) {
                 relay.count_verdict(login_id, step, report.verdict).await?;
             }
-            return Err(relay.ask_for_remedy(key, what, task, fate).await);
+            return Err(relay.ask_for_remedy(key, what, task, status).await);
         }
         self.may_need_direct_fill =
             is_unproven && matches!(report.outcome, Outcome::Rejected | Outcome::Failed);
         // The form has gone by now, so a failure here is not the caller's.
-        if let Err(error) = relay.record_fate(wanted, fate, report.verdict).await {
+        if let Err(error) = relay.record_status(wanted, status, report.verdict).await {
             tracing::error!("Where a password went was not recorded: {error}");
         }
         Ok(report)
@@ -227,19 +228,19 @@ impl<'a> Shield<'a> {
 }
 
 impl Relay {
-    async fn record_fate(
+    async fn record_status(
         &self,
         Use { key, what, .. }: &Use<'_>,
-        fate: Fate,
+        status: SealStatus,
         verdict: Verdict,
     ) -> Result<()> {
-        if let Some(origin) = fate.stray {
+        if let Some(origin) = status.stray {
             let summary = format!("Stopped a copy of the stand-in on its way to {origin}");
             let entry = Entry::new(EntryKind::Decision, &key.name, summary);
             self.audit.record(entry.at_site(&what.site).for_login(&what.login_name)).await?;
         }
-        if verdict == Verdict::Accepted && !fate.sent_to.is_empty() {
-            self.pin_first(what, fate.sent_to).await?;
+        if verdict == Verdict::Accepted && !status.sent_to.is_empty() {
+            self.pin_first(what, status.sent_to).await?;
         }
         Ok(())
     }
@@ -248,10 +249,10 @@ impl Relay {
     /// so only the owner can be told of a request that is stopped.
     async fn attend_seal(self: Arc<Self>, sealed: Sealed, key_id: String, what: LoginUse) {
         let mut known = None;
-        while let Some(fate) = sealed.next_stop(known.as_ref()).await {
-            known.clone_from(&fate.stopped);
+        while let Some(status) = sealed.next_stop(known.as_ref()).await {
+            known.clone_from(&status.stopped);
             let Some(key) = self.keys.get(&key_id) else { return };
-            self.ask_for_remedy(&key, &what, &self.task(None, None), fate).await;
+            self.ask_for_remedy(&key, &what, &self.task(None, None), status).await;
         }
     }
 }

@@ -11,7 +11,6 @@ use super::Relay;
 use crate::audit::{Entry, EntryKind};
 use crate::crypto::make_id;
 use crate::gate::{Grant, LoginUse, Rule, Use};
-use crate::guard;
 use crate::store::{Batch, Record};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,7 +51,7 @@ impl Relay {
             .of(what)
             .destinations
             .iter()
-            .filter_map(guard::Destination::url)
+            .filter_map(seal::Destination::url)
             .collect();
         let mut sites: BTreeSet<_> = pinned.iter().map(PageUrl::site).collect();
         sites.insert(what.site.clone());

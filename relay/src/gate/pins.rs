@@ -2,11 +2,11 @@
 
 use extension_core::approval::Fact;
 use extension_core::uri::Site;
+use seal::Destination;
 use serde::{Deserialize, Serialize};
 
 use super::wish::{LoginUse, Wording};
 use crate::crypto::make_id;
-use crate::guard::Destination;
 use crate::store::{Record, Table};
 
 /// The only destinations of one login's password when it is filled on one site.

@@ -10,7 +10,6 @@ use crate::cli::home::setting;
 use crate::cli::{block_on, up};
 use crate::flow::Relay;
 use crate::flow::admin::{Authority, OwnerRequest};
-use crate::guard;
 
 const PAIRING_LIMIT: Duration = Duration::from_secs(20);
 

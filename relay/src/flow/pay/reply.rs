@@ -2,10 +2,10 @@
 
 use extension_core::checkout::{PaymentOutcome, PaymentReport};
 use extension_core::error::Error;
+use seal::Stopped;
 use serde_json::{Value, json};
 
 use crate::gate::{Exposure, Payment, Release};
-use crate::guard::Stopped;
 
 /// Why a card that was released did not reach anyone.
 pub enum Obstacle {

@@ -1,0 +1,377 @@
+//! A sealed card. The page gets a public test number and a random security code, and each is
+//! swapped once as it leaves for one origin.
+//!
+//! Three digits turn up anywhere, so the code is known by the name of its parameter too.
+
+mod names;
+
+use std::ops::Range;
+use std::time::Duration;
+
+use extension_core::error::{Code, Result};
+use extension_core::secret::{Secret, random};
+use extension_core::uri::PageUrl;
+use regex::bytes::Regex;
+use tokio::time::Instant;
+
+use self::names::{is_cvc_like, is_number_like};
+use crate::status::{SEALED_FOR, StatusReader, StatusWriter, Stopped, is_downgrade};
+use crate::{Destination, Request, SecretField};
+
+/// Each look at a place reads the whole body.
+const MAX_CVC_PLACES: usize = 32;
+
+pub struct CardSealRequest {
+    pub number: Secret,
+    /// A number that passes the page's own checks, such as the brand's test number.
+    pub number_stand_in: String,
+    pub cvc: Option<Secret>,
+    /// Where the card may go. The first that gets a part of it is the only one for the rest.
+    pub origins: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CardStatus {
+    /// The origin.
+    pub sent_to: Option<String>,
+    pub number_sent: bool,
+    pub cvc_sent: bool,
+    /// A request that was stopped since the last that was sent, or a redirect that was.
+    pub stopped: Option<Stopped>,
+}
+
+/// The caller's end. Dropping it takes back whatever has not been sent.
+pub struct SealedCard {
+    cvc_stand_in: Option<String>,
+    receipt: StatusReader<CardStatus>,
+}
+
+impl SealedCard {
+    pub fn cvc_stand_in(&self) -> Option<&str> {
+        self.cvc_stand_in.as_deref()
+    }
+
+    pub fn status(&self) -> CardStatus {
+        self.receipt.status()
+    }
+
+    /// Waits for all of the card to be sent, or for a request to be stopped.
+    pub async fn decided(&self, within: Duration) -> CardStatus {
+        let is_whole =
+            |it: &CardStatus| it.number_sent && (it.cvc_sent || self.cvc_stand_in.is_none());
+        self.receipt.when(within, |status| is_whole(status) || status.stopped.is_some()).await
+    }
+
+    /// Waits until the card can no longer be sent, and says what became of it.
+    pub async fn final_status(self) -> CardStatus {
+        self.receipt.when(SEALED_FOR, |_| false).await
+    }
+}
+
+/// The guard's end.
+pub struct CardSeal {
+    pub hold: StatusWriter<CardStatus>,
+    number: Part,
+    number_pattern: Regex,
+    cvc: Option<Part>,
+    origins: Vec<String>,
+}
+
+struct Part {
+    stand_in: String,
+    /// Gone once it is sent.
+    secret: Option<Secret>,
+}
+
+/// A body that may leave, and each secret now in it with its stand-in.
+pub struct CardSwap {
+    pub body: Vec<u8>,
+    pub field: SecretField,
+    pub number: Option<(Secret, String)>,
+    pub cvc: Option<(Secret, String)>,
+}
+
+/// Where a body has a stand-in.
+type Place = (Range<usize>, SecretField);
+
+impl CardSeal {
+    pub fn new(request: CardSealRequest) -> Result<(Self, SealedCard)> {
+        let CardSealRequest { number, number_stand_in, cvc, origins } = request;
+        require_digits(number.expose(), 12..20)?;
+        require_digits(&number_stand_in, 12..20)?;
+        cvc.iter().try_for_each(|cvc| require_digits(cvc.expose(), 3..5))?;
+        let digits: Vec<_> = number_stand_in.chars().map(String::from).collect();
+        let number_pattern = Regex::new(&digits.join("(?:[ +-]|%20)?")).expect("it is only digits");
+        let number = Part { stand_in: number_stand_in, secret: Some(number) };
+        let cvc =
+            cvc.map(|it| Part { stand_in: random_digits(it.expose().len()), secret: Some(it) });
+        let (hold, receipt) = StatusWriter::begin();
+        let cvc_stand_in = cvc.as_ref().map(|cvc| cvc.stand_in.clone());
+        Ok((
+            Self { hold, number, number_pattern, cvc, origins },
+            SealedCard { cvc_stand_in, receipt },
+        ))
+    }
+
+    /// Anyone may type a test number, so it is this seal's only while the seal is young.
+    pub fn claims(&self, request: &Request) -> bool {
+        Instant::now() < self.hold.expires
+            && (self.count_numbers(request) > 0 || !self.cvc_places(request).is_empty())
+    }
+
+    /// Decides on a request that it claims. `None` stops it.
+    pub fn swap(&mut self, request: &Request) -> Option<CardSwap> {
+        self.expire();
+        let url = PageUrl::parse(&request.url)?;
+        let Some((number_at, cvc_at)) = self.places(request) else {
+            self.stop(Stopped::Unsealable(url.origin()));
+            return None;
+        };
+        let field = number_at.as_ref().or(cvc_at.as_ref())?.1.clone();
+        let cvc_part = self.cvc.as_ref().filter(|_| cvc_at.is_some());
+        let number_part = Some(&self.number).filter(|_| number_at.is_some());
+        if number_part.into_iter().chain(cvc_part).any(|part| part.secret.is_none()) {
+            return None;
+        }
+        if !self.may_go(&url, &field) {
+            return None;
+        }
+        let number = number_at.as_ref().and_then(|_| self.number.take());
+        let cvc = cvc_at.as_ref().and_then(|_| self.cvc.as_mut()?.take());
+        let mut edits: Vec<_> = [number_at.zip(number.as_ref()), cvc_at.zip(cvc.as_ref())]
+            .into_iter()
+            .flatten()
+            .map(|((place, _), (secret, _))| (place, secret))
+            .collect();
+        // From the end, so that one edit does not move the other.
+        edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+        let mut body = request.body.clone();
+        for (place, secret) in edits {
+            let spelled = spaced_like(&body[place.clone()], secret.expose());
+            body.splice(place, spelled);
+        }
+        self.origins = vec![url.origin()];
+        self.hold.status.send_modify(|status| {
+            (status.sent_to, status.stopped) = (Some(url.origin()), None);
+            status.number_sent |= number.is_some();
+            status.cvc_sent |= cvc.is_some();
+        });
+        Some(CardSwap { body, field, number, cvc })
+    }
+
+    /// Whether a request, or a redirect of it, may take the card to `url`.
+    pub fn may_go(&self, url: &PageUrl, field: &SecretField) -> bool {
+        if self.origins.contains(&url.origin()) {
+            return true;
+        }
+        let stopped = match Destination::new(url, field.clone()) {
+            Some(it) if !self.origins.iter().any(|own| is_downgrade(own, url)) => {
+                Stopped::Unpinned(it)
+            }
+            Some(_) => Stopped::Insecure(url.origin()),
+            None => Stopped::Unsealable(url.origin()),
+        };
+        self.stop(stopped);
+        false
+    }
+
+    /// Lets go of what was not sent in time.
+    pub fn expire(&mut self) {
+        if self.hold.is_over() {
+            self.cvc.iter_mut().chain([&mut self.number]).for_each(|part| part.secret = None);
+        }
+    }
+
+    /// The places of the number and the code. `None` if either is there in a way that a site
+    /// could take for something else.
+    fn places(&self, request: &Request) -> Option<(Option<Place>, Option<Place>)> {
+        let mut cvc_places = self.cvc_places(request);
+        let number = match self.count_numbers(request) {
+            0 => None,
+            1 => {
+                let place = self.number_pattern.find(&request.body)?.range();
+                Some((place.clone(), request.field_at(place).filter(is_number_like)?))
+            }
+            _ => return None,
+        };
+        // The real number must not leave beside a stand-in code that goes by an unknown name.
+        let is_code_waiting = self.cvc.as_ref().is_some_and(|cvc| cvc.secret.is_some());
+        if is_code_waiting && cvc_places.is_empty() && !self.code_values(request).is_empty() {
+            return None;
+        }
+        (cvc_places.len() <= 1).then(|| (number, cvc_places.pop()))
+    }
+
+    fn count_numbers(&self, request: &Request) -> usize {
+        let places = [request.url.as_bytes(), &request.body[..]];
+        places.iter().map(|text| self.number_pattern.find_iter(text).count()).sum()
+    }
+
+    fn cvc_places(&self, request: &Request) -> Vec<Place> {
+        self.code_values(request).into_iter().filter(|(_, it)| is_cvc_like(it)).collect()
+    }
+
+    /// Each parameter whose whole value is the code's stand-in.
+    fn code_values(&self, request: &Request) -> Vec<Place> {
+        let Some(Part { stand_in, .. }) = &self.cvc else { return Vec::new() };
+        let body = &request.body;
+        let starts = memchr::memmem::find_iter(body, stand_in);
+        let starts =
+            starts.filter(|start| matches!(body[..*start].last(), Some(b'=' | b'"' | b'\n')));
+        let places = starts.map(|start| start..start + stand_in.len());
+        let places = places.filter(|it| !body.get(it.end).is_some_and(u8::is_ascii_alphanumeric));
+        let named =
+            places.take(MAX_CVC_PLACES).filter_map(|it| Some((it.clone(), request.field_at(it)?)));
+        named.collect()
+    }
+
+    fn stop(&self, stopped: Stopped) {
+        self.hold.status.send_modify(|status| stopped.note_in(&mut status.stopped));
+    }
+}
+
+impl Part {
+    fn take(&mut self) -> Option<(Secret, String)> {
+        Some((self.secret.take()?, self.stand_in.clone()))
+    }
+}
+
+/// The digits, grouped as the page grouped the stand-in if they are as many.
+fn spaced_like(stand_in: &[u8], digits: &str) -> Vec<u8> {
+    let is_escaped = |at: usize| stand_in[at.saturating_sub(2)..at].contains(&b'%');
+    let slots: Vec<_> = (0..stand_in.len())
+        .filter(|at| stand_in[*at].is_ascii_digit() && !is_escaped(*at))
+        .collect();
+    if slots.len() != digits.len() {
+        return digits.into();
+    }
+    let mut spelled = stand_in.to_vec();
+    slots.into_iter().zip(digits.bytes()).for_each(|(at, digit)| spelled[at] = digit);
+    spelled
+}
+
+/// None is zero, so a page that reads them as a number keeps them all.
+fn random_digits(count: usize) -> String {
+    random::<4>().iter().take(count).map(|byte| char::from(b'1' + byte % 9)).collect()
+}
+
+fn require_digits(text: &str, count: Range<usize>) -> Result<()> {
+    if count.contains(&text.len()) && text.bytes().all(|it| it.is_ascii_digit()) {
+        return Ok(());
+    }
+    Err(Code::InvalidArguments.because(
+        "A card has a number of 12 to 19 digits and a security code of 3 or 4. Check the card.",
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NUMBER: &str = "4000056655665556";
+    const FORM: &str = "application/x-www-form-urlencoded";
+    const JSON: &str = "application/json";
+    const PROCESSOR: &str = "https://pay.test/tokens";
+    const SHOP: &str = "https://shop.test/pay";
+
+    struct Rig(CardSeal, SealedCard);
+
+    impl Rig {
+        fn new() -> Self {
+            let (seal, sealed) = CardSeal::new(CardSealRequest {
+                number: NUMBER.into(),
+                number_stand_in: "4242424242424242".into(),
+                cvc: Some("007".into()),
+                origins: vec!["https://pay.test".into(), "https://shop.test".into()],
+            })
+            .unwrap();
+            Self(seal, sealed)
+        }
+
+        /// The body as it leaves. `%N` and `%C` stand for the stand-ins.
+        fn send(&mut self, url: &str, content_type: &str, body: &str) -> Option<String> {
+            let cvc = self.1.cvc_stand_in().unwrap();
+            let body = body.replace("%N", "4242424242424242").replace("%C", cvc);
+            let request = Request::post(url, content_type, &body);
+            let sent =
+                if self.0.claims(&request) { self.0.swap(&request)?.body } else { body.into() };
+            let sent = String::from_utf8(sent).unwrap();
+            Some(sent.replace(&format!("={cvc}"), "=%C").replace(&format!("\"{cvc}\""), "\"%C\""))
+        }
+    }
+
+    #[test]
+    fn both_are_swapped_in_place_in_each_format() {
+        let part = |name, value| {
+            format!("--b\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
+        };
+        let multipart = |number, cvc| part("cc-number", number) + &part("cvv", cvc) + "--b--\r\n";
+        for (content_type, body, sent) in [
+            (
+                FORM,
+                "card[cvc]=%C&card[number]=%N&n=%C",
+                "card[cvc]=007&card[number]=4000056655665556&n=%C",
+            ),
+            (
+                FORM,
+                "card%5Bnumber%5D=4242+4242%204242-4242",
+                "card%5Bnumber%5D=4000+0566%205566-5556",
+            ),
+            (
+                JSON,
+                r#"{"a":"%C","creditCard":{"number":"%N","cvv":"%C"}}"#,
+                r#"{"a":"%C","creditCard":{"number":"4000056655665556","cvv":"007"}}"#,
+            ),
+            (
+                "multipart/form-data; boundary=b",
+                &multipart("4242 4242 4242 4242", "%C"),
+                &multipart("4000 0566 5566 5556", "007"),
+            ),
+        ] {
+            assert_eq!(Rig::new().send(PROCESSOR, content_type, body).as_deref(), Some(sent));
+        }
+    }
+
+    #[test]
+    fn each_goes_once_and_both_to_one_origin() {
+        let mut rig = Rig::new();
+        assert_eq!(rig.send("https://evil.test/", FORM, "number=%N"), None);
+        assert_eq!(rig.send("http://pay.test/", FORM, "number=%N"), None);
+        assert_eq!(rig.send(PROCESSOR, FORM, "number=%N"), Some(format!("number={NUMBER}")));
+        assert_eq!(rig.send(PROCESSOR, FORM, "number=%N"), None);
+        assert_eq!(rig.send(SHOP, FORM, "cvc=%C"), None);
+        assert_eq!(rig.send(PROCESSOR, FORM, "cvc=%C").as_deref(), Some("cvc=007"));
+        assert_eq!(rig.send(PROCESSOR, FORM, "cvc=%C"), None);
+        let status = rig.1.status();
+        assert!(status.number_sent && status.cvc_sent && status.stopped.is_none());
+    }
+
+    #[test]
+    fn a_number_that_a_site_could_keep_is_stopped() {
+        for body in [
+            "name=%N",
+            "phone[number]=%N",
+            "order_number=%N",
+            "metadata[card_number]=%N",
+            "number=%N&note=%N",
+            "number=1%N",
+            "kartennummer=%N&kennziffer=%C",
+            "number=%N&cvc=%C&cvv=%C",
+        ] {
+            let mut rig = Rig::new();
+            assert_eq!(rig.send(PROCESSOR, FORM, body), None, "{body}");
+            assert_eq!(
+                rig.1.status().stopped,
+                Some(Stopped::Unsealable("https://pay.test".into()))
+            );
+        }
+    }
+
+    #[test]
+    fn dropping_the_receipt_takes_the_card_back() {
+        let Rig(mut seal, sealed) = Rig::new();
+        drop(sealed);
+        let request = Request::post(PROCESSOR, FORM, "number=4242424242424242");
+        assert!(seal.swap(&request).is_none());
+    }
+}
