@@ -25,7 +25,14 @@ const HOUSE_NUMBERS: [&str; 8] = [
     "numerdomu",
 ];
 /// What a box for the whole line also says, as in "Straße und Hausnummer".
-const STREETS: [&str; 6] = ["streetand", "streetname", "straße", "strasse", "straat", "address"];
+const STREETS: [&str; 6] = [
+    "streetand",
+    "streetname",
+    "straße",
+    "strasse",
+    "straat",
+    "address",
+];
 
 /// A call that only looks has the tab and the section alone.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -69,16 +76,25 @@ pub fn is_address_form(form: &Form) -> bool {
 /// The frame with the fullest address form.
 pub fn target(page: &Page, section: Option<Section>) -> Result<Target> {
     let site = page.url()?.site();
-    let forms =
-        page.frames.iter().flat_map(|frame| &frame.forms).filter(|form| is_address_form(form));
-    let shown = forms.flat_map(|form| &form.fields).filter(|field| is_postal(field));
+    let forms = page
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.forms)
+        .filter(|form| is_address_form(form));
+    let shown = forms
+        .flat_map(|form| &form.fields)
+        .filter(|field| is_postal(field));
     let shows = |wanted| shown.clone().any(|field| field.section == Some(wanted));
     if section.is_none() && shows(Section::Billing) && shows(Section::Shipping) {
         return Err(Code::InvalidArguments.because(
             "The page has both a billing and a shipping address. Call once for each, with addressType.",
         ));
     }
-    let sized = page.frames.iter().rev().map(|frame| (frame, fields_in(frame, section)));
+    let sized = page
+        .frames
+        .iter()
+        .rev()
+        .map(|frame| (frame, fields_in(frame, section)));
     let best = sized
         .filter(|(_, fields)| !fields.is_empty())
         .max_by_key(|(_, fields)| rank(fields, section));
@@ -88,7 +104,11 @@ pub fn target(page: &Page, section: Option<Section>) -> Result<Target> {
         ))
     })?;
     let url = frame.url.clone().ok_or_else(page::unreadable)?;
-    Ok(Target { document_id: frame.document_id.clone(), url, embedder: frame.embedder.clone() })
+    Ok(Target {
+        document_id: frame.document_id.clone(),
+        url,
+        embedder: frame.embedder.clone(),
+    })
 }
 
 /// The fields to fill: the visible ones, a box for the house number, which counts as a second
@@ -104,11 +124,18 @@ pub fn fields_to_fill(frame: &Frame, section: Option<Section>) -> Vec<Field> {
     };
     let is_beside =
         |it: &&FieldDescription| it.visible && it.index.abs_diff(street.description.index) == 1;
-    if let Some(number) =
-        frame.description.fields.iter().filter(is_beside).find(|it| is_house_number(it))
+    if let Some(number) = frame
+        .description
+        .fields
+        .iter()
+        .filter(is_beside)
+        .find(|it| is_house_number(it))
     {
         fields.retain(|field| field.description.handle != number.handle);
-        fields.push(Field { description: number.clone(), ..street.clone() });
+        fields.push(Field {
+            description: number.clone(),
+            ..street.clone()
+        });
     }
     for role in [Role::Country, Role::Region] {
         let all = frame.forms.iter().flat_map(|form| &form.fields);
@@ -127,8 +154,12 @@ pub fn fields_to_fill(frame: &Frame, section: Option<Section>) -> Vec<Field> {
 /// before it, as in "van der Berg".
 pub fn split_name(full: &str) -> Option<(String, String)> {
     let words: Vec<_> = full.split_whitespace().collect();
-    let (_, before) = words.split_last().filter(|(_, before)| !before.is_empty())?;
-    let last_given = before.iter().rposition(|word| !word.starts_with(char::is_lowercase));
+    let (_, before) = words
+        .split_last()
+        .filter(|(_, before)| !before.is_empty())?;
+    let last_given = before
+        .iter()
+        .rposition(|word| !word.starts_with(char::is_lowercase));
     let (given, family) = words.split_at(last_given.unwrap_or(0) + 1);
     Some((given.join(" "), family.join(" ")))
 }
@@ -136,28 +167,44 @@ pub fn split_name(full: &str) -> Option<(String, String)> {
 fn is_house_number(field: &FieldDescription) -> bool {
     let shown = fold(&format!("{} {}", field.label, field.placeholder));
     let named = fold(&format!("{} {}", field.name, field.id));
-    HOUSE_NUMBERS.iter().any(|word| shown.contains(word) || named.contains(word))
+    HOUSE_NUMBERS
+        .iter()
+        .any(|word| shown.contains(word) || named.contains(word))
         && !STREETS.iter().any(|word| shown.contains(word))
 }
 
 /// The visible fields of the frame's fullest form: those of the section, and those that belong to
 /// no section and have no counterpart in it.
 fn fields_in(frame: &Frame, section: Option<Section>) -> Vec<&Field> {
-    let forms = frame.forms.iter().rev().filter(|form| is_address_form(form)).map(|form| {
-        let all =
-            form.fields.iter().filter(|field| field.description.visible && field.role.is_contact());
-        let is_own = |field: &Field| section.is_none() || field.section == section;
-        let is_shared = |field: &Field| {
-            field.section.is_none()
-                && !all.clone().any(|other| is_own(other) && other.role == field.role)
-        };
-        let fields: Vec<_> =
-            all.clone().filter(|field| is_own(field) || is_shared(field)).collect();
-        // What is left of a form for the other section, such as its email box, is no address form.
-        let is_others = all.clone().any(is_postal) && !fields.iter().any(|field| is_postal(field));
-        if is_others { Vec::new() } else { fields }
-    });
-    forms.max_by_key(|fields| rank(fields, section)).unwrap_or_default()
+    let forms = frame
+        .forms
+        .iter()
+        .rev()
+        .filter(|form| is_address_form(form))
+        .map(|form| {
+            let all = form
+                .fields
+                .iter()
+                .filter(|field| field.description.visible && field.role.is_contact());
+            let is_own = |field: &Field| section.is_none() || field.section == section;
+            let is_shared = |field: &Field| {
+                field.section.is_none()
+                    && !all
+                        .clone()
+                        .any(|other| is_own(other) && other.role == field.role)
+            };
+            let fields: Vec<_> = all
+                .clone()
+                .filter(|field| is_own(field) || is_shared(field))
+                .collect();
+            // What is left of a form for the other section, such as its email box, is no address form.
+            let is_others =
+                all.clone().any(is_postal) && !fields.iter().any(|field| is_postal(field));
+            if is_others { Vec::new() } else { fields }
+        });
+    forms
+        .max_by_key(|fields| rank(fields, section))
+        .unwrap_or_default()
 }
 
 fn is_postal(field: &Field) -> bool {
@@ -166,5 +213,8 @@ fn is_postal(field: &Field) -> bool {
 
 /// A form that names the section comes before a larger one that does not.
 fn rank(fields: &[&Field], section: Option<Section>) -> (bool, usize) {
-    (section.is_some() && fields.iter().any(|field| field.section == section), fields.len())
+    (
+        section.is_some() && fields.iter().any(|field| field.section == section),
+        fields.len(),
+    )
 }

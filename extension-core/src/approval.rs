@@ -77,6 +77,9 @@ pub struct Decision {
 
 impl Fact {
     pub fn new(label: &str, value: impl ToString) -> Self {
-        Self { label: label.to_owned(), value: value.to_string() }
+        Self {
+            label: label.to_owned(),
+            value: value.to_string(),
+        }
     }
 }

@@ -25,10 +25,17 @@ pub struct Credentials {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToExtension {
-    Call { id: u32, tool: String, arguments: Value },
+    Call {
+        id: u32,
+        tool: String,
+        arguments: Value,
+    },
     Pong,
     Waiting(Waiting),
-    Decided { id: u32, error: Option<Error> },
+    Decided {
+        id: u32,
+        error: Option<Error>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]

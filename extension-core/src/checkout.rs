@@ -53,7 +53,10 @@ impl<'a> MatchedCheckout<'a> {
     pub fn find(page: &'a Page, processors: &[Processor]) -> Result<Self> {
         let merchant = page.url()?;
         let receiver_of = |frame: &Frame| receiver(page, merchant, frame, processors);
-        let with_number = page.frames.iter().filter(|frame| shows(frame, Role::CardNumber));
+        let with_number = page
+            .frames
+            .iter()
+            .filter(|frame| shows(frame, Role::CardNumber));
         let (allowed, refused): (Vec<_>, Vec<_>) = with_number
             .map(|frame| receiver_of(frame).map(|receiver| (frame, receiver)))
             .partition(Result::is_ok);
@@ -70,7 +73,9 @@ impl<'a> MatchedCheckout<'a> {
         let mut taken: Vec<_> = own.iter().map(|field| field.role).collect();
         let mut parts = vec![(holder, own)];
         for frame in page.frames.iter().filter(|frame| frame.id != holder.id) {
-            let Ok(other) = receiver_of(frame) else { continue };
+            let Ok(other) = receiver_of(frame) else {
+                continue;
+            };
             let is_receiver = other.url.origin() == receiver.url.origin();
             let is_trusted = other.processor.is_none() || other.processor == receiver.processor;
             let mut fields = card_fields(frame);
@@ -90,7 +95,11 @@ impl<'a> MatchedCheckout<'a> {
                 receiver.url.origin()
             )));
         }
-        Ok(Self { receiver, parts, top: &page.frames[0] })
+        Ok(Self {
+            receiver,
+            parts,
+            top: &page.frames[0],
+        })
     }
 
     pub fn top(&self) -> &'a Frame {
@@ -101,29 +110,46 @@ impl<'a> MatchedCheckout<'a> {
     pub fn pay_button(&self, till: &Till) -> Option<(&'a str, Handle)> {
         let (holder, _) = self.parts[0];
         let form = forms_showing(holder, Role::CardNumber).next();
-        let own =
-            form.and_then(|form| form.submit).map(|button| (holder.document_id.as_str(), button));
-        let merchants = till.pay_button().map(|button| (self.top.document_id.as_str(), button));
+        let own = form
+            .and_then(|form| form.submit)
+            .map(|button| (holder.document_id.as_str(), button));
+        let merchants = till
+            .pay_button()
+            .map(|button| (self.top.document_id.as_str(), button));
         // A processor's frame has buttons of its own, such as the one that picks a card's network.
         let is_embedded = self.receiver.processor.is_some() && holder.id != self.top.id;
-        if is_embedded { merchants.or(own) } else { own.or(merchants) }
+        if is_embedded {
+            merchants.or(own)
+        } else {
+            own.or(merchants)
+        }
     }
 }
 
 impl Receiver {
     pub fn encrypts(&self) -> bool {
-        self.processor.as_ref().is_some_and(|processor| processor.encrypts)
+        self.processor
+            .as_ref()
+            .is_some_and(|processor| processor.encrypts)
     }
 
     /// The origins that it may send the card to.
     pub fn destinations(&self) -> Vec<String> {
-        let hosts = self.processor.iter().flat_map(|processor| &processor.posts_to);
-        hosts.map(|host| format!("https://{host}")).chain([self.url.origin()]).collect()
+        let hosts = self
+            .processor
+            .iter()
+            .flat_map(|processor| &processor.posts_to);
+        hosts
+            .map(|host| format!("https://{host}"))
+            .chain([self.url.origin()])
+            .collect()
     }
 }
 
 pub fn shows_card_form(page: &Page) -> bool {
-    page.frames.iter().any(|frame| shows(frame, Role::CardNumber))
+    page.frames
+        .iter()
+        .any(|frame| shows(frame, Role::CardNumber))
 }
 
 /// A frame counts only if nobody else stands between it and the merchant's page. An advertisement
@@ -153,27 +179,41 @@ fn receiver(
         }
         if !outer.is_secure() {
             return Err(Code::SiteMismatch
-                .because(format!("A card is never filled over http. Open {site} over https."))
+                .because(format!(
+                    "A card is never filled over http. Open {site} over https."
+                ))
                 .with("site", site));
         }
     }
-    Ok(Receiver { url: url.clone(), processor: processor.cloned() })
+    Ok(Receiver {
+        url: url.clone(),
+        processor: processor.cloned(),
+    })
 }
 
 /// Of the form with the number, if the frame has one.
 fn card_fields(frame: &Frame) -> Vec<&Field> {
     let forms = frame.forms.iter().map(|form| {
         let fields = form.fields.iter();
-        fields.filter(|field| field.description.visible && is_for_card(field)).collect::<Vec<_>>()
+        fields
+            .filter(|field| field.description.visible && is_for_card(field))
+            .collect::<Vec<_>>()
     });
     let has_number = |fields: &[&Field]| fields.iter().any(|field| field.role == Role::CardNumber);
-    forms.max_by_key(|fields| (has_number(fields), fields.len())).unwrap_or_default()
+    forms
+        .max_by_key(|fields| (has_number(fields), fields.len()))
+        .unwrap_or_default()
 }
 
 /// A first or last name is the buyer's, unless the page declares it the holder's.
 fn is_for_card(field: &Field) -> bool {
-    let declares =
-        |token: &str| field.description.autocomplete.to_ascii_lowercase().contains(token);
+    let declares = |token: &str| {
+        field
+            .description
+            .autocomplete
+            .to_ascii_lowercase()
+            .contains(token)
+    };
     match field.role {
         Role::GivenName => declares("cc-given-name"),
         Role::FamilyName => declares("cc-family-name"),
@@ -186,7 +226,10 @@ fn shows(frame: &Frame, role: Role) -> bool {
 }
 
 fn forms_showing(frame: &Frame, role: Role) -> impl Iterator<Item = &Form> {
-    frame.forms.iter().filter(move |form| page::visible(form, role).next().is_some())
+    frame
+        .forms
+        .iter()
+        .filter(move |form| page::visible(form, role).next().is_some())
 }
 
 fn no_form(merchant: &PageUrl) -> Error {

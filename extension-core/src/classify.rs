@@ -41,7 +41,10 @@ pub use words::load_vocabulary;
 /// so a hidden field never joins a form that a person can see.
 pub fn classify(description: &PageDescription) -> Vec<Form> {
     let page = Page::read(description);
-    group::split(&page).iter().filter_map(|group| form_of(&page, group)).collect()
+    group::split(&page)
+        .iter()
+        .filter_map(|group| form_of(&page, group))
+        .collect()
 }
 
 /// Whether an account field takes only an email address.
@@ -52,7 +55,12 @@ pub fn wants_email(field: &FieldDescription) -> bool {
     // Names are often left over from a time when the site took something else.
     let shown = Concepts::of(&field.label) | Concepts::of(&field.placeholder);
     shown.has(Concept::Email)
-        && !shown.any(&[Concept::Username, Concept::Account, Concept::Login, Concept::Phone])
+        && !shown.any(&[
+            Concept::Username,
+            Concept::Account,
+            Concept::Login,
+            Concept::Phone,
+        ])
         && !shown.any(&[Concept::Name, Concept::Or])
 }
 
@@ -64,14 +72,22 @@ fn form_of(page: &Page, group: &Group) -> Option<Form> {
     let sections = section::sections(page, group, &roles);
     let fields: Vec<Field> = (group.inputs.iter().zip(roles).zip(sections))
         .filter_map(|((input, role), section)| {
-            Some(Field { role: role?, section, description: input.field.clone() })
+            Some(Field {
+                role: role?,
+                section,
+                description: input.field.clone(),
+            })
         })
         .collect();
     let submit = match kind {
         FormKind::Login | FormKind::Code => buttons::sign_in_of(page, group),
         _ => submit,
     };
-    Some(Form { kind, fields, submit: submit.map(|button| button.description.handle) })
+    Some(Form {
+        kind,
+        fields,
+        submit: submit.map(|button| button.description.handle),
+    })
 }
 
 /// The kind of a form that has nothing to do with an account.
@@ -79,5 +95,9 @@ fn plain_kind(roles: &[Option<Role>]) -> Option<FormKind> {
     let mut roles = roles.iter().flatten().peekable();
     roles.peek()?;
     let has_card = roles.any(|role| role.is_card());
-    Some(if has_card { FormKind::Checkout } else { FormKind::Address })
+    Some(if has_card {
+        FormKind::Checkout
+    } else {
+        FormKind::Address
+    })
 }

@@ -46,18 +46,31 @@ pub struct List {
 impl Entry {
     /// The spellings that the fields can take. Boxes whose lengths add up to one share it.
     pub fn typed(fields: &[&Field], spellings: &[Secret]) -> Result<Vec<Self>, Failure> {
-        let Some(first) = fields.first() else { return Ok(Vec::new()) };
-        if let Some(shared) = spellings.iter().find_map(|text| Self::shared(fields, text.expose()))
+        let Some(first) = fields.first() else {
+            return Ok(Vec::new());
+        };
+        if let Some(shared) = spellings
+            .iter()
+            .find_map(|text| Self::shared(fields, text.expose()))
         {
             return Ok(shared);
         }
         let description = &first.description;
-        let limit = description.max_length.map_or(usize::MAX, |limit| limit as usize);
+        let limit = description
+            .max_length
+            .map_or(usize::MAX, |limit| limit as usize);
         let mut values = spellings.to_vec();
         values.retain(|text| text.expose().encode_utf16().count() <= limit);
         if values.is_empty() {
-            let reason = if spellings.is_empty() { Reason::NoValue } else { Reason::TooLong };
-            return Err(Failure { role: first.role, reason });
+            let reason = if spellings.is_empty() {
+                Reason::NoValue
+            } else {
+                Reason::TooLong
+            };
+            return Err(Failure {
+                role: first.role,
+                reason,
+            });
         }
         // One that does not fit the pattern as it is may fit once the page's mask has had it.
         if let Some(pattern) = pattern_of(description) {
@@ -67,9 +80,15 @@ impl Entry {
     }
 
     pub fn chosen(field: &Field, option: Option<&ListOption>) -> Result<Vec<Self>, Failure> {
-        let option = option.ok_or(Failure { role: field.role, reason: Reason::NoOption })?;
+        let option = option.ok_or(Failure {
+            role: field.role,
+            reason: Reason::NoOption,
+        })?;
         let entry = Self::of(field, vec![option.text.as_str().into()]);
-        Ok(vec![Self { kind: EntryKind::Option, ..entry }])
+        Ok(vec![Self {
+            kind: EntryKind::Option,
+            ..entry
+        }])
     }
 
     fn shared(boxes: &[&Field], text: &str) -> Option<Vec<Self>> {
@@ -88,8 +107,17 @@ impl Entry {
     fn of(field: &Field, values: Vec<Secret>) -> Self {
         use Role::*;
         let is_digits = matches!(field.role, CardNumber | CardCvc | CardExp | Phone);
-        let kind = if is_digits { EntryKind::Digits } else { EntryKind::Text };
-        Self { handle: field.description.handle, role: field.role, values, kind }
+        let kind = if is_digits {
+            EntryKind::Digits
+        } else {
+            EntryKind::Text
+        };
+        Self {
+            handle: field.description.handle,
+            role: field.role,
+            values,
+            kind,
+        }
     }
 }
 
@@ -101,19 +129,32 @@ impl List {
         let valued = |option: &ListOption| [fold(&option.value), String::new()];
         // "CA - California" and "Germany (Deutschland)" each give two names.
         let halves = |option: &ListOption| {
-            let halves = option.text.split_once(" - ").or(option.text.split_once('('));
-            halves.map(|(first, second)| [fold(first), fold(second)]).unwrap_or_default()
+            let halves = option
+                .text
+                .split_once(" - ")
+                .or(option.text.split_once('('));
+            halves
+                .map(|(first, second)| [fold(first), fold(second)])
+                .unwrap_or_default()
         };
         let readings: [fn(&ListOption) -> [String; 2]; 3] = [named, halves, valued];
         let wanted: Vec<_> = spellings.iter().map(|text| fold(text.expose())).collect();
         readings.into_iter().find_map(|reading| {
-            let read: Vec<_> =
-                self.options.iter().map(|option| (option, reading(option))).collect();
-            wanted.iter().filter(|text| !text.is_empty()).find_map(|text| {
-                let mut fitting = read.iter().filter(|(_, names)| names.contains(text));
-                let (first, _) = fitting.next()?;
-                fitting.all(|(other, _)| other.value == first.value).then_some(*first)
-            })
+            let read: Vec<_> = self
+                .options
+                .iter()
+                .map(|option| (option, reading(option)))
+                .collect();
+            wanted
+                .iter()
+                .filter(|text| !text.is_empty())
+                .find_map(|text| {
+                    let mut fitting = read.iter().filter(|(_, names)| names.contains(text));
+                    let (first, _) = fitting.next()?;
+                    fitting
+                        .all(|(other, _)| other.value == first.value)
+                        .then_some(*first)
+                })
         })
     }
 }
@@ -126,12 +167,31 @@ pub fn is_list(field: &Field) -> bool {
 pub fn fold(text: &str) -> String {
     const ACCENTED: &str = "áàâãäåāçéèêëēíìîïīñóòôõöøōúùûüūýÿ";
     const PLAIN: &str = "aaaaaaaceeeeeiiiiinooooooouuuuuyy";
-    let plain = |letter| ACCENTED.chars().zip(PLAIN.chars()).find(|(own, _)| *own == letter);
-    let letters = text.chars().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric());
-    letters.map(|c| if c.is_ascii() { c } else { plain(c).map_or(c, |(_, bare)| bare) }).collect()
+    let plain = |letter| {
+        ACCENTED
+            .chars()
+            .zip(PLAIN.chars())
+            .find(|(own, _)| *own == letter)
+    };
+    let letters = text
+        .chars()
+        .flat_map(char::to_lowercase)
+        .filter(|c| c.is_alphanumeric());
+    letters
+        .map(|c| {
+            if c.is_ascii() {
+                c
+            } else {
+                plain(c).map_or(c, |(_, bare)| bare)
+            }
+        })
+        .collect()
 }
 
 fn pattern_of(field: &FieldDescription) -> Option<Regex> {
     let pattern = Some(&field.pattern).filter(|pattern| !pattern.is_empty())?;
-    regex_lite::RegexBuilder::new(&format!("^(?:{pattern})$")).size_limit(1 << 16).build().ok()
+    regex_lite::RegexBuilder::new(&format!("^(?:{pattern})$"))
+        .size_limit(1 << 16)
+        .build()
+        .ok()
 }

@@ -54,13 +54,18 @@ pub enum Code {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), details: Map::new() }
+        Self {
+            code,
+            message: message.into(),
+            details: Map::new(),
+        }
     }
 
     /// Adds a detail that a program can read beside `code` and `message`.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl Serialize) -> Self {
-        self.details.insert(name.to_owned(), serde_json::json!(value));
+        self.details
+            .insert(name.to_owned(), serde_json::json!(value));
         self
     }
 }

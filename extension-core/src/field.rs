@@ -174,7 +174,10 @@ pub enum Role {
 impl Role {
     pub fn is_card(self) -> bool {
         use Role::*;
-        matches!(self, CardNumber | CardName | CardExp | CardExpMonth | CardExpYear | CardCvc)
+        matches!(
+            self,
+            CardNumber | CardName | CardExp | CardExpMonth | CardExpYear | CardCvc
+        )
     }
 
     /// A part of a name or an address, a phone number or an email address.

@@ -58,7 +58,13 @@ impl Handshake {
     pub fn finish(&self, answer: &[u8], now: Millis) -> Result<Channel, Refusal> {
         check_hello(&self.pairing, TO_EXTENSION, &self.hello, answer)?;
         let transcript = [&self.hello, answer].concat();
-        Ok(Channel::new(&self.pairing, &transcript, TO_RELAY, TO_EXTENSION, now))
+        Ok(Channel::new(
+            &self.pairing,
+            &transcript,
+            TO_RELAY,
+            TO_EXTENSION,
+            now,
+        ))
     }
 }
 
@@ -79,7 +85,10 @@ impl Channel {
         check_hello(&pairing, TO_RELAY, &[], hello)?;
         let answer = make_hello(&pairing, TO_EXTENSION, hello);
         let transcript = [hello, &answer].concat();
-        Ok((Self::new(&pairing, &transcript, TO_EXTENSION, TO_RELAY, now), answer))
+        Ok((
+            Self::new(&pairing, &transcript, TO_EXTENSION, TO_RELAY, now),
+            answer,
+        ))
     }
 
     fn new(pairing: &Key, transcript: &[u8], sending: &str, receiving: &str, now: Millis) -> Self {
@@ -94,7 +103,8 @@ impl Channel {
 
     pub fn seal(&mut self, payload: &[u8], now: Millis) -> Vec<u8> {
         self.next_id += 1;
-        self.sending.seal(self.next_id, now - self.started, random(), payload)
+        self.sending
+            .seal(self.next_id, now - self.started, random(), payload)
     }
 
     /// Nothing in a frame is read until its signature has been checked.
@@ -102,10 +112,15 @@ impl Channel {
         let signed = verified(&self.receiving.signing, &[], frame)?;
         let (id, rest) = signed.split_first_chunk().ok_or(Refusal::Malformed)?;
         let (sent, sealed) = rest.split_first_chunk().ok_or(Refusal::Malformed)?;
-        let nonce = sealed.first_chunk::<NONCE_LENGTH>().ok_or(Refusal::Malformed)?;
+        let nonce = sealed
+            .first_chunk::<NONCE_LENGTH>()
+            .ok_or(Refusal::Malformed)?;
         let age = (now - self.started).saturating_sub(Millis::from_be_bytes(*sent));
         self.windows.admit(u64::from_be_bytes(*id), *nonce, age)?;
-        self.receiving.encryption.open(&signed[..HEADER_LENGTH], sealed).ok_or(Refusal::Malformed)
+        self.receiving
+            .encryption
+            .open(&signed[..HEADER_LENGTH], sealed)
+            .ok_or(Refusal::Malformed)
     }
 }
 
@@ -117,7 +132,10 @@ struct Direction {
 impl Direction {
     fn derive(pairing: &Key, label: &str, transcript: &[u8]) -> Self {
         let root = pairing.derive(label, transcript);
-        Self { signing: root.derive("signing", &[]), encryption: root.derive("encryption", &[]) }
+        Self {
+            signing: root.derive("signing", &[]),
+            encryption: root.derive("encryption", &[]),
+        }
     }
 
     fn seal(&self, id: u64, sent: Millis, nonce: Nonce, payload: &[u8]) -> Vec<u8> {
@@ -129,12 +147,20 @@ impl Direction {
 }
 
 fn derive_pairing_key(secret: &Secret) -> Key {
-    Key::derive_from(secret.expose().as_bytes(), "blindfill bridge v1 pairing", &[])
+    Key::derive_from(
+        secret.expose().as_bytes(),
+        "blindfill bridge v1 pairing",
+        &[],
+    )
 }
 
 fn make_hello(pairing: &Key, label: &str, earlier: &[u8]) -> Vec<u8> {
     let mut hello = [&[VERSION][..], &random::<32>()].concat();
-    hello.extend(pairing.derive("hello", label.as_bytes()).sign(&[earlier, &hello]));
+    hello.extend(
+        pairing
+            .derive("hello", label.as_bytes())
+            .sign(&[earlier, &hello]),
+    );
     hello
 }
 
@@ -167,7 +193,11 @@ mod tests {
     #[test]
     fn a_repeated_id_is_refused_under_a_new_nonce() {
         let (mut extension, relay) = connect();
-        assert!(extension.open(&relay.sending.seal(7, 0, [1; 12], b"a"), 0).is_ok());
+        assert!(
+            extension
+                .open(&relay.sending.seal(7, 0, [1; 12], b"a"), 0)
+                .is_ok()
+        );
         let again = relay.sending.seal(7, 0, [2; 12], b"b");
         assert_eq!(extension.open(&again, 0), Err(Replay::RepeatedId.into()));
     }
@@ -175,7 +205,11 @@ mod tests {
     #[test]
     fn a_repeated_nonce_is_refused_under_a_new_id() {
         let (mut extension, relay) = connect();
-        assert!(extension.open(&relay.sending.seal(7, 0, [1; 12], b"a"), 0).is_ok());
+        assert!(
+            extension
+                .open(&relay.sending.seal(7, 0, [1; 12], b"a"), 0)
+                .is_ok()
+        );
         let again = relay.sending.seal(8, 0, [1; 12], b"b");
         assert_eq!(extension.open(&again, 0), Err(Replay::RepeatedNonce.into()));
     }

@@ -6,5 +6,8 @@ pub fn assert_current(path: &str, text: &str) {
         std::fs::write(path, text).expect("the file can be written");
     }
     let is_current = std::fs::read_to_string(path).is_ok_and(|found| found == text);
-    assert!(is_current, "{path} is out of date; run this test with UPDATE_TYPES=1");
+    assert!(
+        is_current,
+        "{path} is out of date; run this test with UPDATE_TYPES=1"
+    );
 }

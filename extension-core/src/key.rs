@@ -64,15 +64,27 @@ impl Key {
     pub(crate) fn seal_with(&self, nonce: Nonce, context: &[u8], plaintext: &[u8]) -> Vec<u8> {
         let ciphertext = self
             .cipher()
-            .encrypt(&nonce.into(), Payload { msg: plaintext, aad: context })
+            .encrypt(
+                &nonce.into(),
+                Payload {
+                    msg: plaintext,
+                    aad: context,
+                },
+            )
             .expect("the plaintext is within AES-GCM's 64 GiB limit");
         [&nonce[..], &ciphertext].concat()
     }
 
     pub fn open(&self, context: &[u8], sealed: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
         let (nonce, ciphertext) = sealed.split_first_chunk::<NONCE_LENGTH>()?;
-        let payload = Payload { msg: ciphertext, aad: context };
-        self.cipher().decrypt(nonce.into(), payload).ok().map(Zeroizing::new)
+        let payload = Payload {
+            msg: ciphertext,
+            aad: context,
+        };
+        self.cipher()
+            .decrypt(nonce.into(), payload)
+            .ok()
+            .map(Zeroizing::new)
     }
 
     fn cipher(&self) -> Aes256Gcm {

@@ -144,33 +144,54 @@ pub struct Prompt {
 impl Page {
     pub fn read(tab_id: u32, mut survey: Survey) -> Self {
         survey.frames.sort_by_key(|frame| frame.frame_id);
-        let embedders: Vec<_> =
-            survey.frames.iter().map(|frame| foreign_embedder(frame, &survey.frames)).collect();
-        let frames = survey.frames.into_iter().zip(embedders).map(|(frame, embedder)| {
-            let url = PageUrl::parse(&frame.url).filter(|url| Some(url.origin()) == frame.origin);
-            let look = frame.look.and_then(|json| serde_json::from_str(&json).ok());
-            let Look { description, partial, encodings, activity } = look.unwrap_or_default();
-            let forms = classify::classify(&description);
-            Frame {
-                id: frame.frame_id,
-                parent_id: frame.parent_frame_id.try_into().ok(),
-                document_id: frame.document_id,
-                url,
-                embedder,
-                description,
-                forms,
-                activity: activity.unwrap_or_default(),
-                partial,
-                encodings,
-                challenge: OnceCell::new(),
-            }
-        });
-        Self { tab_id, loading: survey.loading, frames: frames.collect() }
+        let embedders: Vec<_> = survey
+            .frames
+            .iter()
+            .map(|frame| foreign_embedder(frame, &survey.frames))
+            .collect();
+        let frames = survey
+            .frames
+            .into_iter()
+            .zip(embedders)
+            .map(|(frame, embedder)| {
+                let url =
+                    PageUrl::parse(&frame.url).filter(|url| Some(url.origin()) == frame.origin);
+                let look = frame.look.and_then(|json| serde_json::from_str(&json).ok());
+                let Look {
+                    description,
+                    partial,
+                    encodings,
+                    activity,
+                } = look.unwrap_or_default();
+                let forms = classify::classify(&description);
+                Frame {
+                    id: frame.frame_id,
+                    parent_id: frame.parent_frame_id.try_into().ok(),
+                    document_id: frame.document_id,
+                    url,
+                    embedder,
+                    description,
+                    forms,
+                    activity: activity.unwrap_or_default(),
+                    partial,
+                    encodings,
+                    challenge: OnceCell::new(),
+                }
+            });
+        Self {
+            tab_id,
+            loading: survey.loading,
+            frames: frames.collect(),
+        }
     }
 
     /// The top frame's address. Without one, nothing in the tab is read or filled.
     pub fn url(&self) -> Result<&PageUrl> {
-        let top = self.frames.first().filter(|frame| frame.id == 0).ok_or_else(unreadable)?;
+        let top = self
+            .frames
+            .first()
+            .filter(|frame| frame.id == 0)
+            .ok_or_else(unreadable)?;
         if top.description.too_large {
             return Err(Code::TooLarge.because(
                 "The page has too many elements to examine. Open the site's own sign-in page.",
@@ -180,7 +201,9 @@ impl Page {
     }
 
     pub fn frame(&self, document_id: &str) -> Option<&Frame> {
-        self.frames.iter().find(|frame| frame.document_id == document_id)
+        self.frames
+            .iter()
+            .find(|frame| frame.document_id == document_id)
     }
 
     /// The frame, then each frame around it. It ends early if one of them was not surveyed.
@@ -196,14 +219,18 @@ impl Page {
     pub fn challenges(&self) -> impl Iterator<Item = Challenge> {
         let frames = self.frames.iter();
         frames.filter_map(|frame| {
-            *frame.challenge.get_or_init(|| classify::challenge(&frame.description))
+            *frame
+                .challenge
+                .get_or_init(|| classify::challenge(&frame.description))
         })
     }
 
     /// Whether a glance left out anything that a sign-in could need. Only a whole form rules that out.
     pub fn needs_full_look(&self) -> bool {
         let is_whole = |frame: &Frame| matches!(frame.sign_in_form(), Some((Step::Credentials, _)));
-        self.frames.iter().any(|frame| frame.partial && !is_whole(frame))
+        self.frames
+            .iter()
+            .any(|frame| frame.partial && !is_whole(frame))
     }
 
     pub fn detection(&self) -> Result<Detection> {
@@ -230,17 +257,27 @@ impl Page {
 impl Frame {
     /// The one form that a sign-in would fill here.
     pub fn sign_in_form(&self) -> Option<(Step, &Form)> {
-        let steps = self.forms.iter().filter_map(|form| Some((Step::of(form)?, form)));
+        let steps = self
+            .forms
+            .iter()
+            .filter_map(|form| Some((Step::of(form)?, form)));
         steps.min_by_key(|(step, _)| *step)
     }
 
     fn has_unanswered_captcha(&self, form: &Form) -> bool {
         let owner = form.fields.first().and_then(|field| field.description.form);
-        let has_role = |handle| form.fields.iter().any(|field| field.description.handle == handle);
+        let has_role = |handle| {
+            form.fields
+                .iter()
+                .any(|field| field.description.handle == handle)
+        };
         let fields = self.description.fields.iter();
         let rest = fields
             .filter(|field| field.form == owner && !field.has_value && !has_role(field.handle));
-        let rest = PageDescription { fields: rest.cloned().collect(), ..Default::default() };
+        let rest = PageDescription {
+            fields: rest.cloned().collect(),
+            ..Default::default()
+        };
         !rest.fields.is_empty() && classify::challenge(&rest).is_some()
     }
 
@@ -248,9 +285,13 @@ impl Frame {
         let (step, form) = self.sign_in_form()?;
         let username = visible(form, Role::Username).next();
         let code = visible(form, Role::Totp).next();
-        let password = visible(form, Role::Password).next().map(|field| &field.description);
+        let password = visible(form, Role::Password)
+            .next()
+            .map(|field| &field.description);
         let encoding = password.and_then(|password| {
-            self.encodings.iter().find(|(handle, _)| *handle == password.handle)
+            self.encodings
+                .iter()
+                .find(|(handle, _)| *handle == password.handle)
         });
         let roles = [Role::Username, Role::Password, Role::Totp].into_iter();
         Some(Prompt {
@@ -303,7 +344,9 @@ impl Step {
 
 /// The fields of one role that a person could see.
 pub fn visible(form: &Form, role: Role) -> impl Iterator<Item = &Field> {
-    form.fields.iter().filter(move |field| field.role == role && field.description.visible)
+    form.fields
+        .iter()
+        .filter(move |field| field.role == role && field.description.visible)
 }
 
 pub fn unreadable() -> Error {
@@ -321,16 +364,23 @@ pub fn no_form(url: &PageUrl) -> Error {
 }
 
 fn says_optional(field: &Field) -> bool {
-    let words = format!("{} {}", field.description.label, field.description.placeholder);
+    let words = format!(
+        "{} {}",
+        field.description.label, field.description.placeholder
+    );
     classify::mentions(&words.to_lowercase(), OPTIONAL)
 }
 
 fn foreign_embedder(frame: &FrameSurvey, frames: &[FrameSurvey]) -> Option<PageUrl> {
     let parent = |child: &FrameSurvey| {
-        frames.iter().find(|other| i64::from(other.frame_id) == i64::from(child.parent_frame_id))
+        frames
+            .iter()
+            .find(|other| i64::from(other.frame_id) == i64::from(child.parent_frame_id))
     };
     let (nearest, url) = (parent(frame)?, PageUrl::parse(&frame.url)?);
     let ancestors = std::iter::successors(Some(nearest), |child| parent(child)).take(frames.len());
     let addresses = ancestors.filter_map(|ancestor| PageUrl::parse(&ancestor.url));
-    addresses.filter(|ancestor| !ancestor.shares_owner_with(&url)).last()
+    addresses
+        .filter(|ancestor| !ancestor.shares_owner_with(&url))
+        .last()
 }

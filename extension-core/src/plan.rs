@@ -91,8 +91,15 @@ impl<'a> MatchedFrame<'a> {
 
     fn check(frame: &'a Frame, uris: &[Uri]) -> Option<Result<Self>> {
         let (step, form) = frame.sign_in_form()?;
-        let Some(url) = &frame.url else { return Some(Err(page::unreadable())) };
-        Some(uri::require_match(uris, url).map(|()| Self { frame, url, step, form }))
+        let Some(url) = &frame.url else {
+            return Some(Err(page::unreadable()));
+        };
+        Some(uri::require_match(uris, url).map(|()| Self {
+            frame,
+            url,
+            step,
+            form,
+        }))
     }
 
     pub fn frame(&self) -> &'a Frame {
@@ -123,7 +130,10 @@ impl<'a> MatchedFrame<'a> {
             }
         }
         if let Some(field) = visible(self.form, Role::Password).next() {
-            writes.push(write(field, values.password.as_ref().ok_or(no_value(Role::Password))?)?);
+            writes.push(write(
+                field,
+                values.password.as_ref().ok_or(no_value(Role::Password))?,
+            )?);
         }
         match values.code.as_ref().filter(|_| self.takes(Role::Totp)) {
             Some(code) => {
@@ -133,12 +143,19 @@ impl<'a> MatchedFrame<'a> {
             None if self.step.needs_code(self.form) => return Err(no_value(Role::Totp)),
             None => {}
         }
-        Ok(Plan { writes, way: self.ways().next().filter(|_| submit) })
+        Ok(Plan {
+            writes,
+            way: self.ways().next().filter(|_| submit),
+        })
     }
 
     /// The ways to send the form, in the order that they are tried.
     pub fn ways(&self) -> impl Iterator<Item = Way> + use<> {
-        self.form.submit.map(Way::Button).into_iter().chain([Way::Form, Way::Enter])
+        self.form
+            .submit
+            .map(Way::Button)
+            .into_iter()
+            .chain([Way::Form, Way::Enter])
     }
 }
 
@@ -159,11 +176,26 @@ fn code_writes(boxes: &[&Field], code: &Secret) -> Result<Vec<Write>, Failure> {
         Some(room) if boxes.len() != length => room as usize,
         _ => 1,
     };
-    if boxes.iter().map(|field| room(field)).fold(0, usize::saturating_add) != length {
-        return Err(Failure { role: Role::Totp, reason: Reason::WrongLength });
+    if boxes
+        .iter()
+        .map(|field| room(field))
+        .fold(0, usize::saturating_add)
+        != length
+    {
+        return Err(Failure {
+            role: Role::Totp,
+            reason: Reason::WrongLength,
+        });
     }
     let part = |field: &&Field| {
-        write(field, &characters.by_ref().take(room(field)).collect::<String>().into())
+        write(
+            field,
+            &characters
+                .by_ref()
+                .take(room(field))
+                .collect::<String>()
+                .into(),
+        )
     };
     boxes.iter().map(part).collect()
 }
@@ -171,12 +203,26 @@ fn code_writes(boxes: &[&Field], code: &Secret) -> Result<Vec<Write>, Failure> {
 fn write(field: &Field, value: &Secret) -> Result<Write, Failure> {
     // HTML counts `maxlength` in UTF-16 code units.
     let length = value.expose().encode_utf16().count();
-    if field.description.max_length.is_some_and(|limit| length > limit as usize) {
-        return Err(Failure { role: field.role, reason: Reason::TooLong });
+    if field
+        .description
+        .max_length
+        .is_some_and(|limit| length > limit as usize)
+    {
+        return Err(Failure {
+            role: field.role,
+            reason: Reason::TooLong,
+        });
     }
-    Ok(Write { handle: field.description.handle, role: field.role, value: value.clone() })
+    Ok(Write {
+        handle: field.description.handle,
+        role: field.role,
+        value: value.clone(),
+    })
 }
 
 fn no_value(role: Role) -> Failure {
-    Failure { role, reason: Reason::NoValue }
+    Failure {
+        role,
+        reason: Reason::NoValue,
+    }
 }

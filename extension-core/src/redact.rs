@@ -66,18 +66,24 @@ pub fn is_readable(field: &Field) -> bool {
 
 /// The fields of the wanted forms whose values may be asked for, by document.
 pub fn readable(page: &Page, is_wanted: fn(&Form) -> bool) -> Vec<(String, Vec<Handle>)> {
-    let by_frame = page.frames.iter().filter(|frame| frame.url.is_some()).filter_map(|frame| {
-        let forms = frame.forms.iter().filter(|form| is_wanted(form));
-        let fields = forms.flat_map(|form| &form.fields);
-        let wanted = fields.filter(|field| field.description.has_value && is_readable(field));
-        let handles: Vec<_> = wanted.map(|field| field.description.handle).collect();
-        (!handles.is_empty()).then(|| (frame.document_id.clone(), handles))
-    });
+    let by_frame = page
+        .frames
+        .iter()
+        .filter(|frame| frame.url.is_some())
+        .filter_map(|frame| {
+            let forms = frame.forms.iter().filter(|form| is_wanted(form));
+            let fields = forms.flat_map(|form| &form.fields);
+            let wanted = fields.filter(|field| field.description.has_value && is_readable(field));
+            let handles: Vec<_> = wanted.map(|field| field.description.handle).collect();
+            (!handles.is_empty()).then(|| (frame.document_id.clone(), handles))
+        });
     by_frame.collect()
 }
 
 pub fn values(read: Vec<(String, Vec<(Handle, String)>)>) -> Values {
-    read.into_iter().map(|(id, pairs)| (id, pairs.into_iter().collect())).collect()
+    read.into_iter()
+        .map(|(id, pairs)| (id, pairs.into_iter().collect()))
+        .collect()
 }
 
 /// The page's wanted forms. Frames with no readable address are left out.
@@ -91,18 +97,34 @@ pub fn listing(
     for frame in &page.frames {
         let Some(address) = &frame.url else { continue };
         for form in frame.forms.iter().filter(|form| is_wanted(form)) {
-            let fields = form.fields.iter().map(|field| listed(frame, field, values)).collect();
-            forms.push(ListedForm { kind: form.kind, url: url(address.as_str()), fields });
+            let fields = form
+                .fields
+                .iter()
+                .map(|field| listed(frame, field, values))
+                .collect();
+            forms.push(ListedForm {
+                kind: form.kind,
+                url: url(address.as_str()),
+                fields,
+            });
         }
     }
-    Listing { tab_id: page.tab_id, url: url(top.as_str()), forms, untrusted: UNTRUSTED.to_owned() }
+    Listing {
+        tab_id: page.tab_id,
+        url: url(top.as_str()),
+        forms,
+        untrusted: UNTRUSTED.to_owned(),
+    }
 }
 
 /// An address without credentials, query or fragment. Of one that is not http(s), only the scheme.
 pub fn url(text: &str) -> String {
     match PageUrl::parse(text) {
         Some(url) => capped(url.as_str(), MAX_URL),
-        None => format!("{}:", capped(text.split(':').next().unwrap_or_default(), 20)),
+        None => format!(
+            "{}:",
+            capped(text.split(':').next().unwrap_or_default(), 20)
+        ),
     }
 }
 
@@ -116,7 +138,9 @@ pub fn hint(username: &str) -> String {
         _ => (2, 2),
     };
     let shown = characters[..head].iter().chain(&['•'; 3]);
-    shown.chain(&characters[characters.len() - tail..]).collect()
+    shown
+        .chain(&characters[characters.len() - tail..])
+        .collect()
 }
 
 /// Text from a page or an agent on one line, without characters that steer a terminal or reorder
@@ -124,12 +148,17 @@ pub fn hint(username: &str) -> String {
 pub fn capped(text: &str, limit: usize) -> String {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().take(limit).map(|c| if steers(c) { ' ' } else { c }).collect()
+    text.chars()
+        .take(limit)
+        .map(|c| if steers(c) { ' ' } else { c })
+        .collect()
 }
 
 fn listed(frame: &Frame, field: &Field, values: &Values) -> ListedField {
     let description = &field.description;
-    let value = values.get(&frame.document_id).and_then(|values| values.get(&description.handle));
+    let value = values
+        .get(&frame.document_id)
+        .and_then(|values| values.get(&description.handle));
     ListedField {
         role: field.role,
         section: field.section,

@@ -24,5 +24,8 @@ fn scope(access: Access) -> Option<&'static str> {
 /// Every value of a plain enum. Its TypeScript type already lists them, as JSON strings.
 fn words<T: TS>() -> Vec<Value> {
     let union = T::inline(&Config::default());
-    union.split(" | ").map(|word| word.parse().expect("the enum holds no data")).collect()
+    union
+        .split(" | ")
+        .map(|word| word.parse().expect("the enum holds no data"))
+        .collect()
 }

@@ -42,7 +42,9 @@ impl Windows {
         if age < -FRESH_FOR {
             return Err(Replay::Future);
         }
-        let Err(place) = self.ids.binary_search(&id) else { return Err(Replay::RepeatedId) };
+        let Err(place) = self.ids.binary_search(&id) else {
+            return Err(Replay::RepeatedId);
+        };
         if self.nonces.contains(&nonce) {
             return Err(Replay::RepeatedNonce);
         }

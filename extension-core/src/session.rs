@@ -91,7 +91,9 @@ impl Session {
             Event::Opened => self.greet(),
             Event::Received { frame } => {
                 if let Err(refusal) = self.receive(&frame, now) {
-                    self.effects.push(Effect::Warn { text: refusal.to_string() });
+                    self.effects.push(Effect::Warn {
+                        text: refusal.to_string(),
+                    });
                     self.reconnect_later();
                 }
             }
@@ -111,7 +113,10 @@ impl Session {
 
     pub fn status(&self) -> Status {
         Status {
-            browser_id: self.credentials.as_ref().map(|credentials| credentials.browser_id.clone()),
+            browser_id: self
+                .credentials
+                .as_ref()
+                .map(|credentials| credentials.browser_id.clone()),
             connected: matches!(self.link, Link::Up(_)),
             waiting: self.waiting.clone(),
         }
@@ -133,7 +138,9 @@ impl Session {
 
     fn connect(&mut self, now: Millis) {
         if let (Some(credentials), Link::Down) = (&self.credentials, &self.link) {
-            self.effects.push(Effect::Connect { browser_id: credentials.browser_id.clone() });
+            self.effects.push(Effect::Connect {
+                browser_id: credentials.browser_id.clone(),
+            });
             self.link = Link::Connecting;
             self.heard = now;
         }
@@ -142,7 +149,9 @@ impl Session {
     fn greet(&mut self) {
         if let (Some(credentials), Link::Connecting) = (&self.credentials, &self.link) {
             let handshake = Handshake::start(&credentials.secret);
-            self.effects.push(Effect::Send { frame: handshake.hello().to_vec() });
+            self.effects.push(Effect::Send {
+                frame: handshake.hello().to_vec(),
+            });
             self.link = Link::Greeting(handshake);
         }
     }
@@ -152,13 +161,17 @@ impl Session {
         self.show(Waiting::default());
         self.shared.tokens.clear();
         self.shared.cards.clear();
-        self.calls.values_mut().for_each(|pending| pending.reply_to = None);
+        self.calls
+            .values_mut()
+            .for_each(|pending| pending.reply_to = None);
         self.effects.push(Effect::Disconnect);
     }
 
     fn reconnect_later(&mut self) {
         self.disconnect();
-        self.effects.push(Effect::Retry { after_ms: self.retry_after });
+        self.effects.push(Effect::Retry {
+            after_ms: self.retry_after,
+        });
         self.retry_after = LONGEST_RETRY.min(self.retry_after * 2);
     }
 
@@ -187,10 +200,16 @@ impl Session {
                 ToExtension::Pong => {}
                 ToExtension::Waiting(waiting) => self.show(waiting),
                 ToExtension::Decided { id, error } => {
-                    self.effects
-                        .push(Effect::Decided { id, error: error.map(|error| error.message) });
+                    self.effects.push(Effect::Decided {
+                        id,
+                        error: error.map(|error| error.message),
+                    });
                 }
-                ToExtension::Call { id, tool, arguments } => {
+                ToExtension::Call {
+                    id,
+                    tool,
+                    arguments,
+                } => {
                     let progress = self.begin(&tool, arguments, now);
                     self.advance(Some(id), progress, now);
                 }
@@ -203,8 +222,12 @@ impl Session {
     fn show(&mut self, waiting: Waiting) {
         if waiting != self.waiting {
             let mut arrived = waiting.requests.clone();
-            arrived
-                .retain(|request| self.waiting.requests.iter().all(|known| known.id != request.id));
+            arrived.retain(|request| {
+                self.waiting
+                    .requests
+                    .iter()
+                    .all(|known| known.id != request.id)
+            });
             self.effects.push(Effect::Changed { arrived });
             self.waiting = waiting;
         }
@@ -230,8 +253,12 @@ impl Session {
         let result = match progress {
             Ok(Progress::Ask(question, routine)) => {
                 self.next_call = self.next_call.wrapping_add(1);
-                self.calls.insert(self.next_call, Pending { routine, reply_to });
-                self.effects.push(Effect::Ask { call: self.next_call, question });
+                self.calls
+                    .insert(self.next_call, Pending { routine, reply_to });
+                self.effects.push(Effect::Ask {
+                    call: self.next_call,
+                    question,
+                });
                 return;
             }
             Ok(Progress::Done(value)) if value.to_string().len() > MAX_FRAME_BYTES / 2 => {
@@ -248,7 +275,9 @@ impl Session {
 
     fn send(&mut self, message: &ToRelay, now: Millis) {
         if let Link::Up(channel) = &mut self.link {
-            self.effects.push(Effect::Send { frame: channel.seal_message(message, now) });
+            self.effects.push(Effect::Send {
+                frame: channel.seal_message(message, now),
+            });
         }
     }
 }

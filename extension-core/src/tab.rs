@@ -22,7 +22,9 @@ pub struct Tab {
 
 /// The tab's id. Every part of the choice must fit it, and it must be the only tab that fits.
 pub fn choose(tabs: &[Tab], choice: &TabChoice) -> Result<u32> {
-    let by_id = tabs.iter().filter(|tab| choice.tab_id.is_none_or(|id| id == tab.id));
+    let by_id = tabs
+        .iter()
+        .filter(|tab| choice.tab_id.is_none_or(|id| id == tab.id));
     let found: Vec<_> = match (&choice.url, choice.tab_id) {
         (Some(url), _) => closest(by_id, url),
         (None, Some(_)) => by_id.collect(),
@@ -51,21 +53,25 @@ fn closest<'a>(tabs: impl Iterator<Item = &'a Tab> + Clone, url: &str) -> Vec<&'
         .filter(|tab| wanted.as_ref().is_some_and(|url| url.as_str() == tab.url))
         .collect();
     match PageUrl::parse(url) {
-        Some(page) if exact.is_empty() => {
-            tabs.filter(|tab| PageUrl::parse(&tab.url).as_ref() == Some(&page)).collect()
-        }
+        Some(page) if exact.is_empty() => tabs
+            .filter(|tab| PageUrl::parse(&tab.url).as_ref() == Some(&page))
+            .collect(),
         _ => exact,
     }
 }
 
 fn candidates(tabs: &[&Tab]) -> Vec<Value> {
     let listed = tabs.iter().take(MAX_CANDIDATES);
-    listed.map(|tab| json!({ "tabId": tab.id, "url": redact::url(&tab.url) })).collect()
+    listed
+        .map(|tab| json!({ "tabId": tab.id, "url": redact::url(&tab.url) }))
+        .collect()
 }
 
 /// These tabs were not asked about, so even their paths stay private.
 fn origins(tabs: &[Tab]) -> Vec<Value> {
-    let pages = tabs.iter().filter_map(|tab| Some((tab.id, PageUrl::parse(&tab.url)?)));
+    let pages = tabs
+        .iter()
+        .filter_map(|tab| Some((tab.id, PageUrl::parse(&tab.url)?)));
     pages
         .take(MAX_CANDIDATES)
         .map(|(id, url)| json!({ "tabId": id, "origin": url.origin() }))

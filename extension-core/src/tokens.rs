@@ -30,12 +30,20 @@ impl<T> TokenStore<T> {
     }
 
     pub fn lasting(lifetime: Millis, capacity: usize) -> Self {
-        Self { entries: HashMap::new(), capacity, lifetime }
+        Self {
+            entries: HashMap::new(),
+            capacity,
+            lifetime,
+        }
     }
 
     pub fn store(&mut self, token: &Secret, value: T, now: Millis) -> Result<()> {
         let hash = hash(token);
-        if self.entries.get(&hash).is_some_and(|entry| entry.is_live(now)) {
+        if self
+            .entries
+            .get(&hash)
+            .is_some_and(|entry| entry.is_live(now))
+        {
             return Err(Code::Conflict.because("That token is in use. Choose a new one."));
         }
         if self.entries.len() >= self.capacity {
@@ -45,7 +53,13 @@ impl<T> TokenStore<T> {
                 self.lifetime / 1000
             )));
         }
-        self.entries.insert(hash, Entry { value, live: now..now + self.lifetime });
+        self.entries.insert(
+            hash,
+            Entry {
+                value,
+                live: now..now + self.lifetime,
+            },
+        );
         Ok(())
     }
 

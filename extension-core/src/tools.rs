@@ -84,7 +84,10 @@ impl Name {
     }
 
     pub fn tool(self) -> &'static Tool {
-        TOOLS.iter().find(|tool| tool.name == self).expect("every name has a row in the table")
+        TOOLS
+            .iter()
+            .find(|tool| tool.name == self)
+            .expect("every name has a row in the table")
     }
 }
 
@@ -98,5 +101,8 @@ pub fn typed<T: DeserializeOwned>(checked: Value) -> Result<T> {
 
 /// The name that a unit variant has on the wire, for use in a sentence.
 pub fn word(variant: impl Serialize) -> String {
-    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+    serde_json::json!(variant)
+        .as_str()
+        .unwrap_or_default()
+        .to_owned()
 }

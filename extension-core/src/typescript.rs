@@ -18,7 +18,11 @@ impl Declarations {
     pub fn assert_matches(&self, path: &str) {
         let mut text =
             "// Generated from Rust by `UPDATE_TYPES=1 cargo test --test types`.\n".to_owned();
-        text.extend(self.0.values().map(|declaration| format!("\nexport {declaration}\n")));
+        text.extend(
+            self.0
+                .values()
+                .map(|declaration| format!("\nexport {declaration}\n")),
+        );
         crate::generated::assert_current(path, &text);
     }
 }

@@ -24,8 +24,9 @@ pub struct PageUrl(Url);
 
 impl PageUrl {
     pub fn parse(text: &str) -> Option<Self> {
-        let mut url =
-            Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let mut url = Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))?;
         url.set_username("").ok()?;
         url.set_password(None).ok()?;
         url.set_query(None);
@@ -172,7 +173,10 @@ impl Uri {
             Strategy::Never => Matcher::Never,
             Strategy::Regex => {
                 let (pattern, saved) = Pattern::parse(text.trim())?;
-                return Ok(Self { saved, matcher: Matcher::Regex(pattern) });
+                return Ok(Self {
+                    saved,
+                    matcher: Matcher::Regex(pattern),
+                });
             }
         };
         let saved = PageUrl::parse_typed(text).filter(|url| !url.host().contains('*'));
@@ -231,7 +235,10 @@ impl From<Uri> for UriText {
             Matcher::Regex(pattern) => pattern.as_str(),
             _ => uri.saved.as_str(),
         };
-        Self { uri: text.to_owned(), strategy: uri.strategy() }
+        Self {
+            uri: text.to_owned(),
+            strategy: uri.strategy(),
+        }
     }
 }
 

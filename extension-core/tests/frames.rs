@@ -41,16 +41,25 @@ fn a_change_to_any_bit_or_the_length_is_refused() {
     for length in 0..frame.len() {
         assert_eq!(extension.open(&frame[..length], 0), Err(Refusal::Signature));
     }
-    assert!(extension.open(&frame, 0).is_ok(), "forgeries must not use up the real frame");
+    assert!(
+        extension.open(&frame, 0).is_ok(),
+        "forgeries must not use up the real frame"
+    );
 }
 
 #[test]
 fn stale_and_future_frames_are_refused() {
     let (mut extension, mut relay) = connect(0, 0);
     assert!(extension.open(&relay.seal(b"", 0), 30_000).is_ok());
-    assert_eq!(extension.open(&relay.seal(b"", 0), 30_001), Err(Replay::Stale.into()));
+    assert_eq!(
+        extension.open(&relay.seal(b"", 0), 30_001),
+        Err(Replay::Stale.into())
+    );
     assert!(extension.open(&relay.seal(b"", 30_000), 0).is_ok());
-    assert_eq!(extension.open(&relay.seal(b"", 30_001), 0), Err(Replay::Future.into()));
+    assert_eq!(
+        extension.open(&relay.seal(b"", 30_001), 0),
+        Err(Replay::Future.into())
+    );
 }
 
 #[test]
@@ -80,16 +89,31 @@ fn a_recorded_connection_cannot_be_played_to_either_end() {
     let mut extension = handshake.finish(&answer, 0).unwrap();
 
     let (mut later_relay, _) = Channel::accept(&secret(), handshake.hello(), 0).unwrap();
-    assert_eq!(later_relay.open(&extension.seal(b"", 0), 0), Err(Refusal::Signature));
-    assert_eq!(Handshake::start(&secret()).finish(&answer, 0).err(), Some(Refusal::Signature));
-    assert_eq!(connect(0, 0).0.open(&relay.seal(b"", 0), 0), Err(Refusal::Signature));
+    assert_eq!(
+        later_relay.open(&extension.seal(b"", 0), 0),
+        Err(Refusal::Signature)
+    );
+    assert_eq!(
+        Handshake::start(&secret()).finish(&answer, 0).err(),
+        Some(Refusal::Signature)
+    );
+    assert_eq!(
+        connect(0, 0).0.open(&relay.seal(b"", 0), 0),
+        Err(Refusal::Signature)
+    );
 }
 
 #[test]
 fn a_handshake_needs_the_secret_and_is_not_its_own_answer() {
     let handshake = Handshake::start(&"another secret".into());
-    assert_eq!(Channel::accept(&secret(), handshake.hello(), 0).err(), Some(Refusal::Signature));
-    assert_eq!(handshake.finish(handshake.hello(), 0).err(), Some(Refusal::Signature));
+    assert_eq!(
+        Channel::accept(&secret(), handshake.hello(), 0).err(),
+        Some(Refusal::Signature)
+    );
+    assert_eq!(
+        handshake.finish(handshake.hello(), 0).err(),
+        Some(Refusal::Signature)
+    );
 }
 
 proptest! {

@@ -15,25 +15,37 @@ const CREDIT: &str = "// The Public Suffix List, from https://publicsuffix.org/l
 ";
 
 fn rules() -> Vec<String> {
-    let metadata =
-        Command::new(env!("CARGO")).args(["metadata", "--locked", "--format-version=1"]).output();
+    let metadata = Command::new(env!("CARGO"))
+        .args(["metadata", "--locked", "--format-version=1"])
+        .output();
     let metadata: Value = serde_json::from_slice(&metadata.unwrap().stdout).unwrap();
-    let psl =
-        metadata["packages"].as_array().unwrap().iter().find(|it| it["name"] == "psl").unwrap();
+    let psl = metadata["packages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|it| it["name"] == "psl")
+        .unwrap();
     let list = Path::new(psl["manifest_path"].as_str().unwrap()).with_file_name("data/rules.txt");
     let in_punycode = |rule: &str| {
         let (prefix, name) =
             rule.split_at(rule.len() - rule.trim_start_matches(['!', '*', '.']).len());
         format!("{prefix}{}", url::Host::parse(name).unwrap())
     };
-    let mut rules: Vec<_> = fs::read_to_string(list).unwrap().lines().map(in_punycode).collect();
+    let mut rules: Vec<_> = fs::read_to_string(list)
+        .unwrap()
+        .lines()
+        .map(in_punycode)
+        .collect();
     rules.sort();
     rules
 }
 
 #[test]
 fn the_list_is_current_and_every_rule_reads_as_psl_reads_it() {
-    let (rules, path) = (rules(), concat!(env!("CARGO_MANIFEST_DIR"), "/src/uri/suffixes.txt"));
+    let (rules, path) = (
+        rules(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/src/uri/suffixes.txt"),
+    );
     let list = format!("{CREDIT}{}\n", rules.join("\n"));
     if env::var_os("UPDATE_TYPES").is_some() {
         return fs::write(path, list).unwrap();

@@ -16,16 +16,25 @@ fn holding_one() -> TokenStore<&'static str> {
 #[test]
 fn a_token_is_consumed_once() {
     let mut store = holding_one();
-    assert_eq!(store.consume(&"other".into(), 1_000).unwrap_err().code, Code::InvalidToken);
+    assert_eq!(
+        store.consume(&"other".into(), 1_000).unwrap_err().code,
+        Code::InvalidToken
+    );
     assert_eq!(store.consume(&"token".into(), 30_999), Ok("value"));
-    assert_eq!(store.consume(&"token".into(), 30_999).unwrap_err().code, Code::InvalidToken);
+    assert_eq!(
+        store.consume(&"token".into(), 30_999).unwrap_err().code,
+        Code::InvalidToken
+    );
 }
 
 #[test]
 fn a_token_gives_nothing_after_30_seconds_or_once_the_clock_is_set_back() {
     for now in [31_000, 999] {
         assert_eq!(
-            holding_one().consume(&"token".into(), now).unwrap_err().code,
+            holding_one()
+                .consume(&"token".into(), now)
+                .unwrap_err()
+                .code,
             Code::InvalidToken
         );
     }
@@ -44,8 +53,20 @@ fn a_sweep_drops_expired_values_only() {
 #[test]
 fn a_live_token_is_not_replaced_and_a_full_store_refuses() {
     let mut store = holding_one();
-    assert_eq!(store.store(&"token".into(), "other", 1_000).unwrap_err().code, Code::Conflict);
+    assert_eq!(
+        store
+            .store(&"token".into(), "other", 1_000)
+            .unwrap_err()
+            .code,
+        Code::Conflict
+    );
     store.store(&"second".into(), "other", 1_000).unwrap();
-    assert_eq!(store.store(&"third".into(), "other", 1_000).unwrap_err().code, Code::RateLimited);
+    assert_eq!(
+        store
+            .store(&"third".into(), "other", 1_000)
+            .unwrap_err()
+            .code,
+        Code::RateLimited
+    );
     assert_eq!(store.consume(&"token".into(), 1_000), Ok("value"));
 }

@@ -9,7 +9,15 @@ use serde_json::{Value, json};
 #[test]
 fn exactly_twelve_tools_cross_the_bridge() {
     assert_eq!(TOOLS.iter().filter(|tool| tool.bridged).count(), 12);
-    for name in ["click", "navigate", "type", "evaluate", "screenshot", "Fill_Login", ""] {
+    for name in [
+        "click",
+        "navigate",
+        "type",
+        "evaluate",
+        "screenshot",
+        "Fill_Login",
+        "",
+    ] {
         assert_eq!(Tool::named(name).err().unwrap().code, Code::UnknownTool);
     }
 }
@@ -30,9 +38,21 @@ fn a_refusal_names_the_path_and_not_the_value() {
             json!({ "addressData": { "profile": { "extra": "hunter2" } } }),
             "args.addressData.profile.extra",
         ),
-        (Name::FillAddress, json!({ "addressData": {} }), "args.addressData.profile"),
-        (Name::FillAddress, json!({ "addressType": "hunter2" }), "args.addressType"),
-        (Name::FillLogin, json!({ "submit": "hunter2" }), "args.submit"),
+        (
+            Name::FillAddress,
+            json!({ "addressData": {} }),
+            "args.addressData.profile",
+        ),
+        (
+            Name::FillAddress,
+            json!({ "addressType": "hunter2" }),
+            "args.addressType",
+        ),
+        (
+            Name::FillLogin,
+            json!({ "submit": "hunter2" }),
+            "args.submit",
+        ),
         (Name::FillLogin, json!({ "hunter2": true }), "args.?"),
         (Name::FillLogin, json!({ "tabId": -1 }), "args.tabId"),
         (Name::FillLogin, json!({ "tabId": 1.5 }), "args.tabId"),
@@ -43,16 +63,30 @@ fn a_refusal_names_the_path_and_not_the_value() {
             stored(json!([{ "uri": "a" }, { "uri": 2 }])),
             "args.uris[1].uri",
         ),
-        (Name::StoreVaultCredential, stored(json!(vec![json!({ "uri": "a" }); 101])), "args.uris"),
+        (
+            Name::StoreVaultCredential,
+            stored(json!(vec![json!({ "uri": "a" }); 101])),
+            "args.uris",
+        ),
     ] {
         let error = name.tool().check(&arguments).unwrap_err();
-        assert_eq!((error.code, &error.details["path"]), (Code::InvalidArguments, &json!(path)));
+        assert_eq!(
+            (error.code, &error.details["path"]),
+            (Code::InvalidArguments, &json!(path))
+        );
         assert!(!json!(error).to_string().contains("hunter2"), "{error}");
     }
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
-    let key = prop::sample::select(vec!["url", "tabId", "submit", "task", "vaultToken", "other"]);
+    let key = prop::sample::select(vec![
+        "url",
+        "tabId",
+        "submit",
+        "task",
+        "vaultToken",
+        "other",
+    ]);
     let leaf = prop_oneof![
         Just(Value::Null),
         any::<bool>().prop_map(Value::from),

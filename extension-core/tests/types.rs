@@ -8,9 +8,15 @@ use extension_core::typescript::Declarations;
 
 #[test]
 fn the_typescript_types_are_current() {
-    let all =
-        Declarations::default().with::<Event>().with::<Effect>().with::<Status>().with::<Look>();
-    all.assert_matches(concat!(env!("CARGO_MANIFEST_DIR"), "/../extension/src/types.ts"));
+    let all = Declarations::default()
+        .with::<Event>()
+        .with::<Effect>()
+        .with::<Status>()
+        .with::<Look>();
+    all.assert_matches(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../extension/src/types.ts"
+    ));
 }
 
 #[test]
@@ -23,9 +29,10 @@ fn the_openapi_document_is_current() {
 fn the_tool_reference_is_current() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/tools.md");
     let mut page = std::fs::read_to_string(path).unwrap();
-    for (name, text) in
-        [("tools", reference::tool_sections()), ("errors", reference::error_table())]
-    {
+    for (name, text) in [
+        ("tools", reference::tool_sections()),
+        ("errors", reference::error_table()),
+    ] {
         let opening = format!("<!-- generated: {name} -->");
         let start = page.find(&opening).unwrap() + opening.len();
         let length = page[start..].find("<!-- end -->").unwrap();

@@ -8,16 +8,24 @@ use proptest::test_runner::RngSeed;
 use proptest::{prop_assert, prop_assert_eq, proptest};
 
 fn matches(saved: &str, strategy: Strategy, page: &str) -> bool {
-    Uri::parse(saved, strategy).unwrap().matches(&PageUrl::parse(page).unwrap())
+    Uri::parse(saved, strategy)
+        .unwrap()
+        .matches(&PageUrl::parse(page).unwrap())
 }
 
 #[track_caller]
 fn check(saved: &str, strategy: Strategy, matching: &[&str], others: &[&str]) {
     for page in matching {
-        assert!(matches(saved, strategy, page), "{saved} should match {page}");
+        assert!(
+            matches(saved, strategy, page),
+            "{saved} should match {page}"
+        );
     }
     for page in others {
-        assert!(!matches(saved, strategy, page), "{saved} should not match {page}");
+        assert!(
+            !matches(saved, strategy, page),
+            "{saved} should not match {page}"
+        );
     }
 }
 
@@ -41,7 +49,11 @@ fn domain_covers_the_host_and_its_subdomains() {
         "https://app.example.com",
         Strategy::Domain,
         &["https://eu.app.example.com/"],
-        &["https://example.com/", "https://blog.example.com/", "https://myapp.example.com/"],
+        &[
+            "https://example.com/",
+            "https://blog.example.com/",
+            "https://myapp.example.com/",
+        ],
     );
     check(
         "www.example.com",
@@ -65,10 +77,25 @@ fn domain_covers_the_host_and_its_subdomains() {
 
 #[test]
 fn domain_never_crosses_a_public_suffix() {
-    check("github.io", Strategy::Domain, &["https://github.io/"], &["https://someone.github.io/"]);
+    check(
+        "github.io",
+        Strategy::Domain,
+        &["https://github.io/"],
+        &["https://someone.github.io/"],
+    );
     check("co.uk", Strategy::Domain, &[], &["https://example.co.uk/"]);
-    check("www.github.io", Strategy::Domain, &[], &["https://github.io/"]);
-    check("amazonaws.com", Strategy::Domain, &[], &["https://bucket.s3.amazonaws.com/"]);
+    check(
+        "www.github.io",
+        Strategy::Domain,
+        &[],
+        &["https://github.io/"],
+    );
+    check(
+        "amazonaws.com",
+        Strategy::Domain,
+        &[],
+        &["https://bucket.s3.amazonaws.com/"],
+    );
 }
 
 #[test]
@@ -85,9 +112,22 @@ fn a_final_dot_makes_another_site_and_hides_no_public_suffix() {
         &["https://a.example.com./"],
         &["https://example.com/"],
     );
-    check("github.io.", Strategy::Domain, &[], &["https://someone.github.io./"]);
-    let domain = |host| PageUrl::parse_typed(host).unwrap().registrable_domain().map(str::to_owned);
-    assert_eq!(domain("a.example.co.uk.").as_deref(), Some("example.co.uk."));
+    check(
+        "github.io.",
+        Strategy::Domain,
+        &[],
+        &["https://someone.github.io./"],
+    );
+    let domain = |host| {
+        PageUrl::parse_typed(host)
+            .unwrap()
+            .registrable_domain()
+            .map(str::to_owned)
+    };
+    assert_eq!(
+        domain("a.example.co.uk.").as_deref(),
+        Some("example.co.uk.")
+    );
 }
 
 #[test]
@@ -103,7 +143,12 @@ fn addresses_and_single_labels_match_exactly() {
             "http://localhost:3000/",
         ],
     );
-    check("http://[::1]:3000", Strategy::Domain, &["http://[::1]:3000/"], &["http://[::1]:3001/"]);
+    check(
+        "http://[::1]:3000",
+        Strategy::Domain,
+        &["http://[::1]:3000/"],
+        &["http://[::1]:3001/"],
+    );
     check(
         "http://nas",
         Strategy::Domain,
@@ -130,8 +175,19 @@ fn host_and_starts_with_are_narrow() {
             "https://example.com/?/team/",
         ],
     );
-    check("https://example.com", Strategy::StartsWith, &[], &["https://example.com.evil.net/"]);
-    assert!(Uri::parse("https://example.com/login?tenant=ours", Strategy::StartsWith).is_err());
+    check(
+        "https://example.com",
+        Strategy::StartsWith,
+        &[],
+        &["https://example.com.evil.net/"],
+    );
+    assert!(
+        Uri::parse(
+            "https://example.com/login?tenant=ours",
+            Strategy::StartsWith
+        )
+        .is_err()
+    );
 }
 
 #[test]
@@ -139,8 +195,14 @@ fn a_pattern_stays_inside_its_own_domain() {
     check(
         r"^https://(.+\.)?example\.com/login",
         Strategy::Regex,
-        &["https://example.com/login", "https://eu.example.com/login/2"],
-        &["https://example.com/other", "https://evil.net/a.example.com/login"],
+        &[
+            "https://example.com/login",
+            "https://eu.example.com/login/2",
+        ],
+        &[
+            "https://example.com/other",
+            "https://evil.net/a.example.com/login",
+        ],
     );
     check(
         r"https://a\.example\.com/login",
@@ -157,21 +219,44 @@ fn a_pattern_stays_inside_its_own_domain() {
         &[],
         &["https://evil.net/", "http://example.com/x"],
     );
-    check(r"^https?:\/\/[^/]+\.example\.com\/", Strategy::Regex, &["http://a.example.com/"], &[]);
-    for pattern in
-        [".*", r".*example\.com", r"https://.*\.com/", r"https://(a\.com|b\.com)/", "example.com/("]
-    {
-        assert!(Uri::parse(pattern, Strategy::Regex).is_err(), "{pattern} should be refused");
+    check(
+        r"^https?:\/\/[^/]+\.example\.com\/",
+        Strategy::Regex,
+        &["http://a.example.com/"],
+        &[],
+    );
+    for pattern in [
+        ".*",
+        r".*example\.com",
+        r"https://.*\.com/",
+        r"https://(a\.com|b\.com)/",
+        "example.com/(",
+    ] {
+        assert!(
+            Uri::parse(pattern, Strategy::Regex).is_err(),
+            "{pattern} should be refused"
+        );
     }
 }
 
 #[test]
 fn never_and_no_uri_match_nothing_and_the_refusal_names_the_site() {
-    check("example.com", Strategy::Never, &[], &["https://example.com/"]);
-    let refusal =
-        require_match(&[], &PageUrl::parse("https://ex\u{430}mple.com/?q=1").unwrap()).unwrap_err();
+    check(
+        "example.com",
+        Strategy::Never,
+        &[],
+        &["https://example.com/"],
+    );
+    let refusal = require_match(
+        &[],
+        &PageUrl::parse("https://ex\u{430}mple.com/?q=1").unwrap(),
+    )
+    .unwrap_err();
     assert_eq!(refusal.code, Code::SiteMismatch);
-    assert!(refusal.message.contains("https://xn--exmple-4nf.com,"), "{refusal}");
+    assert!(
+        refusal.message.contains("https://xn--exmple-4nf.com,"),
+        "{refusal}"
+    );
 }
 
 #[test]
@@ -184,7 +269,10 @@ fn only_http_addresses_are_accepted() {
         "android://x",
         "*.example.com",
     ] {
-        assert!(Uri::parse(text, Strategy::Domain).is_err(), "{text} should be refused");
+        assert!(
+            Uri::parse(text, Strategy::Domain).is_err(),
+            "{text} should be refused"
+        );
     }
 }
 
@@ -220,10 +308,17 @@ fn matching_agrees_with_the_public_suffix_vectors() {
     for (host, expected) in cases {
         let page = PageUrl::parse_typed(host).unwrap();
         let expected = PageUrl::parse_typed(expected).filter(|_| expected != "null");
-        assert_eq!(page.registrable_domain(), expected.as_ref().map(PageUrl::host), "{host}");
+        assert_eq!(
+            page.registrable_domain(),
+            expected.as_ref().map(PageUrl::host),
+            "{host}"
+        );
         if let Some(domain) = expected {
             let (_, suffix) = domain.host().split_once('.').unwrap();
-            assert!(matches(domain.as_str(), Strategy::Domain, page.as_str()), "{host}");
+            assert!(
+                matches(domain.as_str(), Strategy::Domain, page.as_str()),
+                "{host}"
+            );
             assert!(!matches(suffix, Strategy::Domain, page.as_str()), "{host}");
         }
         count += 1;

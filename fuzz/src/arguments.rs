@@ -9,7 +9,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub fn check(input: &[u8]) -> usize {
-    let Some((name, text)) = str::from_utf8(input).ok().and_then(|it| it.split_once('\n')) else {
+    let Some((name, text)) = str::from_utf8(input)
+        .ok()
+        .and_then(|it| it.split_once('\n'))
+    else {
         return 0;
     };
     let (Ok(tool), Ok(arguments)) = (Tool::named(name), serde_json::from_str(text)) else {
@@ -28,7 +31,11 @@ pub fn check(input: &[u8]) -> usize {
 
 fn judge(kind: Kind, arguments: &Value) -> bool {
     let (verdict, schema) = (kind.check(arguments), kind.json_schema());
-    assert_eq!(verdict.is_ok(), fits(&schema, arguments), "the schema disagrees: {verdict:?}");
+    assert_eq!(
+        verdict.is_ok(),
+        fits(&schema, arguments),
+        "the schema disagrees: {verdict:?}"
+    );
     let other = with_other_values(arguments, &schema);
     assert_eq!(verdict, kind.check(&other), "the error depends on a value");
     verdict.is_ok()
@@ -38,7 +45,11 @@ fn judge(kind: Kind, arguments: &Value) -> bool {
 fn check_type(name: Name, arguments: &Value) {
     fn reads<T: DeserializeOwned>(arguments: &Value) -> bool {
         let reads = typed::<T>(arguments.clone()).is_ok();
-        assert_eq!(reads, typed::<T>(without_nulls(arguments)).is_ok(), "null is not left out");
+        assert_eq!(
+            reads,
+            typed::<T>(without_nulls(arguments)).is_ok(),
+            "null is not left out"
+        );
         reads
     }
     match name {
@@ -59,9 +70,13 @@ fn fits(schema: &Value, value: &Value) -> bool {
     match (schema["type"].as_str(), value) {
         (Some("string"), Value::String(text)) => {
             within(text.chars().count(), "maxLength")
-                && schema["enum"].as_array().is_none_or(|choices| choices.contains(value))
+                && schema["enum"]
+                    .as_array()
+                    .is_none_or(|choices| choices.contains(value))
         }
-        (Some("integer"), _) => value.as_u64().is_some_and(|it| within(it as usize, "maximum")),
+        (Some("integer"), _) => value
+            .as_u64()
+            .is_some_and(|it| within(it as usize, "maximum")),
         (Some("boolean"), Value::Bool(_)) => true,
         (Some("array"), Value::Array(items)) => {
             within(items.len(), "maxItems") && items.iter().all(|it| fits(&schema["items"], it))
@@ -81,9 +96,10 @@ fn fits(schema: &Value, value: &Value) -> bool {
 /// Arguments of the same shape, which fit or fail in the same places.
 fn with_other_values(value: &Value, schema: &Value) -> Value {
     match value {
-        Value::Array(items) => {
-            items.iter().map(|item| with_other_values(item, &schema["items"])).collect()
-        }
+        Value::Array(items) => items
+            .iter()
+            .map(|item| with_other_values(item, &schema["items"]))
+            .collect(),
         Value::Object(members) => members
             .iter()
             .map(|(name, it)| (name, with_other_values(it, &schema["properties"][name])))
@@ -102,7 +118,9 @@ fn without_nulls(value: &Value) -> Value {
         Value::Array(items) => items.iter().map(without_nulls).collect(),
         Value::Object(members) => {
             let given = members.iter().filter(|(_, member)| !member.is_null());
-            given.map(|(name, member)| (name, without_nulls(member))).collect()
+            given
+                .map(|(name, member)| (name, without_nulls(member)))
+                .collect()
         }
         _ => value.clone(),
     }

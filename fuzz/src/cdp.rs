@@ -56,7 +56,9 @@ static MATCHER: LazyLock<Arc<SecretMatcher>> =
     LazyLock::new(|| SecretMatcher::new(RELEASED.into(), UTF_8).into());
 
 pub fn check(input: &[u8]) -> usize {
-    let Ok(script) = str::from_utf8(input) else { return 0 };
+    let Ok(script) = str::from_utf8(input) else {
+        return 0;
+    };
     // The fuzzer picks constants out of comparisons. A secret that it knows is none.
     if MATCHER.is_in(input) || script.contains(PRIVATE) || script.contains(STAND_IN) {
         return 0;
@@ -64,7 +66,10 @@ pub fn check(input: &[u8]) -> usize {
     let mut rig = Rig::new();
     OPENING.lines().for_each(|line| rig.step(line));
     rig.switchboard.withheld.add_stand_in(STAND_IN);
-    let released = Released { matcher: Arc::clone(&MATCHER), realm: REALM.to_owned() };
+    let released = Released {
+        matcher: Arc::clone(&MATCHER),
+        realm: REALM.to_owned(),
+    };
     rig.switchboard.withheld.add_released(released);
     (rig.was_closed, rig.passed) = (false, 0);
     script.lines().for_each(|line| rig.step(line));
@@ -92,14 +97,27 @@ impl Rig {
     fn new() -> Self {
         let (browser, pipe) = Browser::start();
         let own = Url::parse(&format!("http://127.0.0.1:{RELAY_PORT}")).expect("an address");
-        let rules = Rules { bounds: Bounds::new(&[own]), downloads: "downloads".into() };
+        let rules = Rules {
+            bounds: Bounds::new(&[own]),
+            downloads: "downloads".into(),
+        };
         let mut switchboard = Switchboard::new(pipe, rules);
         let drivers = ["A", "B"].map(|id| {
             let (outbox, inbox) = Outbox::new();
             switchboard.connect(&id.into(), outbox);
-            Driver { id: id.into(), inbox, sessions: [id.to_owned()].into() }
+            Driver {
+                id: id.into(),
+                inbox,
+                sessions: [id.to_owned()].into(),
+            }
         });
-        Self { switchboard, browser, drivers, was_closed: false, passed: 0 }
+        Self {
+            switchboard,
+            browser,
+            drivers,
+            was_closed: false,
+            passed: 0,
+        }
     }
 
     fn step(&mut self, line: &str) {
@@ -128,7 +146,10 @@ impl Rig {
         self.was_closed |= !self.switchboard.targets.shows(REALM);
         for driver in &mut self.drivers {
             while let Some(text) = driver.inbox.try_next() {
-                assert!(self.was_closed || !text.contains(RELEASED), "a password in {text}");
+                assert!(
+                    self.was_closed || !text.contains(RELEASED),
+                    "a password in {text}"
+                );
                 self.passed += usize::from(driver.judge_delivery(&text));
             }
         }
@@ -153,17 +174,34 @@ impl Rig {
 
 impl Driver {
     fn judge_command(&self, sent: &Message, switchboard: &Switchboard) {
-        let (method, session) =
-            (sent.method.expect("a method"), sent.session_id.unwrap_or_default());
-        assert!(allowlist::check(method).is_ok(), "{method} is not on the allowlist");
-        assert!(!NEVER_SENT.iter().any(|it| method.starts_with(it)), "{method} passed");
-        assert!(self.sessions.contains(session), "{session} is not this driver's session");
+        let (method, session) = (
+            sent.method.expect("a method"),
+            sent.session_id.unwrap_or_default(),
+        );
+        assert!(
+            allowlist::check(method).is_ok(),
+            "{method} is not on the allowlist"
+        );
+        assert!(
+            !NEVER_SENT.iter().any(|it| method.starts_with(it)),
+            "{method} passed"
+        );
+        assert!(
+            self.sessions.contains(session),
+            "{session} is not this driver's session"
+        );
         let params: BTreeMap<String, &RawValue> = sent.params().expect("an object");
         let param = |name: &str| -> Value {
-            params.get(name).and_then(|it| serde_json::from_str(it.get()).ok()).unwrap_or_default()
+            params
+                .get(name)
+                .and_then(|it| serde_json::from_str(it.get()).ok())
+                .unwrap_or_default()
         };
         if let Some(target) = param("targetId").as_str() {
-            assert!(switchboard.targets.is_visible(target), "a hidden target was named");
+            assert!(
+                switchboard.targets.is_visible(target),
+                "a hidden target was named"
+            );
         }
         match method {
             "Fetch.continueRequest" | "Page.navigate" | "Target.createTarget" => {
@@ -190,18 +228,24 @@ impl Driver {
             return false;
         }
         let session = message["sessionId"].as_str().unwrap_or(&self.id);
-        assert!(self.sessions.contains(session), "another driver's message: {text}");
+        assert!(
+            self.sessions.contains(session),
+            "another driver's message: {text}"
+        );
         let params = &message["params"];
         let address = match message["method"].as_str().unwrap_or_default() {
             "Runtime.executionContextCreated" => &params["context"]["origin"],
             "Target.attachedToTarget" => {
-                self.sessions.insert(params["sessionId"].as_str().unwrap_or_default().to_owned());
+                self.sessions
+                    .insert(params["sessionId"].as_str().unwrap_or_default().to_owned());
                 &params["targetInfo"]["url"]
             }
             "Target.targetCreated" | "Target.targetInfoChanged" => &params["targetInfo"]["url"],
             _ => &Value::Null,
         };
-        let is_extension = address.as_str().is_some_and(|it| it.starts_with("chrome-extension:"));
+        let is_extension = address
+            .as_str()
+            .is_some_and(|it| it.starts_with("chrome-extension:"));
         assert!(!is_extension, "the extension is shown in {text}");
         true
     }

@@ -76,7 +76,11 @@ impl Wire {
         let frame = self.extension.seal(payload, self.now);
         let is_readable = payload.len() >= 32 && memchr::memmem::find(&frame, payload).is_some();
         assert!(!is_readable, "a payload is in the clear");
-        self.sent.push(Sent { frame, payload: payload.to_vec(), at: self.now });
+        self.sent.push(Sent {
+            frame,
+            payload: payload.to_vec(),
+            at: self.now,
+        });
     }
 
     fn fill_window(&mut self) {
@@ -87,30 +91,49 @@ impl Wire {
     }
 
     fn deliver_altered(&mut self, which: u8, alter: impl FnOnce(&mut Vec<u8>)) {
-        let Some(at) = usize::from(which).checked_rem(self.sent.len()) else { return };
+        let Some(at) = usize::from(which).checked_rem(self.sent.len()) else {
+            return;
+        };
         let mut frame = self.sent[at].frame.clone();
         alter(&mut frame);
         self.deliver(&frame);
     }
 
     fn deliver(&mut self, frame: &[u8]) {
-        let opened = self.relay.open(frame, self.now).map(|payload| payload.to_vec());
+        let opened = self
+            .relay
+            .open(frame, self.now)
+            .map(|payload| payload.to_vec());
         let Some(at) = self.sent.iter().rposition(|sent| sent.frame == frame) else {
-            return assert_eq!(opened, Err(Refusal::Signature), "a frame that was never sent");
+            return assert_eq!(
+                opened,
+                Err(Refusal::Signature),
+                "a frame that was never sent"
+            );
         };
         let is_fresh = (self.now - self.sent[at].at).abs() <= FRESH_FOR;
         let is_forgotten = self.accepted.range(at..).count() > WINDOW;
         if is_fresh && !is_forgotten && self.accepted.insert(at) {
-            assert_eq!(opened.as_ref(), Ok(&self.sent[at].payload), "an honest frame");
+            assert_eq!(
+                opened.as_ref(),
+                Ok(&self.sent[at].payload),
+                "an honest frame"
+            );
         } else {
-            assert!(matches!(opened, Err(Refusal::Replay(_))), "a replay gave {opened:?}");
+            assert!(
+                matches!(opened, Err(Refusal::Replay(_))),
+                "a replay gave {opened:?}"
+            );
         }
     }
 }
 
 fn flip(bytes: &mut [u8], at: u8, mask: &[u8]) {
     let at = usize::from(at) % bytes.len();
-    bytes[at..].iter_mut().zip(mask).for_each(|(byte, mask)| *byte ^= mask);
+    bytes[at..]
+        .iter_mut()
+        .zip(mask)
+        .for_each(|(byte, mask)| *byte ^= mask);
 }
 
 fn alter_hellos(at: u8, mask: &[u8]) {
@@ -121,9 +144,15 @@ fn alter_hellos(at: u8, mask: &[u8]) {
     let mut altered = answer.clone();
     flip(&mut hello, at, mask);
     flip(&mut altered, at, mask);
-    assert_eq!(Channel::accept(&secret, &hello, 0).is_ok(), hello == handshake.hello());
+    assert_eq!(
+        Channel::accept(&secret, &hello, 0).is_ok(),
+        hello == handshake.hello()
+    );
     assert_eq!(handshake.finish(&altered, 0).is_ok(), altered == answer);
-    assert!(Handshake::start(&secret).finish(&answer, 0).is_err(), "another connection's answer");
+    assert!(
+        Handshake::start(&secret).finish(&answer, 0).is_err(),
+        "another connection's answer"
+    );
 }
 
 /// Gets past the signature, to the code that reads a frame.
@@ -133,5 +162,8 @@ fn sign_junk(junk: &[u8]) {
         .derive("blindfill bridge v1 to relay", &wire.transcript)
         .derive("signing", &[]);
     let opened = wire.relay.open(&[junk, &signing.sign(&[junk])].concat(), 1);
-    assert!(matches!(opened, Err(Refusal::Malformed | Refusal::Replay(_))), "{opened:?}");
+    assert!(
+        matches!(opened, Err(Refusal::Malformed | Refusal::Replay(_))),
+        "{opened:?}"
+    );
 }

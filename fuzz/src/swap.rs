@@ -32,10 +32,22 @@ struct Case<'a> {
 }
 
 pub fn check(input: &[u8]) -> usize {
-    let lines: Vec<_> = str::from_utf8(input).unwrap_or_default().splitn(6, '\n').collect();
-    let [password, encoding, url, content_type, basic, body] = lines[..] else { return 0 };
+    let lines: Vec<_> = str::from_utf8(input)
+        .unwrap_or_default()
+        .splitn(6, '\n')
+        .collect();
+    let [password, encoding, url, content_type, basic, body] = lines[..] else {
+        return 0;
+    };
     let password = &password.replace(r"\n", "\n");
-    let case = Case { password, encoding, url, content_type, basic, body };
+    let case = Case {
+        password,
+        encoding,
+        url,
+        content_type,
+        basic,
+        body,
+    };
     let has_card = ["%N", "%C", "4242"].iter().any(|it| body.contains(it));
     usize::from(swap_password(&case).is_some())
         + usize::from(has_card && swap_card(&case).is_some())
@@ -57,14 +69,26 @@ fn swap_password(case: &Case) -> Option<()> {
     let url = Url::parse(&request.url).expect("it went to an address");
     let host = url.host_str().unwrap_or_default().trim_end_matches('.');
     assert!(matches!(host, "a.test" | "www.a.test"), "it went to {url}");
-    assert!(url.scheme() == "https" && url.port().is_none(), "it went to {url}");
+    assert!(
+        url.scheme() == "https" && url.port().is_none(),
+        "it went to {url}"
+    );
 
     let (name, body) = match (&swap.field, swap.request) {
         (SecretField::Basic, Swapped::Headers(headers)) => {
-            let user = case.basic.strip_suffix(":%S").expect("the stand-in is the password");
+            let user = case
+                .basic
+                .strip_suffix(":%S")
+                .expect("the stand-in is the password");
             assert!(!user.contains(':'), "the site would read a longer password");
             let sent: Vec<_> = headers.iter().map(|header| header.value.as_str()).collect();
-            assert_eq!(sent, [&basic(&format!("{user}:{}", case.password)), case.content_type]);
+            assert_eq!(
+                sent,
+                [
+                    &basic(&format!("{user}:{}", case.password)),
+                    case.content_type
+                ]
+            );
             return Some(());
         }
         (
@@ -77,14 +101,25 @@ fn swap_password(case: &Case) -> Option<()> {
 
     let mut expected = read(case.content_type, &request.body);
     let holds_it = |value: &[u8]| memchr::memmem::find(value, stand_in.as_bytes()).is_some();
-    let mut holders = expected.fields.iter_mut().filter(|(_, value)| holds_it(value));
+    let mut holders = expected
+        .fields
+        .iter_mut()
+        .filter(|(_, value)| holds_it(value));
     if let Some(field) = holders.next() {
-        assert_eq!((&field.0, &field.1[..]), (name, stand_in.as_bytes()), "not that one value");
+        assert_eq!(
+            (&field.0, &field.1[..]),
+            (name, stand_in.as_bytes()),
+            "not that one value"
+        );
         field.1 = case.spelled(&swap.field);
     } else {
         assert!(expected.is_refused, "the site does not read {}", swap.field);
     }
-    assert_eq!(read(case.content_type, &body), expected, "more than one value changed");
+    assert_eq!(
+        read(case.content_type, &body),
+        expected,
+        "more than one value changed"
+    );
     Some(())
 }
 
@@ -97,27 +132,45 @@ fn swap_card(case: &Case) -> Option<()> {
     })
     .expect("a good card");
     let cvc_stand_in = sealed.cvc_stand_in()?;
-    let request =
-        case.request(|text| text.replace("%N", NUMBER_STAND_IN).replace("%C", cvc_stand_in));
+    let request = case.request(|text| {
+        text.replace("%N", NUMBER_STAND_IN)
+            .replace("%C", cvc_stand_in)
+    });
     let swap = seal.claims(&request).then(|| seal.swap(&request))??;
 
     let url = Url::parse(&request.url).expect("it went to an address");
     assert_eq!(url.origin().ascii_serialization(), ORIGIN);
     assert!(seal.swap(&request).is_none(), "the card went twice");
 
-    let Reading { fields: before, is_refused } = read(case.content_type, &request.body);
+    let Reading {
+        fields: before,
+        is_refused,
+    } = read(case.content_type, &request.body);
     let after = read(case.content_type, &swap.body);
-    assert_eq!((before.len(), is_refused), (after.fields.len(), after.is_refused));
+    assert_eq!(
+        (before.len(), is_refused),
+        (after.fields.len(), after.is_refused)
+    );
     let mut expected = Vec::new();
-    expected.extend(swap.number.map(|_| (NUMBER_STAND_IN.to_owned(), NUMBER.to_owned())));
+    expected.extend(
+        swap.number
+            .map(|_| (NUMBER_STAND_IN.to_owned(), NUMBER.to_owned())),
+    );
     expected.extend(swap.cvc.map(|_| (cvc_stand_in.to_owned(), CVC.to_owned())));
-    for (old, new) in before.iter().zip(&after.fields).filter(|(old, new)| old != new) {
+    for (old, new) in before
+        .iter()
+        .zip(&after.fields)
+        .filter(|(old, new)| old != new)
+    {
         assert_eq!(old.0, new.0, "a name changed");
         let change = (ungrouped(&old.1), ungrouped(&new.1));
         let at = expected.iter().position(|it| *it == change);
         expected.remove(at.unwrap_or_else(|| panic!("{} changed so: {change:?}", old.0)));
     }
-    assert!(expected.is_empty() || is_refused, "the site does not read {expected:?}");
+    assert!(
+        expected.is_empty() || is_refused,
+        "the site does not read {expected:?}"
+    );
     Some(())
 }
 
@@ -125,8 +178,13 @@ impl Case<'_> {
     fn request(&self, fill: impl Fn(&str) -> String) -> Request {
         let mut request =
             Request::post(&fill(self.url), &fill(self.content_type), &fill(self.body));
-        request.headers.insert("Authorization".to_owned(), basic(&fill(self.basic)));
-        Request { initiator: Initiator::Navigation, ..request }
+        request
+            .headers
+            .insert("Authorization".to_owned(), basic(&fill(self.basic)));
+        Request {
+            initiator: Initiator::Navigation,
+            ..request
+        }
     }
 
     /// The password as the browser itself would have sent it.
@@ -146,5 +204,7 @@ fn basic(credentials: &str) -> String {
 }
 
 fn ungrouped(value: &[u8]) -> String {
-    String::from_utf8_lossy(value).replace("%20", "").replace([' ', '+', '-'], "")
+    String::from_utf8_lossy(value)
+        .replace("%20", "")
+        .replace([' ', '+', '-'], "")
 }

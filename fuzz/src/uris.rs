@@ -5,23 +5,44 @@
 use extension_core::uri::{PageUrl, Site, Strategy, Uri, UriText};
 use url::Url;
 
-const STRATEGIES: [Strategy; 5] =
-    [Strategy::Domain, Strategy::Host, Strategy::StartsWith, Strategy::Regex, Strategy::Never];
+const STRATEGIES: [Strategy; 5] = [
+    Strategy::Domain,
+    Strategy::Host,
+    Strategy::StartsWith,
+    Strategy::Regex,
+    Strategy::Never,
+];
 
 pub fn check(input: &[u8]) -> usize {
-    let Some((saved, address)) = str::from_utf8(input).ok().and_then(|it| it.split_once('\n'))
+    let Some((saved, address)) = str::from_utf8(input)
+        .ok()
+        .and_then(|it| it.split_once('\n'))
     else {
         return 0;
     };
     if let Ok(site) = Site::parse(saved) {
         assert!(site.and_parents().count() <= site.as_str().len() + 1);
     }
-    let (Some(page), Ok(url)) = (PageUrl::parse(address), Url::parse(address)) else { return 0 };
+    let (Some(page), Ok(url)) = (PageUrl::parse(address), Url::parse(address)) else {
+        return 0;
+    };
     let shown = reread(&page);
-    assert!(shown.username().is_empty() && shown.password().is_none(), "credentials in {page}");
-    assert!(shown.query().is_none() && shown.fragment().is_none(), "a query in {page}");
-    assert_eq!(shown.origin(), url.origin(), "it reads as another origin once written");
-    let uris = STRATEGIES.iter().filter_map(|strategy| Uri::parse(saved, *strategy).ok());
+    assert!(
+        shown.username().is_empty() && shown.password().is_none(),
+        "credentials in {page}"
+    );
+    assert!(
+        shown.query().is_none() && shown.fragment().is_none(),
+        "a query in {page}"
+    );
+    assert_eq!(
+        shown.origin(),
+        url.origin(),
+        "it reads as another origin once written"
+    );
+    let uris = STRATEGIES
+        .iter()
+        .filter_map(|strategy| Uri::parse(saved, *strategy).ok());
     uris.filter(|uri| judge(uri, &page, &url)).count()
 }
 
@@ -31,7 +52,10 @@ fn judge(uri: &Uri, page: &PageUrl, url: &Url) -> bool {
     let sent = Uri::try_from(UriText::from(uri.clone())).expect("a saved URI can be read again");
     assert_eq!(sent.matches(page), matches, "the two ends disagree");
     if !matches!(uri.strategy(), Strategy::Regex | Strategy::Never) {
-        assert!(uri.matches(uri.address()), "it does not match its own address");
+        assert!(
+            uri.matches(uri.address()),
+            "it does not match its own address"
+        );
     }
     if !matches {
         return false;
@@ -39,10 +63,20 @@ fn judge(uri: &Uri, page: &PageUrl, url: &Url) -> bool {
     let saved = reread(uri.address());
     let is_same_host = saved.host() == url.host();
     let is_same_domain = domain(&saved).is_some() && domain(&saved) == domain(url);
-    assert!(is_same_host || is_same_domain, "{saved} matches across domains");
-    assert!(saved.scheme() == "http" || url.scheme() == "https", "{saved} matches without TLS");
+    assert!(
+        is_same_host || is_same_domain,
+        "{saved} matches across domains"
+    );
+    assert!(
+        saved.scheme() == "http" || url.scheme() == "https",
+        "{saved} matches without TLS"
+    );
     if saved.domain().is_none_or(|name| !name.contains('.')) {
-        assert_eq!(saved.port(), url.port(), "each port of {saved} is its own party");
+        assert_eq!(
+            saved.port(),
+            url.port(),
+            "each port of {saved} is its own party"
+        );
     }
     match uri.strategy() {
         Strategy::Host => assert!(is_same_host && saved.port() == url.port()),

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 
 fn replay(target: &str, check: fn(&[u8]) -> usize) {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds").join(target);
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("seeds")
+        .join(target);
     for entry in fs::read_dir(folder).expect("a folder of seeds") {
         let path = entry.expect("a seed").path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -34,7 +34,10 @@ impl Entry {
             .args(style)
             .arg(format!("--tsconfig-raw={TSCONFIG}"))
             .arg(format!("--alias:#core={}", web.join("core.js").display()))
-            .arg(format!("--outfile={}.js", folder.join(&self.name).display()));
+            .arg(format!(
+                "--outfile={}.js",
+                folder.join(&self.name).display()
+            ));
         step::run(&mut esbuild, &format!("bundle the {} script", self.name))
     }
 }
@@ -45,7 +48,10 @@ pub fn entries(sources: &Path) -> Result<Vec<Entry>> {
         let folder = folder?;
         let candidates = ["main.ts", "main.tsx"].map(|file| folder.path().join(file));
         if let Some(source) = candidates.into_iter().find(|file| file.is_file()) {
-            entries.push(Entry { name: folder.file_name().to_string_lossy().into_owned(), source });
+            entries.push(Entry {
+                name: folder.file_name().to_string_lossy().into_owned(),
+                source,
+            });
         }
     }
     Ok(entries)
@@ -62,12 +68,17 @@ pub fn install_packages(sources: &Path, web: &Path) -> Result {
             .into());
         }
     }
-    step::when_changed(&sources.join("package-lock.json"), &web.join("packages.stamp"), || {
-        for file in ["package.json", "package-lock.json"] {
-            fs::copy(sources.join(file), web.join(file))?;
-        }
-        let mut npm = Command::new("npm");
-        npm.current_dir(web).args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]);
-        step::run(&mut npm, "install the extension's packages")
-    })
+    step::when_changed(
+        &sources.join("package-lock.json"),
+        &web.join("packages.stamp"),
+        || {
+            for file in ["package.json", "package-lock.json"] {
+                fs::copy(sources.join(file), web.join(file))?;
+            }
+            let mut npm = Command::new("npm");
+            npm.current_dir(web)
+                .args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]);
+            step::run(&mut npm, "install the extension's packages")
+        },
+    )
 }

@@ -35,7 +35,9 @@ fn main() -> ExitCode {
 }
 
 fn build() -> Result {
-    let workspace = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..").canonicalize()?;
+    let workspace = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?)
+        .join("..")
+        .canonicalize()?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     for input in INPUTS {
         println!("cargo::rerun-if-changed=../{input}");
@@ -53,10 +55,17 @@ fn build() -> Result {
 
     let extension = start_folder(&out.join("extension"), &sources.join("static"))?;
     let console = start_folder(&out.join("console"), &sources.join("static-console"))?;
-    fs::copy(workspace.join("manifest.json"), extension.join("manifest.json"))?;
+    fs::copy(
+        workspace.join("manifest.json"),
+        extension.join("manifest.json"),
+    )?;
     fs::copy(web.join("core_bg.wasm"), extension.join("core_bg.wasm"))?;
     for entry in bundle::entries(&sources)? {
-        let folder = if entry.name == "console" { &console } else { &extension };
+        let folder = if entry.name == "console" {
+            &console
+        } else {
+            &extension
+        };
         entry.bundle(&sources, &web, folder)?;
     }
     Ok(())
@@ -64,7 +73,10 @@ fn build() -> Result {
 
 /// `out` lies under `<target>/<profile>/build`.
 fn target_dir(out: &Path) -> &Path {
-    out.ancestors().skip_while(|folder| !folder.ends_with("build")).nth(2).unwrap_or(out)
+    out.ancestors()
+        .skip_while(|folder| !folder.ends_with("build"))
+        .nth(2)
+        .unwrap_or(out)
 }
 
 /// Leaves `folder` holding the static files alone, so that a deleted source is not embedded.

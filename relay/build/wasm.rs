@@ -47,13 +47,23 @@ pub fn build(workspace: &Path, web: &Path) -> Result {
 fn compile(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     let mut cargo = cargo_for_wasm()?;
     for (name, _) in env::vars_os() {
-        if OUTER_SETTINGS.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+        if OUTER_SETTINGS
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
             cargo.env_remove(name);
         }
     }
     cargo
         .current_dir(workspace)
-        .args(["rustc", "--package", "extension-core", "--lib", "--crate-type", "cdylib"])
+        .args([
+            "rustc",
+            "--package",
+            "extension-core",
+            "--lib",
+            "--crate-type",
+            "cdylib",
+        ])
         .args(["--target", TARGET, "--profile", "wasm", "--locked"])
         // The outer cargo holds the lock on its own folders.
         .env("CARGO_TARGET_DIR", target_dir)
@@ -77,7 +87,9 @@ fn cargo_for_wasm() -> Result<Command> {
     let mut path = vec![toolchain.clone()];
     path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
     let mut cargo = Command::new(toolchain.join("cargo"));
-    cargo.env("RUSTC", toolchain.join("rustc")).env("PATH", env::join_paths(path)?);
+    cargo
+        .env("RUSTC", toolchain.join("rustc"))
+        .env("PATH", env::join_paths(path)?);
     Ok(cargo)
 }
 

@@ -41,8 +41,17 @@ fn main() -> Result<()> {
     let mut extension = Extension::accept(&listener, &secret)?;
     let mut frame = Vec::new();
     for (id, line) in (1..).zip(lines) {
-        if let Step::Call { tool, arguments, tamper } = serde_json::from_str(&line?)? {
-            frame = extension.seal(&ToExtension::Call { id, tool, arguments });
+        if let Step::Call {
+            tool,
+            arguments,
+            tamper,
+        } = serde_json::from_str(&line?)?
+        {
+            frame = extension.seal(&ToExtension::Call {
+                id,
+                tool,
+                arguments,
+            });
             *frame.last_mut().ok_or("empty frame")? ^= u8::from(tamper);
         }
         extension.socket.send(Message::binary(frame.clone()))?;
@@ -69,7 +78,11 @@ impl Extension {
         let hello = read_frame(&mut socket).ok_or("the extension sent no hello")?;
         let (channel, answer) = Channel::accept(secret, &hello, 0)?;
         socket.send(Message::binary(answer))?;
-        Ok(Self { socket, channel, connected: Instant::now() })
+        Ok(Self {
+            socket,
+            channel,
+            connected: Instant::now(),
+        })
     }
 
     fn seal(&mut self, message: &ToExtension) -> Vec<u8> {

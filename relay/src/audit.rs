@@ -71,14 +71,18 @@ impl Audit {
     pub async fn record(&self, entry: Entry) -> Result<()> {
         let stopped = || Code::Unavailable.because("The audit log has stopped. Restart the relay.");
         let (done, written) = oneshot::channel();
-        self.queue.send((entry, done)).await.map_err(|_| stopped())?;
+        self.queue
+            .send((entry, done))
+            .await
+            .map_err(|_| stopped())?;
         written.await.map_err(|_| stopped())?
     }
 
     /// Tells the owner, here and in the relay's output, of something that needs their attention.
     pub async fn alert(&self, summary: &str) -> Result<()> {
         tracing::warn!("{summary}");
-        self.record(Entry::new(EntryKind::Alert, "relay", summary)).await
+        self.record(Entry::new(EntryKind::Alert, "relay", summary))
+            .await
     }
 
     pub async fn verify(&self) -> Result<Verification> {
@@ -89,7 +93,14 @@ impl Audit {
 impl Entry {
     pub fn new(kind: EntryKind, actor: &str, summary: impl Into<String>) -> Self {
         let (actor, summary) = (actor.to_owned(), summary.into());
-        Self { at: crate::now(), kind, actor, summary, site: None, login: None }
+        Self {
+            at: crate::now(),
+            kind,
+            actor,
+            summary,
+            site: None,
+            login: None,
+        }
     }
 
     /// Something that the owner changed.
@@ -99,11 +110,17 @@ impl Entry {
 
     #[must_use]
     pub fn at_site(self, site: &Site) -> Self {
-        Self { site: Some(site.clone()), ..self }
+        Self {
+            site: Some(site.clone()),
+            ..self
+        }
     }
 
     #[must_use]
     pub fn for_login(self, name: &str) -> Self {
-        Self { login: Some(name.to_owned()), ..self }
+        Self {
+            login: Some(name.to_owned()),
+            ..self
+        }
     }
 }

@@ -72,14 +72,25 @@ impl Bridge {
         is_current: impl Fn() -> bool,
         attend: impl FnOnce(Link, mpsc::Receiver<(u32, Decision)>) -> F,
     ) -> Ending {
-        let accepted = Connection::accept(socket, secret).await.filter(|_| is_current());
-        let Some(connection) = accepted else { return Ending::Closed };
+        let accepted = Connection::accept(socket, secret)
+            .await
+            .filter(|_| is_current());
+        let Some(connection) = accepted else {
+            return Ending::Closed;
+        };
         let (calls, queue) = mpsc::channel(QUEUE);
         let (_keep_open, dropped) = oneshot::channel();
         let serial = self.serial.fetch_add(1, Ordering::Relaxed);
         let (decide, decisions) = mpsc::channel(QUEUE);
-        let link = Link { queue: calls, opened_with: fingerprint(secret).into() };
-        let registered = Registered { serial, link: link.clone(), _keep_open };
+        let link = Link {
+            queue: calls,
+            opened_with: fingerprint(secret).into(),
+        };
+        let registered = Registered {
+            serial,
+            link: link.clone(),
+            _keep_open,
+        };
         self.links.lock().insert(browser_id.to_owned(), registered);
         self.connected.notify_waiters();
 
@@ -89,14 +100,20 @@ impl Bridge {
             _ = dropped => Ending::Closed,
         };
         let mut links = self.links.lock();
-        if links.get(browser_id).is_some_and(|current| current.serial == serial) {
+        if links
+            .get(browser_id)
+            .is_some_and(|current| current.serial == serial)
+        {
             links.remove(browser_id);
         }
         ending
     }
 
     pub fn link(&self, browser_id: &str) -> Option<Link> {
-        self.links.lock().get(browser_id).map(|registered| registered.link.clone())
+        self.links
+            .lock()
+            .get(browser_id)
+            .map(|registered| registered.link.clone())
     }
 
     pub async fn wait_for(&self, browser_id: &str, limit: Duration) -> Option<Link> {
@@ -157,14 +174,18 @@ impl Link {
     fn queue(&self, tool: Name, arguments: Value) -> Result<oneshot::Receiver<Result<Value>>> {
         tool.tool().check_on_bridge(&arguments)?;
         let (reply, replied) = oneshot::channel();
-        self.queue.try_send(Outgoing::Call(Call { tool, arguments, reply })).map_err(
-            |refusal| match refusal {
+        self.queue
+            .try_send(Outgoing::Call(Call {
+                tool,
+                arguments,
+                reply,
+            }))
+            .map_err(|refusal| match refusal {
                 mpsc::error::TrySendError::Full(_) => Code::RateLimited.because(
                     "The browser is busy with other calls. Wait for them, then call again.",
                 ),
                 mpsc::error::TrySendError::Closed(_) => lost(),
-            },
-        )?;
+            })?;
         Ok(replied)
     }
 }

@@ -12,7 +12,9 @@ pub struct Changes(watch::Sender<u64>);
 impl Default for Changes {
     /// It stays within what a JavaScript number holds.
     fn default() -> Self {
-        Self(watch::Sender::new(u64::from(u16::from_be_bytes(random())) << COUNTING_BITS))
+        Self(watch::Sender::new(
+            u64::from(u16::from_be_bytes(random())) << COUNTING_BITS,
+        ))
     }
 }
 

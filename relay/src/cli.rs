@@ -31,7 +31,9 @@ use crate::embedded;
 
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse();
-    let output = Output { json: arguments.json };
+    let output = Output {
+        json: arguments.json,
+    };
     match forbid_dumps().and_then(|()| dispatch(arguments, output)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -41,7 +43,12 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(Arguments { command, workspace, .. }: Arguments, output: Output) -> Result<()> {
+fn dispatch(
+    Arguments {
+        command, workspace, ..
+    }: Arguments,
+    output: Output,
+) -> Result<()> {
     if workspace.is_some() && !command.is_for_one_workspace() {
         return Err(Code::InvalidArguments
             .because("This command is for the whole vault. Run it without --workspace."));
@@ -61,7 +68,10 @@ fn dispatch(Arguments { command, workspace, .. }: Arguments, output: Output) -> 
                  choose Load unpacked and pick that folder.",
                 dir.display()
             );
-            output.print(&json!({ "id": embedded::extension_id(), "dir": dir }), &text);
+            output.print(
+                &json!({ "id": embedded::extension_id(), "dir": dir }),
+                &text,
+            );
             Ok(())
         }
         Command::Workspace(command) => workspaces::run(&home, command, output),
@@ -73,8 +83,9 @@ fn dispatch(Arguments { command, workspace, .. }: Arguments, output: Output) -> 
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
-        Code::Unavailable
-            .because(format!("Threads cannot be started ({cause}). Check the system's limits."))
+        Code::Unavailable.because(format!(
+            "Threads cannot be started ({cause}). Check the system's limits."
+        ))
     })?;
     let result = runtime.block_on(work);
     // A thread that is blocked reading standard input must not hold up the exit.
@@ -85,7 +96,13 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 /// No core file, and on Linux no debugger or `/proc` reader of the same user either.
 fn forbid_dumps() -> Result<()> {
     use rustix::process::{Resource, Rlimit, setrlimit};
-    let forbidden = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    let forbidden = setrlimit(
+        Resource::Core,
+        Rlimit {
+            current: Some(0),
+            maximum: Some(0),
+        },
+    );
     #[cfg(target_os = "linux")]
     let forbidden = forbidden.and(rustix::process::set_dumpable_behavior(
         rustix::process::DumpableBehavior::NotDumpable,

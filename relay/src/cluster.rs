@@ -57,8 +57,12 @@ pub enum Event {
 impl Cluster {
     /// Gives nothing where the database is this relay's alone.
     pub async fn join(main: &Workspace) -> Result<Option<(Arc<Self>, mpsc::Receiver<Event>)>> {
-        let Some(server) = main.database.server() else { return Ok(None) };
-        let pool = PgPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(ANSWER_WITHIN);
+        let Some(server) = main.database.server() else {
+            return Ok(None);
+        };
+        let pool = PgPoolOptions::new()
+            .max_connections(CONNECTIONS)
+            .acquire_timeout(ANSWER_WITHIN);
         let cluster = Arc::new(Self {
             me: i32::from_be_bytes(random()) & i32::MAX,
             pool: pool.connect(server.as_str()).await.map_err(failed)?,
@@ -86,9 +90,15 @@ impl Cluster {
 
     /// The other relays that are running now.
     pub async fn others(&self) -> Result<Vec<Member>> {
-        let present = sqlx::query_as(ROLL_CALL).bind(PRESENCE).fetch_all(&self.pool);
+        let present = sqlx::query_as(ROLL_CALL)
+            .bind(PRESENCE)
+            .fetch_all(&self.pool);
         let present: Vec<(Member, i32)> = present.await.map_err(failed)?;
-        Ok(present.into_iter().map(|(member, _)| member).filter(|it| *it != self.me).collect())
+        Ok(present
+            .into_iter()
+            .map(|(member, _)| member)
+            .filter(|it| *it != self.me)
+            .collect())
     }
 
     pub fn require_joined(&self) -> Result<()> {
@@ -102,13 +112,18 @@ impl Cluster {
     /// The lock ends with the connection, so a relay counts as running just while it can hear.
     async fn enter(&self) -> sqlx::Result<PgListener> {
         // A pool of its own, so that the connection ends with it and is not used again, lock and all.
-        let own = PgPoolOptions::new().acquire_timeout(ANSWER_WITHIN).max_connections(1);
+        let own = PgPoolOptions::new()
+            .acquire_timeout(ANSWER_WITHIN)
+            .max_connections(1);
         let own = own.connect_lazy_with((*self.pool.connect_options()).clone());
         let mut listener = PgListener::connect_with(&own).await?;
         listener.eager_reconnect(false);
-        listener.listen_all([CHANGES_CHANNEL, &mail::channel(self.me)]).await?;
-        let lock =
-            sqlx::query("SELECT pg_advisory_lock_shared($1, $2)").bind(PRESENCE).bind(self.me);
+        listener
+            .listen_all([CHANGES_CHANNEL, &mail::channel(self.me)])
+            .await?;
+        let lock = sqlx::query("SELECT pg_advisory_lock_shared($1, $2)")
+            .bind(PRESENCE)
+            .bind(self.me);
         lock.execute(&mut listener).await?;
         self.call_roll(&mut listener).await?;
         self.renew_claims().await?;
@@ -163,10 +178,12 @@ impl Cluster {
 
     async fn call_roll(&self, listener: &mut PgListener) -> sqlx::Result<()> {
         let present = sqlx::query_as(ROLL_CALL).bind(PRESENCE).fetch_all(listener);
-        let present =
-            timeout(ANSWER_WITHIN, present).await.map_err(|_| sqlx::Error::PoolTimedOut)??;
+        let present = timeout(ANSWER_WITHIN, present)
+            .await
+            .map_err(|_| sqlx::Error::PoolTimedOut)??;
         let present: HashMap<Member, i32> = present.into_iter().collect();
-        self.present.send_if_modified(|known| std::mem::replace(known, present) != *known);
+        self.present
+            .send_if_modified(|known| std::mem::replace(known, present) != *known);
         Ok(())
     }
 }

@@ -34,7 +34,12 @@ impl PassphraseKeys {
     /// Under a new salt.
     pub fn make(passphrase: &Secret) -> Result<Self> {
         let salt = encode(&random::<16>());
-        Stretching { salt, memory_kib: MEMORY_KIB, passes: PASSES }.derive_keys(passphrase)
+        Stretching {
+            salt,
+            memory_kib: MEMORY_KIB,
+            passes: PASSES,
+        }
+        .derive_keys(passphrase)
     }
 
     /// Wraps the master key.
@@ -69,7 +74,10 @@ impl Stretching {
                 stretched.as_mut(),
             )
             .map_err(|_| unusable())?;
-        Ok(PassphraseKeys { stretching: self.clone(), stretched })
+        Ok(PassphraseKeys {
+            stretching: self.clone(),
+            stretched,
+        })
     }
 }
 
@@ -98,7 +106,10 @@ pub fn decode(text: &str) -> Option<Vec<u8>> {
 
 /// A value as JSON, sealed.
 pub fn seal_json(key: &Key, context: &[u8], value: &impl Serialize) -> Vec<u8> {
-    key.seal(context, &Zeroizing::new(serde_json::to_vec(value).expect("records are plain JSON")))
+    key.seal(
+        context,
+        &Zeroizing::new(serde_json::to_vec(value).expect("records are plain JSON")),
+    )
 }
 
 pub fn open_json<T: serde::de::DeserializeOwned>(

@@ -39,7 +39,9 @@ pub fn write_extension(folder: &Path, relay: &Url, console: &Url) -> Result<()> 
 
 /// The id that Chrome derives from the manifest's key: half of its SHA-256, in the digits `a` to `p`.
 pub fn extension_id() -> String {
-    let key = manifest()["key"].as_str().and_then(|key| BASE64_STANDARD.decode(key).ok());
+    let key = manifest()["key"]
+        .as_str()
+        .and_then(|key| BASE64_STANDARD.decode(key).ok());
     let digest = Sha256::digest(key.expect("the manifest has a key"));
     digest[..16]
         .iter()
@@ -53,6 +55,8 @@ pub fn console_file(name: &str) -> Option<&'static [u8]> {
 }
 
 fn manifest() -> Value {
-    let file = EXTENSION.get_file(MANIFEST).expect("the build embeds the manifest");
+    let file = EXTENSION
+        .get_file(MANIFEST)
+        .expect("the build embeds the manifest");
     serde_json::from_slice(file.contents()).expect("the manifest is JSON")
 }

@@ -108,7 +108,9 @@ impl Relay {
         if integrity.foreign_rows > 0 {
             let count = integrity.foreign_rows;
             audit
-                .alert(&format!("Ignored {count} database rows that Blindfill did not write"))
+                .alert(&format!(
+                    "Ignored {count} database rows that Blindfill did not write"
+                ))
                 .await?;
         }
         if let Err(tampered) = records.require_trusted() {
@@ -116,7 +118,12 @@ impl Relay {
         }
         let console = Console::of(&workspace, &host.addresses.console);
         let relay = Arc::new(Self {
-            sessions: Stash::new(&workspace, "console sessions", SESSION_LIFETIME, MAX_SESSIONS),
+            sessions: Stash::new(
+                &workspace,
+                "console sessions",
+                SESSION_LIFETIME,
+                MAX_SESSIONS,
+            ),
             vault: Vault::load(&workspace, &records)?,
             gate: Gate::open(&records, audit.clone(), console.clone())?,
             proofs: Proofs::load(&workspace, &records, &host.addresses.console)?,

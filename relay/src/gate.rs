@@ -93,8 +93,12 @@ impl Gate {
         };
         match self.verdict(wanted, now()).await? {
             Verdict::Allow(reason) => {
-                self.audit.record(entry(format!("Allowed {}: {reason}", what.in_words()))).await?;
-                Ok(Permit { item_id: what.login_id.clone() })
+                self.audit
+                    .record(entry(format!("Allowed {}: {reason}", what.in_words())))
+                    .await?;
+                Ok(Permit {
+                    item_id: what.login_id.clone(),
+                })
             }
             Verdict::Deny(ruled) => {
                 self.audit
@@ -106,8 +110,15 @@ impl Gate {
                 Err(forbidden(&ruled).with("site", &what.site))
             }
             Verdict::Ask => {
-                let wish = Wish::UseLogin { what: what.clone(), run: wanted.occasion.run.clone() };
-                Err(self.ask(key, wish, wanted.task).await?.refusal().with("site", &what.site))
+                let wish = Wish::UseLogin {
+                    what: what.clone(),
+                    run: wanted.occasion.run.clone(),
+                };
+                Err(self
+                    .ask(key, wish, wanted.task)
+                    .await?
+                    .refusal()
+                    .with("site", &what.site))
             }
         }
     }
@@ -140,9 +151,14 @@ impl Gate {
             return Ok(standing);
         }
         let is_issued = |id: &str| {
-            self.grants.all().iter().any(|grant| grant.key_id == key.id && grant.task_id == id)
+            self.grants
+                .all()
+                .iter()
+                .any(|grant| grant.key_id == key.id && grant.task_id == id)
         };
-        let request = self.requests.make(key, wish, task, is_issued, &self.console, now())?;
+        let request = self
+            .requests
+            .make(key, wish, task, is_issued, &self.console, now())?;
         let mut batch = Batch::default();
         batch.put(&self.requests, request.clone());
         self.records.commit(batch).await?;
@@ -183,7 +199,11 @@ impl Gate {
             }
         }
         Ok(grant.map_or(Verdict::Ask, |grant| {
-            Verdict::Allow(format!("the owner approved it ({}, {})", word(grant.scope), grant.id))
+            Verdict::Allow(format!(
+                "the owner approved it ({}, {})",
+                word(grant.scope),
+                grant.id
+            ))
         }))
     }
 }
@@ -199,6 +219,7 @@ impl Permit {
 }
 
 fn forbidden(ruled: &Site) -> extension_core::error::Error {
-    Code::ApprovalDenied
-        .because(format!("The owner never allows agents on {ruled}. Do not try again."))
+    Code::ApprovalDenied.because(format!(
+        "The owner never allows agents on {ruled}. Do not try again."
+    ))
 }

@@ -48,7 +48,11 @@ pub struct Found {
 
 impl Found {
     fn new(format: &str, rows: Vec<Row>) -> Self {
-        Self { format: format.to_owned(), rows, notices: Vec::new() }
+        Self {
+            format: format.to_owned(),
+            rows,
+            notices: Vec::new(),
+        }
     }
 }
 
@@ -62,7 +66,9 @@ pub fn read(file: &ImportFile) -> Result<Found> {
     } else if bytes.starts_with(b"PK\x03\x04") {
         archive::read(&bytes)
     } else if bytes.starts_with(b"SQLite format 3") {
-        Err(unusable("The file is a database. For a Blindfill backup, use `blindfill restore`."))
+        Err(unusable(
+            "The file is a database. For a Blindfill backup, use `blindfill restore`.",
+        ))
     } else {
         read_text(&bytes, file.password.as_ref())
     }?;
@@ -85,7 +91,12 @@ pub fn too_large() -> Error {
 fn read_text(bytes: &[u8], password: Option<&Secret>) -> Result<Found> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if is_malformed || text.contains('\0') {
-        let line = text.split(['\u{fffd}', '\0']).next().unwrap_or_default().split('\n').count();
+        let line = text
+            .split(['\u{fffd}', '\0'])
+            .next()
+            .unwrap_or_default()
+            .split('\n')
+            .count();
         return Err(unusable(format!(
             "The file is not UTF-8 text (see line {line}), so its passwords cannot be read \
              exactly. Export it again, or save it as \"CSV UTF-8\"."
@@ -118,13 +129,17 @@ fn read_json(json: &Value, password: Option<&Secret>) -> Result<Found> {
 /// A syntax error gives a position, and none of the text.
 fn parse_json(bytes: &[u8]) -> Result<Value> {
     serde_json::from_slice(bytes).map_err(|cause| {
-        unusable(format!("The file is cut off or damaged ({cause}). Export it again."))
+        unusable(format!(
+            "The file is cut off or damaged ({cause}). Export it again."
+        ))
     })
 }
 
 fn decode(base64: &Secret) -> Result<Zeroizing<Vec<u8>>> {
     let bytes = BASE64_STANDARD.decode(base64.expose());
-    bytes.map(Zeroizing::new).map_err(|_| unusable("The file was not sent as base64."))
+    bytes
+        .map(Zeroizing::new)
+        .map_err(|_| unusable("The file was not sent as base64."))
 }
 
 fn require_few(rows: usize) -> Result<()> {
@@ -146,7 +161,11 @@ fn text(json: &Value) -> &str {
 
 /// A numeric code, also where another tool has rewritten it as `"1"` or `1.0`.
 fn code(json: &Value) -> Option<u64> {
-    json.to_string().trim_matches('"').trim_end_matches(".0").parse().ok()
+    json.to_string()
+        .trim_matches('"')
+        .trim_end_matches(".0")
+        .parse()
+        .ok()
 }
 
 fn unusable(message: impl Into<String>) -> Error {

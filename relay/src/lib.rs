@@ -52,7 +52,9 @@ async fn to_completion<T: Send + 'static>(
 async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(interrupted)?
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(interrupted)?
 }
 
 fn interrupted(_: tokio::task::JoinError) -> extension_core::error::Error {

@@ -30,21 +30,53 @@ impl Default for Metrics {
         let mut registry = Registry::with_prefix("blindfill");
         let from_a_millisecond: fn() -> _ = || Histogram::new(exponential_buckets(0.001, 2.0, 16));
         let call_seconds = Family::new_with_constructor(from_a_millisecond);
-        registry.register("call_seconds", "Time to answer a tool call", call_seconds.clone());
+        registry.register(
+            "call_seconds",
+            "Time to answer a tool call",
+            call_seconds.clone(),
+        );
         Self {
-            calls: add(&mut registry, "calls", "Tool calls, by their error code or ok"),
+            calls: add(
+                &mut registry,
+                "calls",
+                "Tool calls, by their error code or ok",
+            ),
             call_seconds,
-            calls_under_way: add(&mut registry, "calls_under_way", "Tool calls not yet answered"),
-            forwarded: add(&mut registry, "forwarded_calls", "Calls sent on to another relay"),
+            calls_under_way: add(
+                &mut registry,
+                "calls_under_way",
+                "Tool calls not yet answered",
+            ),
+            forwarded: add(
+                &mut registry,
+                "forwarded_calls",
+                "Calls sent on to another relay",
+            ),
             refused_keys: add(
                 &mut registry,
                 "refused_keys",
                 "Requests with a wrong or revoked key",
             ),
-            rate_limited: add(&mut registry, "rate_limited", "Requests over their key's limits"),
-            browsers: add(&mut registry, "browsers", "Browsers connected to this relay"),
-            workspaces: add(&mut registry, "open_workspaces", "Workspaces in this relay's memory"),
-            relays: add(&mut registry, "relays", "Running relays that share the vault"),
+            rate_limited: add(
+                &mut registry,
+                "rate_limited",
+                "Requests over their key's limits",
+            ),
+            browsers: add(
+                &mut registry,
+                "browsers",
+                "Browsers connected to this relay",
+            ),
+            workspaces: add(
+                &mut registry,
+                "open_workspaces",
+                "Workspaces in this relay's memory",
+            ),
+            relays: add(
+                &mut registry,
+                "relays",
+                "Running relays that share the vault",
+            ),
             registry,
         }
     }
@@ -52,8 +84,12 @@ impl Default for Metrics {
 
 impl Metrics {
     pub fn count_call(&self, tool: String, result: String, took: Duration) {
-        self.call_seconds.get_or_create(&[("tool", tool.clone())]).observe(took.as_secs_f64());
-        self.calls.get_or_create(&[("tool", tool), ("result", result)]).inc();
+        self.call_seconds
+            .get_or_create(&[("tool", tool.clone())])
+            .observe(took.as_secs_f64());
+        self.calls
+            .get_or_create(&[("tool", tool), ("result", result)])
+            .inc();
     }
 
     pub fn text(&self) -> String {

@@ -27,17 +27,20 @@ pub struct MoneyText {
 impl Money {
     pub fn parse(amount: &str, currency: &str) -> Result<Self> {
         let known = Currency::from_code(&currency.trim().to_uppercase());
-        let (currency, places) = known.and_then(|c| Some((c, c.exponent()?))).ok_or_else(|| {
-            Code::InvalidArguments.because(
-                "The currency is not an ISO 4217 code. Give three letters, such as USD or EUR.",
-            )
-        })?;
+        let (currency, places) = known
+            .and_then(|c| Some((c, c.exponent()?)))
+            .ok_or_else(|| {
+                Code::InvalidArguments.because(
+                    "The currency is not an ISO 4217 code. Give three letters, such as USD or EUR.",
+                )
+            })?;
         let text = amount.trim();
         let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
         let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
         let is_plain = is_digits(whole) && is_digits(fraction) && whole.len() <= MAX_WHOLE_DIGITS;
-        let parsed =
-            Decimal::from_str_exact(text).ok().filter(|value| is_plain && !value.is_zero());
+        let parsed = Decimal::from_str_exact(text)
+            .ok()
+            .filter(|value| is_plain && !value.is_zero());
         let mut amount = parsed.map(|value| value.normalize()).ok_or_else(|| {
             Code::InvalidArguments.because(
                 "The amount is not a positive decimal. Write it like 1234.50, with no sign, symbol or comma.",
@@ -58,7 +61,9 @@ impl Money {
         let places = Currency::from_code(currency)?.exponent()?;
         let digits = |part: &str| part.replace(|c: char| !c.is_ascii_digit(), "");
         // Three digits after the last mark are thousands, unless the currency has three places.
-        let split = figure.rsplit_once(['.', ',']).filter(|(_, end)| end.len() != 3 || places == 3);
+        let split = figure
+            .rsplit_once(['.', ','])
+            .filter(|(_, end)| end.len() != 3 || places == 3);
         let (whole, fraction) = split.unwrap_or((figure, "0"));
         Self::parse(&format!("{}.{}", digits(whole), digits(fraction)), currency).ok()
     }
@@ -71,7 +76,10 @@ impl Money {
     pub fn covers<'a>(&self, spent: impl IntoIterator<Item = &'a Self>) -> bool {
         let add =
             |sum: Decimal, one: &Self| (one.currency == self.currency).then(|| sum + one.amount);
-        spent.into_iter().try_fold(Decimal::ZERO, add).is_some_and(|sum| sum <= self.amount)
+        spent
+            .into_iter()
+            .try_fold(Decimal::ZERO, add)
+            .is_some_and(|sum| sum <= self.amount)
     }
 }
 
@@ -91,7 +99,10 @@ impl TryFrom<MoneyText> for Money {
 
 impl From<Money> for MoneyText {
     fn from(money: Money) -> Self {
-        Self { amount: money.amount.to_string(), currency: money.currency.code().to_owned() }
+        Self {
+            amount: money.amount.to_string(),
+            currency: money.currency.code().to_owned(),
+        }
     }
 }
 
@@ -103,7 +114,9 @@ mod tests {
     use super::Money;
 
     fn shown(amount: &str, currency: &str) -> Option<String> {
-        Money::parse(amount, currency).ok().map(|money| money.to_string())
+        Money::parse(amount, currency)
+            .ok()
+            .map(|money| money.to_string())
     }
 
     #[test]
@@ -111,11 +124,17 @@ mod tests {
         assert_eq!(shown("19.9", "usd").unwrap(), "19.90 USD");
         assert_eq!(shown("500.00", "JPY").unwrap(), "500 JPY");
         assert_eq!(shown("1.234", "KWD").unwrap(), "1.234 KWD");
-        for amount in ["-1", "+1", "0", "0.00", "1e3", "1,50", "$5", "", ".5", "1.", "1_0", "1.999"]
-        {
+        for amount in [
+            "-1", "+1", "0", "0.00", "1e3", "1,50", "$5", "", ".5", "1.", "1_0", "1.999",
+        ] {
             assert_eq!(shown(amount, "USD"), None, "{amount}");
         }
-        assert_eq!(shown("1.5", "JPY").or(shown("1", "ZZZ")).or(shown("1", "XAU")), None);
+        assert_eq!(
+            shown("1.5", "JPY")
+                .or(shown("1", "ZZZ"))
+                .or(shown("1", "XAU")),
+            None
+        );
     }
 
     #[test]

@@ -14,7 +14,11 @@ pub fn agent(limit: Duration) -> Agent {
     )]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     Agent::config_builder()
-        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+        .tls_config(
+            TlsConfig::builder()
+                .unversioned_rustls_crypto_provider(provider)
+                .build(),
+        )
         .http_status_as_error(false)
         .max_redirects(0)
         .proxy(None)

@@ -13,7 +13,11 @@ pub struct Throttle {
 
 impl Throttle {
     pub fn new(limit: usize, window: Millis) -> Self {
-        Self { limit, window, times: VecDeque::new() }
+        Self {
+            limit,
+            window,
+            times: VecDeque::new(),
+        }
     }
 
     /// Refuses while the window holds `limit` events. `what` names them, in the plural.

@@ -30,8 +30,12 @@ impl Seed {
             let value = value.to_uppercase().replace([' ', '-', '='], "");
             let is_usable = match name.as_str() {
                 "secret" => (8..=1024).contains(&value.len()),
-                "digits" => value.parse().is_ok_and(|digits: u8| (5..=9).contains(&digits)),
-                "period" => value.parse().is_ok_and(|seconds: u32| (5..=3600).contains(&seconds)),
+                "digits" => value
+                    .parse()
+                    .is_ok_and(|digits: u8| (5..=9).contains(&digits)),
+                "period" => value
+                    .parse()
+                    .is_ok_and(|seconds: u32| (5..=3600).contains(&seconds)),
                 "algorithm" => true,
                 _ => continue,
             };
@@ -46,20 +50,29 @@ impl Seed {
     }
 
     pub fn random() -> Result<Self> {
-        Self::parse(&totp_rs::Secret::from(random::<20>().to_vec()).to_base32().into())
+        Self::parse(
+            &totp_rs::Secret::from(random::<20>().to_vec())
+                .to_base32()
+                .into(),
+        )
     }
 
     /// What an authenticator app is set up from: the seed to type, and a QR code as SVG.
     pub fn for_enrolment(&self) -> Result<Value> {
         let seed = self.generator()?.secret().to_base32();
         let link = format!("otpauth://totp/Blindfill:owner?secret={seed}&issuer=Blindfill");
-        let picture = QrCode::new(&link).map_err(|_| invalid())?.render::<svg::Color>().build();
+        let picture = QrCode::new(&link)
+            .map_err(|_| invalid())?
+            .render::<svg::Color>()
+            .build();
         Ok(json!({ "seed": seed, "link": link, "qr": picture }))
     }
 
     /// The time step that a code belongs to, if it is this one or a neighbour.
     pub fn step_of(&self, code: &Secret, at: Millis) -> Result<Option<u64>> {
-        Ok(self.generator()?.check(&code.expose().replace(' ', ""), seconds(at)))
+        Ok(self
+            .generator()?
+            .check(&code.expose().replace(' ', ""), seconds(at)))
     }
 
     pub fn code(&self, at: Millis) -> Result<Secret> {
@@ -95,7 +108,12 @@ mod tests {
     const DIGITS_20: &str = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ";
 
     fn code(seed: &str, seconds: i64) -> String {
-        Seed::parse(&seed.into()).unwrap().code(seconds * 1000).unwrap().expose().to_owned()
+        Seed::parse(&seed.into())
+            .unwrap()
+            .code(seconds * 1000)
+            .unwrap()
+            .expose()
+            .to_owned()
     }
 
     #[test]
@@ -111,13 +129,19 @@ mod tests {
             (1_111_111_109, ["07081804", "68084774", "25091201"]),
             (20_000_000_000, ["65353130", "77737706", "47863826"]),
         ] {
-            assert_eq!([&sha1, &sha256, &sha512].map(|link| code(link, seconds)), codes);
+            assert_eq!(
+                [&sha1, &sha256, &sha512].map(|link| code(link, seconds)),
+                codes
+            );
         }
     }
 
     #[test]
     fn a_seed_may_be_spaced_and_in_lower_case() {
-        assert_eq!(code(" gezd gnbv gy3t qojq gezd gnbv gy3t qojq\n", 59), "287082");
+        assert_eq!(
+            code(" gezd gnbv gy3t qojq gezd gnbv gy3t qojq\n", 59),
+            "287082"
+        );
     }
 
     #[test]
@@ -131,7 +155,12 @@ mod tests {
             with("period=0"),
             with("digits=12"),
         ] {
-            assert!(!Seed::parse(&text.into()).unwrap_err().message.contains("GEZD"));
+            assert!(
+                !Seed::parse(&text.into())
+                    .unwrap_err()
+                    .message
+                    .contains("GEZD")
+            );
         }
     }
 }

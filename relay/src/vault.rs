@@ -36,7 +36,13 @@ impl Vault {
     pub fn load(workspace: &Workspace, records: &Records) -> Result<Self> {
         let key = workspace.derive_key("login secrets");
         let (cards, addresses) = (records.table()?, records.table()?);
-        Ok(Self { logins: records.table()?, rejections: records.table()?, cards, addresses, key })
+        Ok(Self {
+            logins: records.table()?,
+            rejections: records.table()?,
+            cards,
+            addresses,
+            key,
+        })
     }
 
     /// Opens the secrets of the version of the login that the caller checked.
@@ -69,7 +75,10 @@ impl Vault {
 
     /// The login with the changes made, to be stored. With no login, a new one.
     pub fn revise(&self, login: Option<&Login>, changes: LoginChanges) -> Result<Login> {
-        let secrets = login.map(|login| self.unseal(login)).transpose()?.unwrap_or_default();
+        let secrets = login
+            .map(|login| self.unseal(login))
+            .transpose()?
+            .unwrap_or_default();
         let (mut login, secrets) =
             changes.apply(login.cloned().unwrap_or_else(Login::blank), secrets)?;
         login.sealed = self.seal(&login.id, &secrets);
@@ -97,7 +106,13 @@ impl Vault {
 impl LoginUse {
     pub fn of(login: &Login, site: Site, purpose: Purpose) -> Self {
         let (login_id, login_name) = (Some(login.id.clone()), login.name.clone());
-        Self { login_id, login_name, site, embedder: None, purpose }
+        Self {
+            login_id,
+            login_name,
+            site,
+            embedder: None,
+            purpose,
+        }
     }
 }
 

@@ -11,10 +11,15 @@ use extension_core::typescript::Declarations;
 
 #[test]
 fn the_console_types_are_current() {
-    let requests =
-        Declarations::default().with::<OwnerRequest>().with::<Proof>().with::<EnrolmentStep>();
-    let replies =
-        requests.with::<ConsoleState>().with::<Overview>().with::<LoginPage>().with::<Numbered>();
+    let requests = Declarations::default()
+        .with::<OwnerRequest>()
+        .with::<Proof>()
+        .with::<EnrolmentStep>();
+    let replies = requests
+        .with::<ConsoleState>()
+        .with::<Overview>()
+        .with::<LoginPage>()
+        .with::<Numbered>();
     let all = replies
         .with::<KeyView>()
         .with::<BrowserView>()
@@ -22,5 +27,8 @@ fn the_console_types_are_current() {
         .with::<SiteRule>()
         .with::<ImportReport>()
         .with::<Wallet>();
-    all.assert_matches(concat!(env!("CARGO_MANIFEST_DIR"), "/../extension/src/console/types.ts"));
+    all.assert_matches(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../extension/src/console/types.ts"
+    ));
 }

@@ -32,10 +32,17 @@ impl Spellings {
         list: &List,
         form: &[&Field],
     ) -> Vec<Result<Vec<Entry>, Failure>> {
-        let [field, others @ ..] = fields else { return Vec::new() };
+        let [field, others @ ..] = fields else {
+            return Vec::new();
+        };
         let role = field.role;
         let spellings = self.for_field(field, form);
-        let missing = || Err(Failure { role, reason: Reason::NoValue });
+        let missing = || {
+            Err(Failure {
+                role,
+                reason: Reason::NoValue,
+            })
+        };
         let first = match role {
             Role::MiddleName | Role::Organization if spellings.is_empty() => Ok(Vec::new()),
             // What is left there from another address would become part of this one.
@@ -45,14 +52,17 @@ impl Spellings {
             _ if spellings.is_empty() => missing(),
             _ if is_dial_list(list) => Entry::chosen(
                 field,
-                list.find(&spellings).or_else(|| list.find(&self.calling_code())),
+                list.find(&spellings)
+                    .or_else(|| list.find(&self.calling_code())),
             ),
             _ if entry::is_list(field) => Entry::chosen(field, list.find(&spellings)),
             _ => Entry::typed(fields, &spellings),
         };
         let is_shared = first.as_ref().is_ok_and(|entries| entries.len() > 1);
-        let rest =
-            others.iter().filter(|_| !is_shared && !spellings.is_empty()).map(|other| match role {
+        let rest = others
+            .iter()
+            .filter(|_| !is_shared && !spellings.is_empty())
+            .map(|other| match role {
                 Role::Line1 if is_house_number(&other.description) => Entry::typed(
                     &[other],
                     &Vec::from_iter(self.split_street().map(|(_, number)| number)),
@@ -67,7 +77,10 @@ impl Spellings {
     }
 
     pub fn texts(&self, role: Role) -> &[Secret] {
-        self.parts.iter().find(|part| part.role == role).map_or(&[], |part| &part.texts)
+        self.parts
+            .iter()
+            .find(|part| part.role == role)
+            .map_or(&[], |part| &part.texts)
     }
 
     pub fn add_country_names(&mut self, names: &[String]) {
@@ -84,12 +97,17 @@ impl Spellings {
     }
 
     fn texts_mut(&mut self, role: Role) -> Option<&mut Vec<Secret>> {
-        self.parts.iter_mut().find(|part| part.role == role).map(|part| &mut part.texts)
+        self.parts
+            .iter_mut()
+            .find(|part| part.role == role)
+            .map(|part| &mut part.texts)
     }
 
     fn calling_code(&self) -> Vec<Secret> {
-        let international =
-            self.texts(Role::Phone).iter().filter(|it| it.expose().starts_with('+'));
+        let international = self
+            .texts(Role::Phone)
+            .iter()
+            .filter(|it| it.expose().starts_with('+'));
         let codes = international.filter_map(|text| Some(text.expose().split_once(' ')?.0.into()));
         codes.collect()
     }
@@ -118,14 +136,30 @@ impl Spellings {
     fn street_line(&self, form: &[&Field]) -> Secret {
         let lacks = |role| form.iter().all(|field| field.role != role);
         let has_number_box = form.iter().any(|field| is_house_number(&field.description));
-        let street = self.split_street().filter(|_| has_number_box).map(|(street, _)| street);
+        let street = self
+            .split_street()
+            .filter(|_| has_number_box)
+            .map(|(street, _)| street);
         let is_only_box = lacks(Role::City) && lacks(Role::PostalCode);
-        let later = [Role::Line2, Role::City, Role::Region, Role::PostalCode, Role::Country];
-        let joined =
-            later.into_iter().filter(|role| lacks(*role) && (is_only_box || *role == Role::Line2));
+        let later = [
+            Role::Line2,
+            Role::City,
+            Role::Region,
+            Role::PostalCode,
+            Role::Country,
+        ];
+        let joined = later
+            .into_iter()
+            .filter(|role| lacks(*role) && (is_only_box || *role == Role::Line2));
         let first = street.as_ref().or(self.texts(Role::Line1).first());
-        let parts = first.into_iter().chain(joined.filter_map(|role| self.texts(role).first()));
-        parts.map(Secret::expose).collect::<Vec<_>>().join(", ").into()
+        let parts = first
+            .into_iter()
+            .chain(joined.filter_map(|role| self.texts(role).first()));
+        parts
+            .map(Secret::expose)
+            .collect::<Vec<_>>()
+            .join(", ")
+            .into()
     }
 
     /// The street's name, and the house number that ends or begins its line.
@@ -139,12 +173,18 @@ impl Spellings {
             (None, Some((number, street))) => (street, number),
             _ => return None,
         };
-        Some((street.trim_end_matches(',').into(), number.trim_end_matches(',').into()))
+        Some((
+            street.trim_end_matches(',').into(),
+            number.trim_end_matches(',').into(),
+        ))
     }
 }
 
 /// A list of countries' calling codes, which belongs to the phone number.
 pub fn is_dial_list(list: &List) -> bool {
-    let coded = list.options.iter().filter(|option| option.text.contains('+'));
+    let coded = list
+        .options
+        .iter()
+        .filter(|option| option.text.contains('+'));
     coded.count() * 2 > list.options.len()
 }

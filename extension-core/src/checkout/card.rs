@@ -36,7 +36,9 @@ struct DateHint {
 impl CardValues {
     /// `fields` all have one role, and `list` belongs to the first.
     pub fn entries(&self, fields: &[&Field], list: &List) -> Result<Vec<Entry>, Failure> {
-        let Some(field) = fields.first() else { return Ok(Vec::new()) };
+        let Some(field) = fields.first() else {
+            return Ok(Vec::new());
+        };
         let spellings = self.spellings(field);
         match field.role {
             Role::CardExpMonth if entry::is_list(field) => {
@@ -47,7 +49,10 @@ impl CardValues {
             Role::CardName | Role::GivenName | Role::FamilyName if spellings.is_empty() => {
                 Ok(Vec::new())
             }
-            role if spellings.is_empty() => Err(Failure { role, reason: Reason::NoValue }),
+            role if spellings.is_empty() => Err(Failure {
+                role,
+                reason: Reason::NoValue,
+            }),
             _ => Entry::typed(fields, &spellings),
         }
     }
@@ -67,7 +72,11 @@ impl CardValues {
             Role::CardName => vec![self.name.clone()],
             Role::GivenName | Role::FamilyName => {
                 let (given, family) = split_name(self.name.expose()).unwrap_or_default();
-                vec![Secret::from(if field.role == Role::GivenName { given } else { family })]
+                vec![Secret::from(if field.role == Role::GivenName {
+                    given
+                } else {
+                    family
+                })]
             }
             Role::CardExpMonth => vec![month.into()],
             Role::CardExpYear if hint.is_some_and(|hint| hint.year_digits == 2) => {
@@ -83,7 +92,11 @@ impl CardValues {
                 };
                 let is_year_first = hint.is_some_and(|hint| hint.is_year_first);
                 let spell = |(year, mark): (&str, &str)| {
-                    let [first, second] = if is_year_first { [year, month] } else { [month, year] };
+                    let [first, second] = if is_year_first {
+                        [year, month]
+                    } else {
+                        [month, year]
+                    };
                     Secret::from(format!("{first}{mark}{second}"))
                 };
                 let marks = [mark_in(&description.placeholder).unwrap_or("/"), "/", ""];
@@ -103,11 +116,17 @@ impl CardValues {
     fn month_in<'a>(&self, list: &'a List) -> Option<&'a ListOption> {
         let month: usize = self.exp_month.expose().parse().ok()?;
         let number_in = |text: &str| {
-            text.split(|c: char| !c.is_ascii_digit()).find_map(|part| part.parse::<usize>().ok())
+            text.split(|c: char| !c.is_ascii_digit())
+                .find_map(|part| part.parse::<usize>().ok())
         };
         let options = &list.options;
-        if options.iter().any(|option| number_in(&option.text).is_some()) {
-            return options.iter().find(|option| number_in(&option.text) == Some(month));
+        if options
+            .iter()
+            .any(|option| number_in(&option.text).is_some())
+        {
+            return options
+                .iter()
+                .find(|option| number_in(&option.text) == Some(month));
         }
         // Twelve names, in any language, perhaps after a prompt.
         let prompts = options.len().checked_sub(12).filter(|extra| *extra <= 1)?;
@@ -127,7 +146,10 @@ impl DateHint {
         let is_month = |c: char| MONTH_LETTERS.contains(c);
         let words = text.split(|c: char| !c.is_alphabetic());
         let is_mark = |word: &&str| {
-            !word.is_empty() && word.chars().all(|c| is_month(c) || YEAR_LETTERS.contains(c))
+            !word.is_empty()
+                && word
+                    .chars()
+                    .all(|c| is_month(c) || YEAR_LETTERS.contains(c))
         };
         let marks: Vec<_> = words.filter(is_mark).collect();
         // The month may pass for a year, as in the Turkish AA/YY, or be no mark at all, as in the
@@ -137,7 +159,10 @@ impl DateHint {
             let is_year_first = !marks[..=at].iter().any(|mark| mark.starts_with(is_month))
                 && marks[at..].iter().any(|mark| mark.ends_with(is_month));
             let is_year = matches!(years.len(), 2 | 4) && years.iter().all(|c| *c == years[0]);
-            is_year.then_some(Self { year_digits: years.len(), is_year_first })
+            is_year.then_some(Self {
+                year_digits: years.len(),
+                is_year_first,
+            })
         })
     }
 }

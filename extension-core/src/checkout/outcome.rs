@@ -75,7 +75,12 @@ pub struct Watch {
 
 impl PaymentReport {
     pub fn bare(outcome: PaymentOutcome) -> Self {
-        Self { outcome, filled_fields: Vec::new(), failed_fields: Vec::new(), ended_on: None }
+        Self {
+            outcome,
+            filled_fields: Vec::new(),
+            failed_fields: Vec::new(),
+            ended_on: None,
+        }
     }
 }
 
@@ -94,17 +99,21 @@ impl Watch {
     /// `None` means that it is too soon to say.
     pub fn judge(&mut self, page: &Page, till: &Till, now: Millis) -> Option<PaymentOutcome> {
         let is_late = !(0..ANSWER_WITHIN).contains(&(now - self.started)) || page.frames.is_empty();
-        self.seen(page, till, now).or(is_late.then_some(PaymentOutcome::Unknown))
+        self.seen(page, till, now)
+            .or(is_late.then_some(PaymentOutcome::Unknown))
     }
 
     fn seen(&mut self, page: &Page, till: &Till, now: Millis) -> Option<PaymentOutcome> {
         let (top, url) = (page.frames.first()?, page.url().ok()?);
-        let news: Vec<_> = sayings(page, till).filter(|line| !self.known.contains(line)).collect();
+        let news: Vec<_> = sayings(page, till)
+            .filter(|line| !self.known.contains(line))
+            .collect();
         let says = |phrases| news.iter().any(|line| mentions(line, phrases));
         let has_bank_frame = bank_frames(page).any(|hints| !self.known.contains(&hints));
         let is_broken = top.activity.status >= 500;
-        let is_refused =
-            news.iter().any(|line| mentions(line, REFUSALS) && mentions(line, PAYMENTS));
+        let is_refused = news
+            .iter()
+            .any(|line| mentions(line, REFUSALS) && mentions(line, PAYMENTS));
         match (says(THANKS), is_refused) {
             _ if has_bank_frame || asks_a_person(page) && !self.had_challenge => {
                 return Some(PaymentOutcome::Challenge);
@@ -131,9 +140,15 @@ impl Watch {
             && !says(TROUBLE)
             && !till.offers_to_pay()
             && !super::shows_card_form(page)
-            && page.frames.iter().all(|frame| frame.sign_in_form().is_none());
-        let outcome =
-            if has_moved_on { PaymentOutcome::Submitted } else { PaymentOutcome::Unknown };
+            && page
+                .frames
+                .iter()
+                .all(|frame| frame.sign_in_form().is_none());
+        let outcome = if has_moved_on {
+            PaymentOutcome::Submitted
+        } else {
+            PaymentOutcome::Unknown
+        };
         (now - since >= SETTLED_AFTER).then_some(outcome)
     }
 }
@@ -141,15 +156,26 @@ impl Watch {
 /// The top page's text, and what the frames say beside their fields. Each line gets a full stop,
 /// so that a phrase can ask to be at its end.
 fn sayings<'a>(page: &'a Page, till: &'a Till) -> impl Iterator<Item = String> + 'a {
-    let texts =
-        page.frames.iter().flat_map(|frame| &frame.description.texts).map(|text| &text.text);
-    till.lines.iter().chain(texts).map(|line| line.to_lowercase().replace('’', "'") + ".")
+    let texts = page
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.description.texts)
+        .map(|text| &text.text);
+    till.lines
+        .iter()
+        .chain(texts)
+        .map(|line| line.to_lowercase().replace('’', "'") + ".")
 }
 
 fn bank_frames(page: &Page) -> impl Iterator<Item = String> {
-    let widgets = page.frames.iter().flat_map(|frame| &frame.description.widgets);
+    let widgets = page
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.description.widgets);
     let large = widgets.filter(|it| it.width >= MIN_BANK_FRAME.0 && it.height >= MIN_BANK_FRAME.1);
-    large.map(|widget| widget.hints.to_lowercase()).filter(|hints| mentions(hints, BANK_FRAMES))
+    large
+        .map(|widget| widget.hints.to_lowercase())
+        .filter(|hints| mentions(hints, BANK_FRAMES))
 }
 
 fn asks_a_person(page: &Page) -> bool {

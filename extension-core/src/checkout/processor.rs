@@ -5,8 +5,15 @@ use ts_rs::TS;
 
 use crate::uri::PageUrl;
 
-const ADYEN_REGIONS: [&str; 7] =
-    ["test", "live", "live-us", "live-au", "live-apse", "live-in", "live-nea"];
+const ADYEN_REGIONS: [&str; 7] = [
+    "test",
+    "live",
+    "live-us",
+    "live-au",
+    "live-apse",
+    "live-in",
+    "live-nea",
+];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -42,17 +49,25 @@ pub fn built_in_processors() -> Vec<Processor> {
             &["api.stripe.com"],
         ),
         plain("Braintree", &["assets.braintreegateway.com"], &braintree),
-        Processor { frames: adyen.into(), encrypts: true, ..plain("Adyen", &[], &[]) },
+        Processor {
+            frames: adyen.into(),
+            encrypts: true,
+            ..plain("Adyen", &[], &[])
+        },
     ]
 }
 
 impl Processor {
     pub fn serves(&self, frame: &PageUrl) -> bool {
         let origin = frame.origin();
-        let Some(host) = origin.strip_prefix("https://") else { return false };
-        self.frames.iter().any(|listed| match listed.strip_prefix('*') {
-            Some(parent) => host.ends_with(parent),
-            None => host == listed,
-        })
+        let Some(host) = origin.strip_prefix("https://") else {
+            return false;
+        };
+        self.frames
+            .iter()
+            .any(|listed| match listed.strip_prefix('*') {
+                Some(parent) => host.ends_with(parent),
+                None => host == listed,
+            })
     }
 }

@@ -30,8 +30,10 @@ static PRICE: LazyLock<Regex> = LazyLock::new(|| {
     let mark = r"[A-Z]{0,3}[$€£¥￥₹₩₽₺₪฿]|\b[A-Z]{3}\b|zł|Kč|\bkr\b|円|元";
     let figure = "[0-9]{1,3}(?:[.,'’ \u{a0}\u{202f}][0-9]{2,3})*[.,'’ \u{a0}\u{202f}][0-9]{3}(?:[.,][0-9]{1,2})?|[0-9]+(?:[.,][0-9]{1,2})?";
     let gap = "[ \u{a0}\u{202f}]?";
-    Regex::new(&format!("(?:({mark}){gap})?({figure})(?:{gap}({mark})(?:[^0-9]|$))?"))
-        .expect("the pattern is valid")
+    Regex::new(&format!(
+        "(?:({mark}){gap})?({figure})(?:{gap}({mark})(?:[^0-9]|$))?"
+    ))
+    .expect("the pattern is valid")
 });
 
 /// The visible text and the buttons of one document. It stays in the extension.
@@ -71,8 +73,13 @@ impl Till {
         let mut always = raised.clone();
         always.retain(|digits| {
             let figures = self.lines.iter().flat_map(|line| line.split(is_no_digit));
-            figures.filter(|figure| figure.ends_with(digits.as_str())).count()
-                == raised.iter().filter(|other| other.ends_with(digits.as_str())).count()
+            figures
+                .filter(|figure| figure.ends_with(digits.as_str()))
+                .count()
+                == raised
+                    .iter()
+                    .filter(|other| other.ends_with(digits.as_str()))
+                    .count()
         });
         let total = self.total_with(&raised)?;
         (always == raised || self.total_with(&always)? == total).then_some(total)
@@ -91,7 +98,10 @@ impl Till {
         };
         let best = buttons.iter().map(|button| rank(button)).min()?;
         buttons.retain(|button| rank(button) == best);
-        buttons.iter().all(|button| button.text == buttons[0].text).then_some(buttons[0].handle)
+        buttons
+            .iter()
+            .all(|button| button.text == buttons[0].text)
+            .then_some(buttons[0].handle)
     }
 
     pub fn offers_to_pay(&self) -> bool {
@@ -105,11 +115,17 @@ impl Till {
             .into_iter()
             .flat_map(|names| (1..=3).map(move |count| self.sums(names, count, raised)));
         let on_buttons = self.buttons.iter().filter(|button| button.says(PAYS));
-        let on_buttons = on_buttons.flat_map(|button| prices_in(&button.text, raised)).collect();
-        let mut candidates =
-            named.chain([on_buttons]).filter(|prices: &Vec<Total>| !prices.is_empty());
+        let on_buttons = on_buttons
+            .flat_map(|button| prices_in(&button.text, raised))
+            .collect();
+        let mut candidates = named
+            .chain([on_buttons])
+            .filter(|prices: &Vec<Total>| !prices.is_empty());
         let agreed = |prices: Vec<Total>| {
-            prices.iter().all(|it| it.figure == prices[0].figure).then(|| prices[0].clone())
+            prices
+                .iter()
+                .all(|it| it.figure == prices[0].figure)
+                .then(|| prices[0].clone())
         };
         candidates.next().and_then(agreed)
     }
@@ -120,7 +136,9 @@ impl Till {
             let first = lines[0].to_lowercase();
             first.len() < 100 && mentions(&first, names) && !mentions(&first, PARTIAL_SUMS)
         });
-        named.flat_map(|lines| prices_in(&lines.join(" "), raised)).collect()
+        named
+            .flat_map(|lines| prices_in(&lines.join(" "), raised))
+            .collect()
     }
 }
 
@@ -136,13 +154,23 @@ fn prices_in(text: &str, raised: &[String]) -> Vec<Total> {
     let outside: Vec<_> = text.split(['(', ')']).step_by(2).collect();
     let outside = with_points(&outside.join(" "), raised);
     let prices = PRICE.captures_iter(&outside).filter_map(|found| {
-        let marks = [found.get(1), found.get(3)].into_iter().flatten().map(|mark| mark.as_str());
+        let marks = [found.get(1), found.get(3)]
+            .into_iter()
+            .flatten()
+            .map(|mark| mark.as_str());
         let marks = marks.filter(|mark| {
             !["VAT", "TTC", "IVA", "GST", "TAX", "DUE", "PAY", "BTW"].contains(mark)
         });
         // In "$5 CAD" the code says more than the symbol.
         let mark = marks.max_by_key(|mark| mark.chars().count())?.to_owned();
-        Some(Total { figure: found.get(2).filter(|it| it.len() <= 20)?.as_str().to_owned(), mark })
+        Some(Total {
+            figure: found
+                .get(2)
+                .filter(|it| it.len() <= 20)?
+                .as_str()
+                .to_owned(),
+            mark,
+        })
     });
     prices.collect()
 }
@@ -161,7 +189,10 @@ fn with_points(text: &str, raised: &[String]) -> String {
         let figure = piece.trim_end_matches(is_no_digit);
         let end = pointed.len() + figure.len();
         pointed.push_str(piece);
-        if raised.iter().any(|digits| figure.ends_with(digits.as_str())) {
+        if raised
+            .iter()
+            .any(|digits| figure.ends_with(digits.as_str()))
+        {
             pointed.insert(end - 2, '.');
         }
     }

@@ -18,7 +18,10 @@ pub fn settle(group: &Group, evidence: &Evidence, roles: &mut [Option<Role>]) ->
     let codes = code::fields(inputs, evidence, roles);
     // With its number alone, a card's PIN signs in to a bank or a library.
     let has_card = roles.contains(&Some(Role::CardNumber))
-        && roles.iter().flatten().any(|role| role.is_card() && *role != Role::CardNumber);
+        && roles
+            .iter()
+            .flatten()
+            .any(|role| role.is_card() && *role != Role::CardNumber);
     let mut passwords: Vec<usize> = (0..inputs.len())
         .filter(|at| !(has_card && is_card_pin(inputs[*at])))
         .filter(|at| roles[*at].is_none() && !codes.contains(at) && takes_password(inputs[*at]))
@@ -26,7 +29,11 @@ pub fn settle(group: &Group, evidence: &Evidence, roles: &mut [Option<Role>]) ->
     if passwords.iter().any(|at| !looks_like_decoy(inputs[*at])) {
         passwords.retain(|at| !looks_like_decoy(inputs[*at]));
     }
-    let mut form = Draft { inputs, evidence, roles };
+    let mut form = Draft {
+        inputs,
+        evidence,
+        roles,
+    };
     let kind = match passwords[..] {
         [] if !codes.is_empty() && form.awaits_account() => return form.without_password(&codes),
         [] if !codes.is_empty() && form.details() == 0 => Some(form.code()),
@@ -44,7 +51,11 @@ pub fn settle(group: &Group, evidence: &Evidence, roles: &mut [Option<Role>]) ->
 fn takes_password(input: &Input) -> bool {
     // A caption is only a guess, so it does not outweigh the field's name.
     let own = input.words.label | input.words.placeholder;
-    let said = if own.is_empty() { input.words.coded() } else { own };
+    let said = if own.is_empty() {
+        input.words.coded()
+    } else {
+        own
+    };
     let says_password =
         said.has(Password) && !said.has(Question) && !input.words.shown().has(Question);
     input.is_password() && (says_password || !matches!(input.guess, Guess::Other | Guess::Captcha))
@@ -64,8 +75,9 @@ fn names_account(input: &Input) -> bool {
 /// Pages plant these to draw the browser's own autofill away from the real box.
 fn looks_like_decoy(input: &Input) -> bool {
     let field = input.field;
-    let is_anonymous =
-        [&field.name, &field.label, &field.placeholder].iter().all(|text| text.is_empty());
+    let is_anonymous = [&field.name, &field.label, &field.placeholder]
+        .iter()
+        .all(|text| text.is_empty());
     field.skipped
         || is_anonymous
             && input.words.caption.is_empty()
@@ -88,8 +100,10 @@ impl Draft<'_> {
     fn awaits_account(&self) -> bool {
         self.inputs.iter().any(|input| {
             let field = input.field;
-            matches!(input.guess, Guess::Role(Role::Username | Role::Email | Role::Phone))
-                && field.max_length != Some(1)
+            matches!(
+                input.guess,
+                Guess::Role(Role::Username | Role::Email | Role::Phone)
+            ) && field.max_length != Some(1)
                 && !input.words.all().is_empty()
                 && !(field.has_value || field.disabled || field.read_only)
         })
@@ -100,8 +114,10 @@ impl Draft<'_> {
             return Some(self.login(Some(at), None));
         }
         let evidence = self.evidence;
-        let has_username =
-            self.inputs.iter().any(|input| input.guess == Guess::Role(Role::Username));
+        let has_username = self
+            .inputs
+            .iter()
+            .any(|input| input.guess == Guess::Role(Role::Username));
         let has_account = has_username || self.roles.contains(&Some(Role::Email));
         // With no box for one, talk of a password is talk of recovering it.
         let names_password =
@@ -150,9 +166,18 @@ impl Draft<'_> {
                 (evidence.hidden_password, 10),
                 (evidence.offers_login, -22),
                 (evidence.alternatives.has(Forgot), 10),
-                (evidence.alternatives.has(SignUp) && evidence.submit.has(Next), 8),
-                (evidence.submit.has(Next) && input.words.shown().has(Username), 4),
-                (input.guess == Guess::Unknown && !input.words.all().has(Account), -30),
+                (
+                    evidence.alternatives.has(SignUp) && evidence.submit.has(Next),
+                    8,
+                ),
+                (
+                    evidence.submit.has(Next) && input.words.shown().has(Username),
+                    4,
+                ),
+                (
+                    input.guess == Guess::Unknown && !input.words.all().has(Account),
+                    -30,
+                ),
             ]);
         let rival = [Forgot, Newsletter, Search].map(|purpose| evidence.weight(purpose));
         let wins = login >= evidence.weight(SignUp) && rival.iter().all(|rival| login > rival * 2);
@@ -164,8 +189,17 @@ impl Draft<'_> {
         let input = self.inputs[at];
         let account = self.account_field(at);
         let words = input.words.all();
-        let others = self.inputs.iter().filter(|input| input.is_text()).count().saturating_sub(1);
-        let asks_for = |role| self.inputs.iter().any(|input| input.guess == Guess::Role(role));
+        let others = self
+            .inputs
+            .iter()
+            .filter(|input| input.is_text())
+            .count()
+            .saturating_sub(1);
+        let asks_for = |role| {
+            self.inputs
+                .iter()
+                .any(|input| input.guess == Guess::Role(role))
+        };
         let is_announced = [evidence.heading, evidence.submit].iter().any(|words| {
             let resets = account.is_none() && words.any(&[Forgot, Change, SignUp]);
             words.has(Password) && !words.has(Login) && (words.has(New) || resets)
@@ -175,7 +209,10 @@ impl Draft<'_> {
                 (true, 12),
                 (input.autocompletes("current-password"), 20),
                 (words.has(Current), 20),
-                (evidence.submit.has(Login) && evidence.submit.has(SignUp) && others == 0, 12),
+                (
+                    evidence.submit.has(Login) && evidence.submit.has(SignUp) && others == 0,
+                    12,
+                ),
                 (evidence.alternatives.has(SignUp), 6),
                 (evidence.choices.has(Remember), 20),
                 (evidence.alternatives.has(Forgot), 24),
@@ -192,7 +229,10 @@ impl Draft<'_> {
                 (is_announced, 30),
                 (evidence.choices.any(&[Terms, Newsletter]), 16),
                 (others > 0, 10),
-                (evidence.alternatives.has(Login) && !evidence.alternatives.has(SignUp), 10),
+                (
+                    evidence.alternatives.has(Login) && !evidence.alternatives.has(SignUp),
+                    10,
+                ),
                 (true, 20 * self.details().min(3) as i32),
             ]);
         if login >= new {
@@ -200,7 +240,11 @@ impl Draft<'_> {
         }
         let change = evidence.weight(Forgot).max(evidence.weight(Change));
         let resets = change > evidence.weight(SignUp) || is_announced && account.is_none();
-        if resets { self.change(None, &[at]) } else { self.sign_up(&[at]) }
+        if resets {
+            self.change(None, &[at])
+        } else {
+            self.sign_up(&[at])
+        }
     }
 
     fn with_passwords(&mut self, passwords: &[usize]) -> FormKind {
@@ -221,12 +265,20 @@ impl Draft<'_> {
         if !repeats && self.details() == 0 && evidence.weight(Login) > sign_up + 20 {
             // The other masked box is a PIN, a token or a masked account number.
             let named = |at: &usize| self.inputs[*at].words.all().has(Password);
-            let password = passwords.iter().copied().find(named).unwrap_or(passwords[0]);
+            let password = passwords
+                .iter()
+                .copied()
+                .find(named)
+                .unwrap_or(passwords[0]);
             return self.login(self.account_field(password), Some(password));
         }
         let is_bare = !self.inputs.iter().any(|input| input.is_text());
         let change = evidence.weight(Forgot).max(evidence.weight(Change)) + sum(&[(is_bare, 15)]);
-        if change > sign_up { self.change(None, passwords) } else { self.sign_up(passwords) }
+        if change > sign_up {
+            self.change(None, passwords)
+        } else {
+            self.sign_up(passwords)
+        }
     }
 
     fn login(&mut self, account: Option<usize>, password: Option<usize>) -> FormKind {
@@ -304,10 +356,17 @@ impl Draft<'_> {
                 ]);
             (score > 0).then_some((score, at))
         };
-        (0..self.inputs.len()).filter_map(likelihood).max().map(|(_, at)| at)
+        (0..self.inputs.len())
+            .filter_map(likelihood)
+            .max()
+            .map(|(_, at)| at)
     }
 }
 
 fn sum(signals: &[(bool, i32)]) -> i32 {
-    signals.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum()
+    signals
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, weight)| weight)
+        .sum()
 }

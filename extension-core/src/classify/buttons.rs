@@ -68,8 +68,12 @@ const MIN_SCORE: i32 = 15;
 fn score(button: &Button, group: &Group) -> i32 {
     let description = button.description;
     let words = button.words();
-    let passwords =
-        group.inputs.iter().take(MANY_FIELDS).filter(|input| input.is_password()).count();
+    let passwords = group
+        .inputs
+        .iter()
+        .take(MANY_FIELDS)
+        .filter(|input| input.is_password())
+        .count();
     let could_be_login = passwords <= 1 && group.inputs.len() <= 3;
     let signals = [
         (description.kind == ButtonKind::Submit, 25),
@@ -89,7 +93,11 @@ fn score(button: &Button, group: &Group) -> i32 {
         (words.has(Voucher), -30),
         (description.text.is_empty(), -6),
     ];
-    signals.iter().filter(|(holds, _)| *holds).map(|(_, weight)| weight).sum()
+    signals
+        .iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, weight)| weight)
+        .sum()
 }
 
 /// Enough fields to tell a login from a longer form.

@@ -39,11 +39,19 @@ pub fn find<'a>(page: &Page<'a>, at: usize) -> Caption<'a> {
     } else if let Some(text) = in_own_box(page, field, previous, next) {
         (Some(text), text.position < field.position)
     } else {
-        (above_column(page, at).or_else(|| just_before(page, previous, field.position)), false)
+        (
+            above_column(page, at).or_else(|| just_before(page, previous, field.position)),
+            false,
+        )
     };
-    let text = text.map(|text| text.text.as_str()).filter(|text| is_short(text));
-    text.map(|text| Caption { text, is_certain: is_boxed || text.ends_with([':', '：']) })
-        .unwrap_or_default()
+    let text = text
+        .map(|text| text.text.as_str())
+        .filter(|text| is_short(text));
+    text.map(|text| Caption {
+        text,
+        is_certain: is_boxed || text.ends_with([':', '：']),
+    })
+    .unwrap_or_default()
 }
 
 /// The nearest text may be a hint or an error, with the caption a little further out.
@@ -53,8 +61,9 @@ fn in_own_box<'a>(
     previous: Position,
     next: Position,
 ) -> Option<&'a TextDescription> {
-    let boxes =
-        page.ancestors(field).take_while(|block| block.start > previous && block.end < next);
+    let boxes = page
+        .ancestors(field)
+        .take_while(|block| block.start > previous && block.end < next);
     let mut texts = boxes
         .flat_map(|block| {
             let before = between(page, block.start, field.position).rev().take(3);
@@ -63,7 +72,12 @@ fn in_own_box<'a>(
         .filter(|text| !is_remark(text))
         .peekable();
     let nearest = *texts.peek()?;
-    Some(texts.take(6).find(|text| says_something(text)).unwrap_or(nearest))
+    Some(
+        texts
+            .take(6)
+            .find(|text| says_something(text))
+            .unwrap_or(nearest),
+    )
 }
 
 /// Some tables put a row of captions above a row of fields.
@@ -73,17 +87,32 @@ fn above_column<'a>(page: &Page<'a>, at: usize) -> Option<&'a TextDescription> {
         let (left, right) = (&fields[at - 1], &fields[*at]);
         left.label.is_empty()
             && right.label.is_empty()
-            && between(page, left.position, right.position).next().is_none()
+            && between(page, left.position, right.position)
+                .next()
+                .is_none()
     };
-    let first = at - (1..=at).rev().take(MAX_COLUMNS).take_while(joins_previous).count();
-    let last = at + (at + 1..fields.len()).take(MAX_COLUMNS).take_while(joins_previous).count();
+    let first = at
+        - (1..=at)
+            .rev()
+            .take(MAX_COLUMNS)
+            .take_while(joins_previous)
+            .count();
+    let last = at
+        + (at + 1..fields.len())
+            .take(MAX_COLUMNS)
+            .take_while(joins_previous)
+            .count();
     let columns = last - first + 1;
     if !(2..=MAX_COLUMNS).contains(&columns) {
         return None;
     }
     let start = first.checked_sub(1).map_or(0, |at| fields[at].position);
-    let above = between(page, start, fields[first].position).rev().take(columns);
-    let captions: Vec<_> = above.filter(|text| is_plain(text) && says_something(text)).collect();
+    let above = between(page, start, fields[first].position)
+        .rev()
+        .take(columns);
+    let captions: Vec<_> = above
+        .filter(|text| is_plain(text) && says_something(text))
+        .collect();
     (captions.len() == columns).then(|| captions[last - at])
 }
 
@@ -98,7 +127,9 @@ fn just_before<'a>(page: &Page<'a>, from: Position, to: Position) -> Option<&'a 
         .then_some(heading);
     }
     let mut texts = between(page, from, to).rev().take(3);
-    texts.find(|text| !is_remark(text)).filter(|text| is_plain(text))
+    texts
+        .find(|text| !is_remark(text))
+        .filter(|text| is_plain(text))
 }
 
 fn between<'a>(

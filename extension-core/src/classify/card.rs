@@ -30,7 +30,10 @@ pub fn is_asked_for(page: &Page, group: &Group, evidence: &Evidence) -> bool {
     let is_sole = page.visible_fields <= 2 && group.inputs.len() <= 2;
     is_sole
         && evidence.submit.is_empty()
-        && group.inputs.iter().any(|input| is_lone_security_code(page, input))
+        && group
+            .inputs
+            .iter()
+            .any(|input| is_lone_security_code(page, input))
         || has_expiry && speaks_of_card && !has_password
         || group.holds(Role::CardNumber) && (has_expiry || !(has_password || is_other_card))
         || (has_expiry || group.holds(Role::CardName)) && (is_sole || page.has_card_number)
@@ -40,8 +43,10 @@ pub fn role(input: &Input, neighbours: &Neighbours, group: &Group) -> Option<Rol
     let (previous, next) = (neighbours.previous, neighbours.next());
     let after_card = previous.is_some_and(Role::is_card);
     let beside_card = after_card || matches!(next, Some(Guess::Role(role)) if role.is_card());
-    let year_follows =
-        matches!(next, Some(Guess::Year | Guess::Role(Role::CardExpYear | Role::CardExp)));
+    let year_follows = matches!(
+        next,
+        Some(Guess::Year | Guess::Role(Role::CardExpYear | Role::CardExp))
+    );
     let is_half = input.field.max_length == Some(2) && !matches!(previous, Some(Role::CardExpYear));
     let is_list = input.field.option_count > 0;
     // Away from the card, a number may be a house's or an invoice's.
@@ -94,6 +99,9 @@ fn lists_years(input: &Input) -> bool {
 fn is_lone_security_code(page: &Page, input: &Input) -> bool {
     let PageDescription { buttons, texts, .. } = page.description;
     let is_bare = buttons.is_empty() && texts.iter().all(|text| text.kind == TextKind::Label);
-    let fits = input.field.max_length.map_or(is_bare, |length| (3..=4).contains(&length));
+    let fits = input
+        .field
+        .max_length
+        .map_or(is_bare, |length| (3..=4).contains(&length));
     input.words.all().has(SecurityCode) && (fits || input.words.hints.has(Cvc))
 }

@@ -26,13 +26,18 @@ pub fn fields(inputs: &[&Input], evidence: &Evidence, roles: &[Option<Role>]) ->
     };
     let boxes: Vec<usize> = (0..inputs.len()).filter(is_open).collect();
     let all = |holds: fn(&Input) -> bool| boxes.iter().all(|at| holds(inputs[*at]));
-    let single: Vec<usize> =
-        boxes.iter().copied().filter(|at| inputs[*at].field.max_length == Some(1)).collect();
+    let single: Vec<usize> = boxes
+        .iter()
+        .copied()
+        .filter(|at| inputs[*at].field.max_length == Some(1))
+        .collect();
     if BOXES.contains(&single.len()) && !around.has(Voucher) {
         return single;
     }
     let all_alike = all(could_hold_code);
-    let named = boxes.iter().any(|at| inputs[*at].guess == Guess::Role(Role::Totp))
+    let named = boxes
+        .iter()
+        .any(|at| inputs[*at].guess == Guess::Role(Role::Totp))
         || boxes.len() >= USUAL_DIGITS && all(|input| input.guess == Guess::Code);
     let are_halves = boxes.len() == 2 && all(|input| matches!(input.field.max_length, Some(3 | 4)));
     if (BOXES.contains(&boxes.len()) || are_halves) && all_alike && (expected || named) {
@@ -76,6 +81,8 @@ fn takes_digits(input: &Input) -> bool {
 
 /// Pages make a box `tel` to bring up the keypad.
 fn could_hold_code(input: &Input) -> bool {
-    matches!(input.guess, Guess::Unknown | Guess::Code | Guess::Role(Role::Totp))
-        || input.field.input_type == "tel" && !input.words.all().has(Phone)
+    matches!(
+        input.guess,
+        Guess::Unknown | Guess::Code | Guess::Role(Role::Totp)
+    ) || input.field.input_type == "tel" && !input.words.all().has(Phone)
 }

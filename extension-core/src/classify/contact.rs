@@ -26,7 +26,9 @@ pub fn roles(page: &Page, group: &Group, evidence: &Evidence) -> Vec<Option<Role
     let mut asked = Asked::default();
     for input in &group.inputs {
         let neighbours = Neighbours::of(&group.inputs, &roles);
-        let card = has_card.then(|| card::role(input, &neighbours, group)).flatten();
+        let card = has_card
+            .then(|| card::role(input, &neighbours, group))
+            .flatten();
         let role = card.or_else(|| contact_role(input, &neighbours, &context));
         let role = role.filter(|role| !(context.search && is_name(*role)));
         let role = role.filter(|role| asked.admit(*role, input, page));
@@ -96,15 +98,22 @@ struct Context {
 impl Context {
     fn of(page: &Page, group: &Group, evidence: &Evidence) -> Self {
         let inputs = group.inputs.iter();
-        let unknown =
-            inputs.clone().filter(|input| input.is_text() && input.guess == Guess::Unknown);
-        let has_textarea = inputs.clone().any(|input| input.field.input_type == "textarea");
+        let unknown = inputs
+            .clone()
+            .filter(|input| input.is_text() && input.guess == Guess::Unknown);
+        let has_textarea = inputs
+            .clone()
+            .any(|input| input.field.input_type == "textarea");
         let is_newsletter = evidence.weight(Newsletter) >= NEWSLETTER_THRESHOLD;
         let password = group.holds(Role::Password);
-        let own_name = inputs.clone().any(|input| asks_name(input) && !names_third_party(input));
+        let own_name = inputs
+            .clone()
+            .any(|input| asks_name(input) && !names_third_party(input));
         let has_own = |role| {
             let is_own = |input: &Input| !(own_name && names_third_party(input));
-            inputs.clone().any(|input| input.guess == Guess::Role(role) && is_own(input))
+            inputs
+                .clone()
+                .any(|input| input.guess == Guess::Role(role) && is_own(input))
         };
         // "Find my booking" takes one's own name, and "Find address" is a step in a longer form.
         let is_own = evidence.submit.any(&[Address, PostalCode])
@@ -128,7 +137,9 @@ impl Context {
 }
 
 fn is_switcher(page: &Page, group: &Group, evidence: &Evidence) -> bool {
-    let [list] = group.inputs[..] else { return false };
+    let [list] = group.inputs[..] else {
+        return false;
+    };
     let words = list.words.all() | evidence.heading | evidence.page;
     let is_for_address = page.has_street
         || page.has_card_number
@@ -228,23 +239,36 @@ fn is_third_partys(input: &Input, context: &Context) -> bool {
 fn names_third_party(input: &Input) -> bool {
     let words = &input.words;
     // Under a label, a placeholder is an example: a street may be named after somebody's father.
-    let said = if input.field.label.is_empty() { words.shown() } else { words.label };
+    let said = if input.field.label.is_empty() {
+        words.shown()
+    } else {
+        words.label
+    };
     words.name.has(ThirdParty) || said.has(ThirdParty) && input.caption_words <= MAX_CAPTION_WORDS
 }
 
 fn asks_name(input: &Input) -> bool {
     use Role::*;
-    matches!(input.guess, Guess::Name | Guess::Role(GivenName | FamilyName | FullName))
+    matches!(
+        input.guess,
+        Guess::Name | Guess::Role(GivenName | FamilyName | FullName)
+    )
 }
 
 fn is_name(role: Role) -> bool {
     use Role::*;
-    matches!(role, GivenName | MiddleName | FamilyName | FullName | Organization)
+    matches!(
+        role,
+        GivenName | MiddleName | FamilyName | FullName | Organization
+    )
 }
 
 /// Some fields come in pairs, so the known one tells what the other is in any language.
 fn missing_half(input: &Input, neighbours: &Neighbours, context: &Context) -> Option<Role> {
-    let is_short = input.field.max_length.is_some_and(|length| length <= MAX_PART);
+    let is_short = input
+        .field
+        .max_length
+        .is_some_and(|length| length <= MAX_PART);
     let before_postal_code =
         input.caption_words > 0 && neighbours.after_street && neighbours.next_is(Role::PostalCode);
     match neighbours.previous {
@@ -271,7 +295,12 @@ fn missing_half(input: &Input, neighbours: &Neighbours, context: &Context) -> Op
 fn street_role(guessed: Role, input: &Input, neighbours: &Neighbours) -> Option<Role> {
     let is_number = input.words.shown() == Number.into() && !input.autocompletes("address-line2");
     let shown = input.words.shown();
-    let names_unit = if shown.is_empty() { input.words.all() } else { shown }.has(Unit);
+    let names_unit = if shown.is_empty() {
+        input.words.all()
+    } else {
+        shown
+    }
+    .has(Unit);
     let section_of = |input: &Input| section::named(input.words.all());
     let sections = (section_of(input), neighbours.before.and_then(section_of));
     if matches!(sections, (Some(own), Some(other)) if own != other) {
@@ -312,7 +341,12 @@ fn shares_caption(input: &Input, neighbours: &Neighbours) -> bool {
 /// A box with no words of its own carries on from the one before it.
 fn continuation(input: &Input, neighbours: &Neighbours) -> Option<Role> {
     let (previous, before) = (neighbours.previous?, neighbours.before?);
-    let is_part = |input: &Input| input.field.max_length.is_some_and(|length| length <= MAX_PART);
+    let is_part = |input: &Input| {
+        input
+            .field
+            .max_length
+            .is_some_and(|length| length <= MAX_PART)
+    };
     let is_next_part = is_part(before) && is_part(input) && input.caption_words == 0;
     let goes_on = match previous {
         // In American forms a number's last two parts are its prefix and its suffix.

@@ -46,7 +46,10 @@ impl Group<'_> {
 pub fn split<'a>(page: &'a Page<'a>) -> Vec<Group<'a>> {
     let mut groups: Vec<Group> = Vec::new();
     let mut open: BTreeMap<(Option<u32>, bool), usize> = BTreeMap::new();
-    for input in page.inputs.iter().filter(|input| !input.is_choice() && input.guess != Guess::Trap)
+    for input in page
+        .inputs
+        .iter()
+        .filter(|input| !input.is_choice() && input.guess != Guess::Trap)
     {
         let key = (input.field.form, input.field.visible);
         match open.get(&key) {
@@ -77,11 +80,17 @@ pub fn split<'a>(page: &'a Page<'a>) -> Vec<Group<'a>> {
         }
     }
     for visible in [true, false] {
-        let mut peers: Vec<_> = groups.iter_mut().filter(|g| g.is_visible() == visible).collect();
+        let mut peers: Vec<_> = groups
+            .iter_mut()
+            .filter(|g| g.is_visible() == visible)
+            .collect();
         for at in 0..peers.len() {
-            let previous = at.checked_sub(1).map_or(0, |at| peers[at].last().saturating_add(1));
-            let next =
-                peers.get(at + 1).map_or(Position::MAX, |next| next.first().saturating_sub(1));
+            let previous = at
+                .checked_sub(1)
+                .map_or(0, |at| peers[at].last().saturating_add(1));
+            let next = peers
+                .get(at + 1)
+                .map_or(Position::MAX, |next| next.first().saturating_sub(1));
             peers[at].span = span_of(page, peers[at], previous, next);
             let lead_in = at.checked_sub(1).map_or(0, |at| *peers[at].span.end());
             peers[at].lead_in = lead_in.min(*peers[at].span.start());
@@ -92,7 +101,9 @@ pub fn split<'a>(page: &'a Page<'a>) -> Vec<Group<'a>> {
 
 /// Whether something between the group's last field and this one ends the group.
 fn starts_anew(page: &Page, group: &Group, input: &Input) -> bool {
-    let Some(last) = group.inputs.last() else { return false };
+    let Some(last) = group.inputs.last() else {
+        return false;
+    };
     let gap = last.field.position..=input.field.position;
     // In a table layout the button often sits between the two boxes of a login.
     if input.is_password()
@@ -105,15 +116,24 @@ fn starts_anew(page: &Page, group: &Group, input: &Input) -> bool {
     if group.form.is_none() && landmark(page, last) != landmark(page, input) {
         return true;
     }
-    let has_password = group.inputs.iter().rev().take(4).any(|input| input.is_password());
-    let ends_form = page.buttons_in(&gap).iter().filter(|b| buttons::could_send(b)).any(|button| {
-        let words = button.words();
-        button.description.visible == input.field.visible
-            && (words.has(Login) && has_password
-                || words.any(&[SignUp, Newsletter])
-                || words.has(Search) && last.guess == Guess::Search
-                || words.any(&[Next, Login]) && group.form.is_none())
-    });
+    let has_password = group
+        .inputs
+        .iter()
+        .rev()
+        .take(4)
+        .any(|input| input.is_password());
+    let ends_form = page
+        .buttons_in(&gap)
+        .iter()
+        .filter(|b| buttons::could_send(b))
+        .any(|button| {
+            let words = button.words();
+            button.description.visible == input.field.visible
+                && (words.has(Login) && has_password
+                    || words.any(&[SignUp, Newsletter])
+                    || words.has(Search) && last.guess == Guess::Search
+                    || words.any(&[Next, Login]) && group.form.is_none())
+        });
     let new_heading = has_password
         && page.texts_in(&gap).iter().any(|text| {
             text.kind == TextKind::Heading && Concepts::of(&text.text).any(&[Login, SignUp])
@@ -126,14 +146,22 @@ fn asks_again(page: &Page, group: &Group, input: &Input) -> bool {
     let is_account =
         |input: &Input| matches!(input.guess, Guess::Role(Role::Username | Role::Email));
     let name = &input.field.name;
-    let repeats_first =
-        group.inputs.first().is_some_and(|first| !name.is_empty() && first.field.name == *name);
+    let repeats_first = group
+        .inputs
+        .first()
+        .is_some_and(|first| !name.is_empty() && first.field.name == *name);
     if repeats_first && group.inputs.len() > 1 && is_account(input) {
         return true;
     }
-    let [.., account, password] = group.inputs[..] else { return false };
+    let [.., account, password] = group.inputs[..] else {
+        return false;
+    };
     let following = page.inputs_in(&(input.field.position..=Position::MAX));
-    let next = following.iter().skip(1).take(2).find(|next| next.is_password());
+    let next = following
+        .iter()
+        .skip(1)
+        .take(2)
+        .find(|next| next.is_password());
     let is_pair = next.is_some_and(|next| {
         next.field.form == group.form
             && next.field.visible == input.field.visible
@@ -144,18 +172,28 @@ fn asks_again(page: &Page, group: &Group, input: &Input) -> bool {
 
 /// Where the nearest dialog, header, footer or the like starts.
 fn landmark(page: &Page, input: &Input) -> Option<Position> {
-    const LANDMARKS: [&str; 9] =
-        ["dialog", "header", "footer", "nav", "aside", "main", "banner", "search", "tabpanel"];
+    const LANDMARKS: [&str; 9] = [
+        "dialog", "header", "footer", "nav", "aside", "main", "banner", "search", "tabpanel",
+    ];
     let mut blocks = page.ancestors(input.field);
-    blocks.find(|block| LANDMARKS.contains(&block.tag.as_str())).map(|block| block.start)
+    blocks
+        .find(|block| LANDMARKS.contains(&block.tag.as_str()))
+        .map(|block| block.start)
 }
 
 /// The widest box around the group that holds no other group, or else the gap between them.
 fn span_of(page: &Page, group: &Group, previous: Position, next: Position) -> Span {
     let (first, last) = (group.first(), group.last());
     let is_own = |block: &&BlockDescription| block.start >= previous && block.end <= next;
-    let ancestors = group.inputs.first().into_iter().flat_map(|input| page.ancestors(input.field));
-    let widest = ancestors.take_while(is_own).last().filter(|block| block.end >= last);
+    let ancestors = group
+        .inputs
+        .first()
+        .into_iter()
+        .flat_map(|input| page.ancestors(input.field));
+    let widest = ancestors
+        .take_while(is_own)
+        .last()
+        .filter(|block| block.end >= last);
     match widest {
         Some(block) if !page.buttons_in(&(last..=block.end)).is_empty() => block.start..=block.end,
         Some(block) => block.start..=next.max(last),

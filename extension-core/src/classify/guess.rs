@@ -63,18 +63,31 @@ pub fn guess(field: &FieldDescription, words: &FieldWords, caption: Caption) -> 
         // An id is mostly made from the name, so it adds little.
         id.1 /= 3;
     }
-    let caption_weight = if caption.is_certain { CERTAIN_CAPTION_WEIGHT } else { CAPTION_WEIGHT };
+    let caption_weight = if caption.is_certain {
+        CERTAIN_CAPTION_WEIGHT
+    } else {
+        CAPTION_WEIGHT
+    };
     let votes = [
         (from_autocomplete(&field.autocomplete), AUTOCOMPLETE_WEIGHT),
         from_type,
         (meaning::of_shown(&field.label, words.label), LABEL_WEIGHT),
         (from_options(field), OPTIONS_WEIGHT),
-        (meaning::of_shown(&field.placeholder, words.placeholder), PLACEHOLDER_WEIGHT),
+        (
+            meaning::of_shown(&field.placeholder, words.placeholder),
+            PLACEHOLDER_WEIGHT,
+        ),
         name,
-        (meaning::of_shown(caption.text, words.caption), caption_weight),
+        (
+            meaning::of_shown(caption.text, words.caption),
+            caption_weight,
+        ),
         id,
         (from_example(&field.placeholder), EXAMPLE_WEIGHT),
-        (meaning::of_words(words.hints).filter(|vote| *vote != Guess::Other), HINTS_WEIGHT),
+        (
+            meaning::of_words(words.hints).filter(|vote| *vote != Guess::Other),
+            HINTS_WEIGHT,
+        ),
     ];
     let support = |candidate: &Guess| -> u32 {
         let share = |(vote, weight): &(Option<Guess>, u32)| match vote {
@@ -85,8 +98,12 @@ pub fn guess(field: &FieldDescription, words: &FieldWords, caption: Caption) -> 
         votes.iter().map(share).sum()
     };
     let candidates = votes.iter().rev().filter_map(|(vote, _)| *vote);
-    let best = candidates.filter(|guess| fits(field, *guess)).max_by_key(support);
-    best.map_or(Guess::Unknown, |best| unless_denied(best, field, words, caption))
+    let best = candidates
+        .filter(|guess| fits(field, *guess))
+        .max_by_key(support);
+    best.map_or(Guess::Unknown, |best| {
+        unless_denied(best, field, words, caption)
+    })
 }
 
 /// The votes count known words, so "Store name" and "Phone model" win as a name and a phone number.
@@ -130,7 +147,10 @@ fn narrows(narrow: Guess, broad: Guess) -> bool {
         _ => return false,
     };
     match broad {
-        Guess::Name => matches!(role, GivenName | FamilyName | FullName | CardName | Username),
+        Guess::Name => matches!(
+            role,
+            GivenName | FamilyName | FullName | CardName | Username
+        ),
         Guess::Role(FullName) => role == CardName,
         Guess::Role(Line1) => role == Line2,
         Guess::Role(CardExp) => matches!(role, CardExpMonth | CardExpYear),
@@ -149,7 +169,10 @@ fn fits(field: &FieldDescription, guess: Guess) -> bool {
     };
     match field.input_type.as_str() {
         "select-one" => {
-            matches!(role, Country | Region | City | CardExp | CardExpMonth | CardExpYear)
+            matches!(
+                role,
+                Country | Region | City | CardExp | CardExpMonth | CardExpYear
+            )
         }
         "tel" => role != Email,
         "email" => matches!(role, Email | Username),
@@ -192,17 +215,25 @@ fn from_autocomplete(autocomplete: &str) -> Option<Guess> {
             _ => return None,
         })
     };
-    autocomplete.to_ascii_lowercase().split(' ').find_map(role_of).map(Guess::Role)
+    autocomplete
+        .to_ascii_lowercase()
+        .split(' ')
+        .find_map(role_of)
+        .map(Guess::Role)
 }
 
 /// Knows a placeholder such as `1234 5678 9012 3456` by how its digits are grouped.
 fn from_example(placeholder: &str) -> Option<Guess> {
     let is_digit = |character: char| character.is_ascii_digit() || "xX#•*_".contains(character);
-    if !placeholder.chars().all(|character| is_digit(character) || " ()+-./".contains(character)) {
+    if !placeholder
+        .chars()
+        .all(|character| is_digit(character) || " ()+-./".contains(character))
+    {
         return None;
     }
-    let groups =
-        placeholder.split(|character| !is_digit(character)).map(|group| group.chars().count());
+    let groups = placeholder
+        .split(|character| !is_digit(character))
+        .map(|group| group.chars().count());
     let groups: Vec<usize> = groups.filter(|length| *length > 0).collect();
     Some(Guess::Role(match groups[..] {
         [_, _, ..] if placeholder.starts_with('+') => Role::Phone,
@@ -215,8 +246,16 @@ fn from_example(placeholder: &str) -> Option<Guess> {
 }
 
 fn from_options(field: &FieldDescription) -> Option<Guess> {
-    let numbers: Vec<u32> = field.options.iter().filter_map(|text| leading_number(text)).collect();
-    let words: Concepts = field.options.iter().map(|text| Concepts::of(text)).collect();
+    let numbers: Vec<u32> = field
+        .options
+        .iter()
+        .filter_map(|text| leading_number(text))
+        .collect();
+    let words: Concepts = field
+        .options
+        .iter()
+        .map(|text| Concepts::of(text))
+        .collect();
     let twelve = (12..=13).contains(&field.option_count);
     if words.has(Unrelated) {
         None
@@ -235,5 +274,8 @@ fn from_options(field: &FieldDescription) -> Option<Guess> {
 }
 
 fn leading_number(text: &str) -> Option<u32> {
-    text.split(|character: char| !character.is_ascii_digit()).next()?.parse().ok()
+    text.split(|character: char| !character.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
 }

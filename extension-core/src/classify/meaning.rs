@@ -23,8 +23,9 @@ const DETAILS: &[Concept] = &[
 /// The details that say whom an address is for.
 const ADDRESSEE: &[Concept] = &[GivenName, FullName, Organization];
 /// What a name in a page's code can end with, when it is not one of the details.
-const OTHER_HEADS: &[Concept] =
-    &[Unrelated, Message, Type, Search, Email, Username, Password, Name, Code];
+const OTHER_HEADS: &[Concept] = &[
+    Unrelated, Message, Type, Search, Email, Username, Password, Name, Code,
+];
 
 /// For text that a person reads, with its `words`. A remark does not change what a field is for:
 /// "First name (as in your passport)".
@@ -34,19 +35,24 @@ pub fn of_shown(text: &str, words: Concepts) -> Option<Guess> {
         return None;
     }
     let whole = of_words(words);
-    let Some(remark) = start_of_remark(text) else { return whole };
+    let Some(remark) = start_of_remark(text) else {
+        return whole;
+    };
     match of_words(Concepts::of(&text[..remark])) {
         // These leave room for a part: "Address (city)", "Expiry (month)".
-        head @ Some(Guess::Role(Role::Line1 | Role::CardExp | Role::FullName)) => {
-            whole.filter(|whole| matches!(whole, Guess::Role(_))).or(head)
-        }
+        head @ Some(Guess::Role(Role::Line1 | Role::CardExp | Role::FullName)) => whole
+            .filter(|whole| matches!(whole, Guess::Role(_)))
+            .or(head),
         head @ Some(Guess::Role(_)) => head,
         _ => whole,
     }
 }
 
 pub fn start_of_remark(text: &str) -> Option<usize> {
-    ["(", "（", "[", ". ", " - ", " – "].iter().filter_map(|sign| text.find(sign)).min()
+    ["(", "（", "[", ". ", " - ", " – "]
+        .iter()
+        .filter_map(|sign| text.find(sign))
+        .min()
 }
 
 /// For a name in a page's code, with its `words`. Such names go from the form to the field, so
@@ -103,7 +109,9 @@ pub fn of_words(words: Concepts) -> Option<Guess> {
     if role.is_none() && (words.any(&[Unrelated, Message, Type]) || is_house_number) {
         return Some(Guess::Other);
     }
-    role.or_else(|| contact_role(words)).map(Guess::Role).or_else(|| vague_guess(words))
+    role.or_else(|| contact_role(words))
+        .map(Guess::Role)
+        .or_else(|| vague_guess(words))
 }
 
 fn card_role(words: Concepts) -> Option<Role> {
@@ -129,7 +137,9 @@ fn account_role(words: Concepts) -> Option<Role> {
     if words.has(OneTime) && (words.has(Sent) || !words.any(&[Email, Phone])) {
         Some(Role::Totp)
     } else if words.any(&[Code, Passcode]) && words.any(&[Email, Phone]) && !words.has(Country) {
-        words.any(&[Verify, Sent, Confirm, OneTime]).then_some(Role::Totp)
+        words
+            .any(&[Verify, Sent, Confirm, OneTime])
+            .then_some(Role::Totp)
     } else if words.has(Email) {
         Some(Role::Email)
     } else if words.has(Password) {

@@ -69,12 +69,18 @@ impl<'a> Page<'a> {
             inputs: Vec::new(),
             buttons: buttons.collect(),
             words: Concepts::of(&description.title) | Concepts::of(&description.path),
-            visible_fields: description.fields.iter().filter(|field| field.visible).count(),
+            visible_fields: description
+                .fields
+                .iter()
+                .filter(|field| field.visible)
+                .count(),
             has_card_number: false,
             has_street: false,
             block_words: vec![OnceCell::new(); description.blocks.len()],
         };
-        page.inputs = (0..description.fields.len()).map(|at| page.read_field(at)).collect();
+        page.inputs = (0..description.fields.len())
+            .map(|at| page.read_field(at))
+            .collect();
         page.has_card_number = page.shows(Role::CardNumber);
         page.has_street = page.shows(Role::Line1);
         page
@@ -130,7 +136,9 @@ impl<'a> Page<'a> {
     }
 
     fn shows(&self, role: Role) -> bool {
-        self.inputs.iter().any(|input| input.field.visible && input.guess == Guess::Role(role))
+        self.inputs
+            .iter()
+            .any(|input| input.field.visible && input.guess == Guess::Role(role))
     }
 
     fn read_field(&self, at: usize) -> Input<'a> {
@@ -152,8 +160,17 @@ impl<'a> Page<'a> {
             .into_iter()
             .flat_map(str::split_whitespace);
         let shown = shown.filter(|word| word.chars().any(char::is_alphabetic));
-        let caption_words = if caption::is_only_remark(words.shown()) { 0 } else { shown.count() };
-        Input { field, guess: guess::guess(field, &words, caption), words, caption_words }
+        let caption_words = if caption::is_only_remark(words.shown()) {
+            0
+        } else {
+            shown.count()
+        };
+        Input {
+            field,
+            guess: guess::guess(field, &words, caption),
+            words,
+            caption_words,
+        }
     }
 }
 
@@ -165,8 +182,10 @@ impl Input<'_> {
 
     /// A one-line box that shows what is typed.
     pub fn is_text(&self) -> bool {
-        matches!(self.field.input_type.as_str(), "text" | "email" | "tel" | "number")
-            && !self.is_password()
+        matches!(
+            self.field.input_type.as_str(),
+            "text" | "email" | "tel" | "number"
+        ) && !self.is_password()
     }
 
     /// A text box of which nothing is known, not even that it has a caption.
@@ -179,7 +198,10 @@ impl Input<'_> {
     }
 
     pub fn autocompletes(&self, token: &str) -> bool {
-        self.field.autocomplete.split(' ').any(|word| word.eq_ignore_ascii_case(token))
+        self.field
+            .autocomplete
+            .split(' ')
+            .any(|word| word.eq_ignore_ascii_case(token))
     }
 }
 
@@ -201,16 +223,24 @@ impl FieldWords {
 
 impl Button<'_> {
     pub fn text(&self) -> Concepts {
-        *self.text.get_or_init(|| Concepts::of(&self.description.text))
+        *self
+            .text
+            .get_or_init(|| Concepts::of(&self.description.text))
     }
 
     pub fn hints(&self) -> Concepts {
-        *self.hints.get_or_init(|| Concepts::of(&self.description.hints))
+        *self
+            .hints
+            .get_or_init(|| Concepts::of(&self.description.hints))
     }
 
     /// Its caption, or its names in the page's code when the caption says nothing known.
     pub fn words(&self) -> Concepts {
-        if self.text().is_empty() { self.hints() } else { self.text() }
+        if self.text().is_empty() {
+            self.hints()
+        } else {
+            self.text()
+        }
     }
 }
 

@@ -52,11 +52,21 @@ impl Evidence {
         let form = page.block(group.form);
         let own = page.texts_in(&(*group.span.start()..=group.first()));
         let is_headed = own.iter().any(|text| text.kind == TextKind::Heading);
-        let before = if is_headed { own } else { page.texts_in(&(group.lead_in..=group.first())) };
-        let after = page.texts_in(&(group.last()..=*group.span.end())).iter().take(SMALL_PRINT);
+        let before = if is_headed {
+            own
+        } else {
+            page.texts_in(&(group.lead_in..=group.first()))
+        };
+        let after = page
+            .texts_in(&(group.last()..=*group.span.end()))
+            .iter()
+            .take(SMALL_PRINT);
         let after: Vec<Concepts> = after.map(|text| Concepts::of(&text.text)).collect();
         let heading = before.iter().rfind(|text| text.kind == TextKind::Heading);
-        let introduction = before.iter().rev().filter(|text| text.kind != TextKind::Label);
+        let introduction = before
+            .iter()
+            .rev()
+            .filter(|text| text.kind != TextKind::Label);
         let wrappers = (group.inputs.iter().take(1))
             .flat_map(|input| page.ancestor_words(input.field))
             .filter(|(block, _)| block.end >= group.last() && block.start >= *group.span.start())
@@ -64,19 +74,41 @@ impl Evidence {
             .map(|(_, words)| words);
         let neighbours = page.inputs_in(&group.span).iter();
         let neighbours = neighbours.filter(|input| input.field.form == group.form);
-        let alternatives = page.buttons_in(&(group.first()..=*group.span.end())).iter().take(8);
+        let alternatives = page
+            .buttons_in(&(group.first()..=*group.span.end()))
+            .iter()
+            .take(8);
         Self {
             submit: submit.map(|button| button.text()).unwrap_or_default(),
             submit_hints: submit.map(|button| button.hints()).unwrap_or_default(),
-            heading: heading.map(|text| Concepts::of(&text.text)).unwrap_or_default(),
-            introduction: introduction.take(INTRODUCTION).map(|t| Concepts::of(&t.text)).collect(),
-            consent: after.iter().copied().filter(|words| words.has(Terms)).collect(),
+            heading: heading
+                .map(|text| Concepts::of(&text.text))
+                .unwrap_or_default(),
+            introduction: introduction
+                .take(INTRODUCTION)
+                .map(|t| Concepts::of(&t.text))
+                .collect(),
+            consent: after
+                .iter()
+                .copied()
+                .filter(|words| words.has(Terms))
+                .collect(),
             offers_login: offers_login(page, group, submit),
             states_rules: after.iter().any(|words| words.has(PasswordRules)),
-            form: form.map(|form| Concepts::of(&form.hints)).unwrap_or_default(),
-            action: form.map(|form| Concepts::of(&form.action)).unwrap_or_default(),
-            wrapper: { wrappers }.find(|words| words.any(PURPOSES)).unwrap_or_default(),
-            names: group.inputs.iter().map(|input| input.words.coded()).collect(),
+            form: form
+                .map(|form| Concepts::of(&form.hints))
+                .unwrap_or_default(),
+            action: form
+                .map(|form| Concepts::of(&form.action))
+                .unwrap_or_default(),
+            wrapper: { wrappers }
+                .find(|words| words.any(PURPOSES))
+                .unwrap_or_default(),
+            names: group
+                .inputs
+                .iter()
+                .map(|input| input.words.coded())
+                .collect(),
             page: page.words,
             choices: (neighbours.clone().filter(|input| input.is_choice()))
                 .map(|input| input.words.all())
@@ -112,7 +144,9 @@ impl Evidence {
             (self.introduction, 6),
         ];
         let share = |(words, weight): &(Concepts, i32)| {
-            let has_rival = PURPOSES.iter().any(|other| *other != purpose && words.has(*other));
+            let has_rival = PURPOSES
+                .iter()
+                .any(|other| *other != purpose && words.has(*other));
             match (words.has(purpose), has_rival) {
                 (false, _) => 0,
                 (true, false) => *weight,
@@ -125,19 +159,31 @@ impl Evidence {
 }
 
 fn offers_login(page: &Page, group: &Group, submit: Option<&Button>) -> bool {
-    let before = page.buttons_in(&(group.lead_in..=group.first())).iter().rev().take(NEARBY_LINKS);
-    let after = page.buttons_in(&(group.last()..=*group.span.end())).iter().take(NEARBY_LINKS);
+    let before = page
+        .buttons_in(&(group.lead_in..=group.first()))
+        .iter()
+        .rev()
+        .take(NEARBY_LINKS);
+    let after = page
+        .buttons_in(&(group.last()..=*group.span.end()))
+        .iter()
+        .take(NEARBY_LINKS);
     let others = before
         .chain(after)
         .filter(|button| submit.is_none_or(|submit| !std::ptr::eq(*button, submit)));
-    others.filter(|button| button.text().has(Login)).any(|button| {
-        let position = button.description.position;
-        let lead = page.texts_in(&(position.saturating_sub(SAME_LINE)..=position)).last();
-        let lead =
-            lead.filter(|text| text.kind == TextKind::Plain).map(|text| Concepts::of(&text.text));
-        let words = button.text() | lead.unwrap_or_default();
-        words.has(Already) && !words.any(&[SignUp, Forgot, Provider, With])
-    })
+    others
+        .filter(|button| button.text().has(Login))
+        .any(|button| {
+            let position = button.description.position;
+            let lead = page
+                .texts_in(&(position.saturating_sub(SAME_LINE)..=position))
+                .last();
+            let lead = lead
+                .filter(|text| text.kind == TextKind::Plain)
+                .map(|text| Concepts::of(&text.text));
+            let words = button.text() | lead.unwrap_or_default();
+            words.has(Already) && !words.any(&[SignUp, Forgot, Provider, With])
+        })
 }
 
 const PURPOSES: &[Concept] = &[Login, SignUp, Forgot, Newsletter, Search];

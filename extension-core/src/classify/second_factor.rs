@@ -60,9 +60,14 @@ pub fn is_second_step(page: &PageDescription) -> bool {
 pub fn wants_sent_code(page: &PageDescription, field: &FieldDescription) -> bool {
     let texts = page.texts.iter().map(|text| &text.text);
     let mut said = texts.chain([&field.label, &field.placeholder]);
-    let heading =
-        page.texts.iter().rfind(|it| it.kind == TextKind::Heading && it.position < field.position);
-    let mut titles = heading.map(|text| &text.text).into_iter().chain([&field.label]);
+    let heading = page
+        .texts
+        .iter()
+        .rfind(|it| it.kind == TextKind::Heading && it.position < field.position);
+    let mut titles = heading
+        .map(|text| &text.text)
+        .into_iter()
+        .chain([&field.label]);
     let tells = |words: Concepts| words.has(Sent) && !words.has(Backup);
     (said.clone().map(|text| Concepts::of(text)).any(tells)
         || titles.any(|title| names_text_message(title)))
@@ -73,7 +78,11 @@ pub fn wants_sent_code(page: &PageDescription, field: &FieldDescription) -> bool
 /// Whether a masked box is for a PIN or a security answer.
 pub fn wants_other_secret(field: &FieldDescription) -> bool {
     let shown = Concepts::of(&field.label) | Concepts::of(&field.placeholder);
-    let words = if shown.is_empty() { Concepts::of(&field.name) } else { shown };
+    let words = if shown.is_empty() {
+        Concepts::of(&field.name)
+    } else {
+        shown
+    };
     words.any(&[Pin, Question]) && !words.has(Password)
 }
 
@@ -82,7 +91,10 @@ pub(super) fn asks_for_passkey(page: &PageDescription) -> bool {
     let asks = |text: &TextDescription| {
         let words = Concepts::of(&text.text);
         // A request may give its reason, or go on to the next move: "Insert your key and activate it".
-        let mut clauses = text.text.split(", ").flat_map(|clause| clause.split(" and "));
+        let mut clauses = text
+            .text
+            .split(", ")
+            .flat_map(|clause| clause.split(" and "));
         let is_request = |clause| {
             let words = Concepts::of(clause);
             words.has(Passkey) && words.any(&[Use, Tap]) && !is_offer_or_news(clause)
@@ -109,7 +121,10 @@ fn may_be_a_step(page: &PageDescription) -> bool {
 /// heading that offers a factor, the text tells how it would be used.
 fn is_optional(page: &PageDescription) -> bool {
     let mut buttons = page.buttons.iter().filter(|button| button.visible);
-    let first_heading = page.texts.iter().find(|text| text.kind == TextKind::Heading);
+    let first_heading = page
+        .texts
+        .iter()
+        .find(|text| text.kind == TextKind::Heading);
     buttons.any(|button| is_put_off(&button.text.to_lowercase()) || is_switch(&button.text))
         || first_heading.is_some_and(|TextDescription { text, .. }| {
             Concepts::of(text).any(&[OneTime, Passkey]) && is_offer_or_news(text)
@@ -133,7 +148,9 @@ fn is_put_off(caption: &str) -> bool {
 fn is_offer_or_news(text: &str) -> bool {
     let lowercase = text.to_lowercase();
     Concepts::of(text).any(&[Offer, SignUp, Change, Pay])
-        || [SWITCH, SETTING, DONE].iter().any(|phrases| mentions(&lowercase, phrases))
+        || [SWITCH, SETTING, DONE]
+            .iter()
+            .any(|phrases| mentions(&lowercase, phrases))
 }
 
 fn names_second_factor(text: &str) -> bool {

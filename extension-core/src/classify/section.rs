@@ -29,11 +29,25 @@ pub fn sections(page: &Page, group: &Group, roles: &[Option<Role>]) -> Vec<Optio
         let own = if is_contact { of_field(input) } else { None };
         // What follows a card, with no word on it, is the card's own address.
         let own = own.or(role.is_some_and(Role::is_card).then_some(Section::Billing));
-        let signs = [latest, heading(page, start, position), own.map(|own| (position, own))];
-        latest = signs.into_iter().flatten().max_by_key(|(position, _)| *position);
+        let signs = [
+            latest,
+            heading(page, start, position),
+            own.map(|own| (position, own)),
+        ];
+        latest = signs
+            .into_iter()
+            .flatten()
+            .max_by_key(|(position, _)| *position);
         start = position;
-        let signs = if is_contact { [wrapper(page, input), latest] } else { [None, None] };
-        let nearest = signs.into_iter().flatten().max_by_key(|(position, _)| *position);
+        let signs = if is_contact {
+            [wrapper(page, input), latest]
+        } else {
+            [None, None]
+        };
+        let nearest = signs
+            .into_iter()
+            .flatten()
+            .max_by_key(|(position, _)| *position);
         found.push(nearest.map(|(_, section)| section));
     }
     if found.iter().all(Option::is_none) && has(|role| role == Role::Line1) {
@@ -47,7 +61,11 @@ pub fn sections(page: &Page, group: &Group, roles: &[Option<Role>]) -> Vec<Optio
 fn of_field(input: &Input) -> Option<Section> {
     let declared = named(Concepts::of(&input.field.autocomplete));
     let words = &input.words;
-    declared.or_else(|| [words.shown(), words.name, words.id].into_iter().find_map(named))
+    declared.or_else(|| {
+        [words.shown(), words.name, words.id]
+            .into_iter()
+            .find_map(named)
+    })
 }
 
 fn heading(page: &Page, from: Position, to: Position) -> Option<Sign> {
@@ -55,18 +73,27 @@ fn heading(page: &Page, from: Position, to: Position) -> Option<Sign> {
         let is_heading = text.kind == TextKind::Heading;
         let is_short =
             text.kind == TextKind::Plain && text.text.chars().count() <= MAX_HEADING_CHARS;
-        let words = if is_heading || is_short { Concepts::of(&text.text) } else { return None };
+        let words = if is_heading || is_short {
+            Concepts::of(&text.text)
+        } else {
+            return None;
+        };
         // "Same as shipping address" stands in the billing section.
         let heads = !words.has(Same) && (is_heading || words.has(Address));
         let pays =
             (is_heading && words.has(Payment) && !words.has(Shipping)).then_some(Section::Billing);
         Some((text.position, named(words).filter(|_| heads).or(pays)?))
     };
-    page.texts_in(&(from..=to)).iter().rev().take(MAX_TEXTS).find_map(sign)
+    page.texts_in(&(from..=to))
+        .iter()
+        .rev()
+        .take(MAX_TEXTS)
+        .find_map(sign)
 }
 
 fn wrapper(page: &Page, input: &Input) -> Option<Sign> {
-    page.ancestor_words(input.field).find_map(|(block, words)| Some((block.start, named(words)?)))
+    page.ancestor_words(input.field)
+        .find_map(|(block, words)| Some((block.start, named(words)?)))
 }
 
 /// The section that the words name, if they name only one.

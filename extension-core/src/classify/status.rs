@@ -16,8 +16,16 @@ const ACCOUNT: [Concept; 6] = [Password, Username, Email, Login, Credentials, Ac
 /// What a site may lock.
 const OWNERS: [Concept; 3] = [Account, Username, Credentials];
 /// What a person types to sign in.
-const ENTRIES: [Concept; 8] =
-    [Password, Username, Email, Credentials, Code, Passcode, OneTime, Pin];
+const ENTRIES: [Concept; 8] = [
+    Password,
+    Username,
+    Email,
+    Credentials,
+    Code,
+    Passcode,
+    OneTime,
+    Pin,
+];
 const NOT: &str = "not|isn't|aren't|nicht|niet|ne|pas|no|non|não|ikke|inte|ei|nie|není|nejsou|nem|\
     nije|nisu|tidak|không|не|δεν|μη|לא|אינו|אינם";
 const WILL: &str = "will|may|wird|sera|será|sarà|verrà|wordt|zal|zostanie|bude|va|akan|будет|буде";
@@ -47,21 +55,29 @@ pub fn challenge(description: &PageDescription) -> Option<Challenge> {
 
 /// Whether it complains of the CAPTCHA, and not of the account or the password.
 pub fn blames_captcha(description: &PageDescription) -> bool {
-    let mut said = description.texts.iter().map(|text| (text.kind, Concepts::of(&text.text)));
+    let mut said = description
+        .texts
+        .iter()
+        .map(|text| (text.kind, Concepts::of(&text.text)));
     let is_complaint = |kind, words: Concepts| kind == TextKind::Alert || words.has(Wrong);
-    said.clone().any(|(kind, words)| words.has(Captcha) && is_complaint(kind, words))
+    said.clone()
+        .any(|(kind, words)| words.has(Captcha) && is_complaint(kind, words))
         && !said.any(|(_, words)| words.has(Wrong) && words.any(&ACCOUNT))
 }
 
 /// Whether the page shows that it turned down a password, an account name or a code.
 pub fn shows_failure(description: &PageDescription) -> bool {
     let page = Page::read(description);
-    let mut asked =
-        page.boxes().filter(|input| input.is_password() || input.guess != Guess::Search);
+    let mut asked = page
+        .boxes()
+        .filter(|input| input.is_password() || input.guess != Guess::Search);
     let still_asks = asked.clone().next().is_some();
     // An empty field is also marked invalid, and Blindfill empties the ones it has sent.
     asked.any(|input| input.field.invalid && input.field.has_value)
-        || description.texts.iter().any(|text| tells_of_failure(text, still_asks))
+        || description
+            .texts
+            .iter()
+            .any(|text| tells_of_failure(text, still_asks))
 }
 
 pub fn says_password_expired(description: &PageDescription) -> bool {
@@ -82,7 +98,12 @@ fn tells_of_failure(text: &TextDescription, still_asks: bool) -> bool {
         return still_asks || text.kind != TextKind::Plain || is_short(text);
     }
     // An alert in a language or wording that is not known here still counts beside a form.
-    let has_words = text.text.chars().filter(|character| character.is_alphabetic()).count() > 3;
+    let has_words = text
+        .text
+        .chars()
+        .filter(|character| character.is_alphabetic())
+        .count()
+        > 3;
     let is_news = words.any(&[Benign, Sent]) && !words.any(&[Wrong, Locked, TryAgain]);
     still_asks && text.kind == TextKind::Alert && has_words && !is_news
 }
@@ -101,30 +122,41 @@ fn states_refusal(text: &TextDescription) -> bool {
 
 /// The sentences that neither ask nor suppose, as "Wrong email?" and "If the code fails" do.
 fn statements(text: &str) -> impl Iterator<Item = &str> {
-    text.split_inclusive(['.', '!', '?', '。', '？', '؟']).filter(|sentence| {
-        let first = sentence.split_whitespace().next().unwrap_or_default();
-        // In Italian, "Si è verificato un errore" supposes nothing.
-        let supposes = is_one_of(&first.to_lowercase(), IF) && !sentence.contains("Si è ");
-        !sentence.ends_with(['?', '？', '؟']) && !supposes
-    })
+    text.split_inclusive(['.', '!', '?', '。', '？', '؟'])
+        .filter(|sentence| {
+            let first = sentence.split_whitespace().next().unwrap_or_default();
+            // In Italian, "Si è verificato un errore" supposes nothing.
+            let supposes = is_one_of(&first.to_lowercase(), IF) && !sentence.contains("Si è ");
+            !sentence.ends_with(['?', '？', '؟']) && !supposes
+        })
 }
 
 /// Only a verb may come between the two: "Do not share it, it is valid today" denies nothing.
 fn denies_rightness(sentence: &str) -> bool {
-    sentence.to_lowercase().replace('’', "'").split(',').any(|clause| {
-        let words: Vec<_> = clause.split_whitespace().collect();
-        let mut denials = words.iter().enumerate().filter(|(_, word)| is_one_of(word, NOT));
-        // Without its accent, "validé" would be "valide".
-        let is_right = |word: &&str| Concepts::of(word).has(Right) && !word.contains("validé");
-        denials.any(|(at, _)| words[at + 1..].iter().take(2).any(is_right))
-    })
+    sentence
+        .to_lowercase()
+        .replace('’', "'")
+        .split(',')
+        .any(|clause| {
+            let words: Vec<_> = clause.split_whitespace().collect();
+            let mut denials = words
+                .iter()
+                .enumerate()
+                .filter(|(_, word)| is_one_of(word, NOT));
+            // Without its accent, "validé" would be "valide".
+            let is_right = |word: &&str| Concepts::of(word).has(Right) && !word.contains("validé");
+            denials.any(|(at, _)| words[at + 1..].iter().take(2).any(is_right))
+        })
 }
 
 /// The account must come first, and be locked now: "Blocked users" is a setting, and "will be
 /// locked" a warning.
 fn tells_of_lock(sentence: &str) -> bool {
     let words = Concepts::of(sentence);
-    let ends = sentence.match_indices(' ').map(|(at, _)| at).chain([sentence.len()]);
+    let ends = sentence
+        .match_indices(' ')
+        .map(|(at, _)| at)
+        .chain([sentence.len()]);
     let mut starts = ends.map(|end| &sentence[..end]);
     let is_lock = |start: &str| {
         let before = Concepts::of(start);
@@ -135,7 +167,9 @@ fn tells_of_lock(sentence: &str) -> bool {
     };
     words.has(Locked)
         && !words.any(&[OneTime, Passkey, Push, App, Card, Newsletter, SignUp])
-        && starts.find(|start| Concepts::of(start).has(Locked)).is_some_and(is_lock)
+        && starts
+            .find(|start| Concepts::of(start).has(Locked))
+            .is_some_and(is_lock)
 }
 
 /// A bare error page says it in a few words; an article about passwords does not.

@@ -19,18 +19,28 @@ impl Concepts {
 
     /// What the last phrase that means one of `among` stands for.
     pub fn last_of(text: &str, among: &[Concept]) -> Self {
-        phrases_in(text).filter(|phrase| phrase.any(among)).last().unwrap_or_default()
+        phrases_in(text)
+            .filter(|phrase| phrase.any(among))
+            .last()
+            .unwrap_or_default()
     }
 
     pub fn without(self, concepts: &[Concept]) -> Self {
-        let removed: Self = concepts.iter().map(|concept| Self::from(*concept)).collect();
+        let removed: Self = concepts
+            .iter()
+            .map(|concept| Self::from(*concept))
+            .collect();
         Self(self.0 & !removed.0)
     }
 
     pub fn has(self, concept: Concept) -> bool {
         // WASM has no 128-bit shift by a variable.
         let place = concept as u32;
-        let half = if place < 64 { self.0 as u64 } else { (self.0 >> 64) as u64 };
+        let half = if place < 64 {
+            self.0 as u64
+        } else {
+            (self.0 >> 64) as u64
+        };
         half & (1 << (place % 64)) != 0
     }
 
@@ -111,7 +121,10 @@ fn letters(text: &str) -> Vec<Letter> {
                     && (previous.is_ascii_lowercase() || ends_acronym)
                 || is_unspaced(character)
                 || is_unspaced(previous);
-            letters.push(Letter { value: fold(character), starts_word });
+            letters.push(Letter {
+                value: fold(character),
+                starts_word,
+            });
         }
         previous = character;
     }
@@ -172,7 +185,9 @@ pub fn load_vocabulary() {
 }
 
 static PHRASES: LazyLock<Trie> = LazyLock::new(|| {
-    let mut trie = Trie { nodes: vec![Node::default()] };
+    let mut trie = Trie {
+        nodes: vec![Node::default()],
+    };
     for (concept, phrase) in vocabulary::phrases() {
         trie.insert(phrase, concept);
     }
@@ -228,7 +243,9 @@ impl Trie {
             if at > 0 && letter.starts_word && !(starts_word || after_match && at > MAX_ENDING) {
                 break;
             }
-            let Ok(place) = node.find(letter.value) else { break };
+            let Ok(place) = node.find(letter.value) else {
+                break;
+            };
             node = &self.nodes[node.children[place].1];
             let ends_word = letters.get(at + 1).is_none_or(|next| next.starts_word);
             let fits = (at_word || node.open_start) && (ends_word || node.open_end);
@@ -245,10 +262,16 @@ impl Node {
     /// below one spares a search, which at the root is among the letters of every script.
     fn find(&self, letter: char) -> Result<usize, usize> {
         let Some(bit) = ascii_bit(letter) else {
-            return self.children.binary_search_by_key(&letter, |(letter, _)| *letter);
+            return self
+                .children
+                .binary_search_by_key(&letter, |(letter, _)| *letter);
         };
         let place = (self.ascii & (bit - 1)).count_ones() as usize;
-        if self.ascii & bit == 0 { Err(place) } else { Ok(place) }
+        if self.ascii & bit == 0 {
+            Err(place)
+        } else {
+            Ok(place)
+        }
     }
 }
 
@@ -269,7 +292,14 @@ mod tests {
 
     #[test]
     fn spelling_of_a_name_does_not_matter() {
-        for text in ["First name", "firstName", "FIRST_NAME", "ourfirstname", "Prénom", "PRENOM"] {
+        for text in [
+            "First name",
+            "firstName",
+            "FIRST_NAME",
+            "ourfirstname",
+            "Prénom",
+            "PRENOM",
+        ] {
             assert_eq!(Concepts::of(text), Concept::GivenName.into(), "{text}");
         }
     }
@@ -300,7 +330,9 @@ mod tests {
         let probes = letters(&format!("{ascii}éя名"));
         for node in &PHRASES.nodes {
             for probe in &probes {
-                let searched = node.children.binary_search_by_key(&probe.value, |child| child.0);
+                let searched = node
+                    .children
+                    .binary_search_by_key(&probe.value, |child| child.0);
                 assert_eq!(node.find(probe.value), searched);
             }
         }
@@ -309,7 +341,10 @@ mod tests {
     #[test]
     fn every_phrase_is_found_as_its_concept() {
         for (concept, phrase) in vocabulary::phrases() {
-            assert!(Concepts::of(phrase).has(concept), "{phrase:?} as {concept:?}");
+            assert!(
+                Concepts::of(phrase).has(concept),
+                "{phrase:?} as {concept:?}"
+            );
         }
     }
 }

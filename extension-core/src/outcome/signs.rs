@@ -54,7 +54,10 @@ pub fn failure(frame: &Frame) -> Failure {
         !is_progress(text) && (is_by_form || text.kind == TextKind::Alert || is_notice(page))
     };
     let texts = page.texts.iter().filter(counts).cloned().collect();
-    let mut shown = PageDescription { texts, ..Default::default() };
+    let mut shown = PageDescription {
+        texts,
+        ..Default::default()
+    };
     if classify::shows_failure(&shown) || !has_form && frame.activity.status == UNAUTHORIZED {
         return Failure::Stated;
     }
@@ -62,13 +65,23 @@ pub fn failure(frame: &Frame) -> Failure {
         return Failure::None;
     }
     (shown.fields, shown.blocks) = (page.fields.clone(), page.blocks.clone());
-    if classify::shows_failure(&shown) { Failure::Possible } else { Failure::None }
+    if classify::shows_failure(&shown) {
+        Failure::Possible
+    } else {
+        Failure::None
+    }
 }
 
 /// Whether it is still working: it shows a spinner, nothing, or little but "Signing in…". So is
 /// one that has only covered its form.
 pub fn is_unfinished(frame: &Frame) -> bool {
-    let page @ PageDescription { texts, buttons, fields, widgets, .. } = &frame.description;
+    let page @ PageDescription {
+        texts,
+        buttons,
+        fields,
+        widgets,
+        ..
+    } = &frame.description;
     let is_blank = texts.len() + buttons.len() + fields.len() + widgets.len() == 0;
     let says_so =
         |text: &TextDescription| is_progress(text) || mentions(&text.text.to_lowercase(), WORKING);
@@ -80,20 +93,31 @@ pub fn is_unfinished(frame: &Frame) -> bool {
 
 /// Whether its masked box is for a PIN or a security answer.
 pub fn wants_other_secret(frame: &Frame) -> bool {
-    let masked = frame.sign_in_form().and_then(|(_, form)| visible(form, Role::Password).next());
+    let masked = frame
+        .sign_in_form()
+        .and_then(|(_, form)| visible(form, Role::Password).next());
     masked.is_some_and(|field| classify::wants_other_secret(&field.description))
 }
 
 /// If it has a form for changing the password, whether that shows.
 pub fn password_change(frame: &Frame) -> Option<bool> {
-    let forms = frame.forms.iter().filter(|form| form.kind == FormKind::ChangePassword);
-    let fields = forms.flat_map(|form| &form.fields).filter(|it| it.role == Role::NewPassword);
+    let forms = frame
+        .forms
+        .iter()
+        .filter(|form| form.kind == FormKind::ChangePassword);
+    let fields = forms
+        .flat_map(|form| &form.fields)
+        .filter(|it| it.role == Role::NewPassword);
     fields.map(|field| field.description.visible).max()
 }
 
 /// A single-page application may hold a hidden link from the start, so there it must show.
 pub fn offers_sign_out(frame: &Frame, is_new: bool) -> bool {
-    let mut shown = frame.description.buttons.iter().filter(|button| button.visible);
+    let mut shown = frame
+        .description
+        .buttons
+        .iter()
+        .filter(|button| button.visible);
     is_new && frame.activity.has_sign_out
         || shown.any(|button| is_one_of(&button.text.to_lowercase(), SIGN_OUT))
 }

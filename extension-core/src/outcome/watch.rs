@@ -91,12 +91,18 @@ impl Watch {
         let Some(frame) = shown.map(|(frame, _)| frame).or(self.successor(page)) else {
             return UNANSWERED;
         };
-        if page.frame(&self.document_id).is_some_and(|frame| frame.activity.stopped_url) {
+        if page
+            .frame(&self.document_id)
+            .is_some_and(|frame| frame.activity.stopped_url)
+        {
             return Judgement::StoppedUrl;
         }
         if let Some((_, step)) = shown.filter(|(_, step)| rank(*step) > rank(self.step)) {
-            let outcome =
-                if step == Step::Code { Outcome::CodeRequired } else { Outcome::Submitted };
+            let outcome = if step == Step::Code {
+                Outcome::CodeRequired
+            } else {
+                Outcome::Submitted
+            };
             return Judgement::Over(outcome, Verdict::Accepted);
         }
         let is_in_place = frame.document_id == self.document_id;
@@ -106,13 +112,19 @@ impl Watch {
         if (is_in_place || shown.is_none()) && self.meets_password_change(frame, is_home) {
             return self.needs_person();
         }
-        let failure = if is_home { Failure::None } else { signs::failure(frame) };
+        let failure = if is_home {
+            Failure::None
+        } else {
+            signs::failure(frame)
+        };
         // An error that has been taken down counts as new when it comes back.
         if !is_in_place || failure == Failure::None {
             self.showed_failure = Failure::None;
         }
         let is_new = failure > self.showed_failure;
-        let needs_code = frame.sign_in_form().is_some_and(|(step, form)| step.needs_code(form));
+        let needs_code = frame
+            .sign_in_form()
+            .is_some_and(|(step, form)| step.needs_code(form));
         if is_new && failure == Failure::Stated {
             return refused(page);
         } else if needs_code && !self.took_code {
@@ -122,7 +134,9 @@ impl Watch {
         } else if self.took_password && signs::wants_other_secret(frame) {
             return SECOND_FACTOR;
         }
-        let is_challenged = page.challenges().any(|kind| !is_home || kind == Challenge::Passkey);
+        let is_challenged = page
+            .challenges()
+            .any(|kind| !is_home || kind == Challenge::Passkey);
         // One that was there all along may have been passed without a click.
         if is_challenged && !is_new && !(self.showed_challenge && is_in_place) {
             return CHALLENGED;
@@ -146,7 +160,9 @@ impl Watch {
     /// The document that was filled, or else the one that has taken its place.
     pub fn successor<'a>(&self, page: &'a Page) -> Option<&'a Frame> {
         let in_place = || page.frames.iter().find(|frame| frame.id == self.frame_id);
-        page.frame(&self.document_id).or_else(in_place).or(page.frames.first())
+        page.frame(&self.document_id)
+            .or_else(in_place)
+            .or(page.frames.first())
     }
 
     /// The document that replaced the filled one, and its password fields that arrived with a value.
@@ -156,8 +172,11 @@ impl Watch {
             return None;
         }
         let (frame, _) = self.form_shown(page)?;
-        let fields =
-            frame.forms.iter().flat_map(|form| &form.fields).map(|field| &field.description);
+        let fields = frame
+            .forms
+            .iter()
+            .flat_map(|form| &form.fields)
+            .map(|field| &field.description);
         let filled = fields.filter(|field| field.was_password && field.has_value);
         let handles: Vec<_> = filled.map(|field| field.handle).collect();
         (!handles.is_empty()).then(|| (frame.document_id.clone(), handles))
@@ -202,7 +221,11 @@ impl Watch {
             Step::Username => *url == self.url,
             _ => url.site() == self.url.site(),
         });
-        if asks_again { Judgement::Over(Outcome::Rejected, Verdict::Refused) } else { UNANSWERED }
+        if asks_again {
+            Judgement::Over(Outcome::Rejected, Verdict::Refused)
+        } else {
+            UNANSWERED
+        }
     }
 
     fn judge_formless(
@@ -230,10 +253,18 @@ impl Watch {
         if has_settled && self.step != Step::Username {
             let is_error = !is_home
                 && (frame.activity.denied || !is_same_document && frame.activity.status >= 400);
-            let verdict = if is_error { Verdict::Unknown } else { Verdict::Accepted };
+            let verdict = if is_error {
+                Verdict::Unknown
+            } else {
+                Verdict::Accepted
+            };
             return Judgement::Over(Outcome::Submitted, verdict);
         }
-        let limit = if is_same_document && !is_finished { ANSWER_WITHIN } else { SIGN_WITHIN };
+        let limit = if is_same_document && !is_finished {
+            ANSWER_WITHIN
+        } else {
+            SIGN_WITHIN
+        };
         if calm.is_none_or(|calm| calm > SETTLE_WITHIN) && self.is_past(limit, page, now)
             || self.is_past(GIVE_UP_AFTER, page, now)
         {
@@ -254,7 +285,11 @@ impl Watch {
     }
 
     fn needs_person(&self) -> Judgement {
-        if self.step.takes_password() { SECOND_FACTOR } else { CHALLENGED }
+        if self.step.takes_password() {
+            SECOND_FACTOR
+        } else {
+            CHALLENGED
+        }
     }
 
     /// After a code, talk of a second factor is about the one just given.
@@ -284,7 +319,11 @@ impl Watch {
     fn form_shown<'a>(&self, page: &'a Page) -> Option<(&'a Frame, Step)> {
         let with_step = |frame: &'a Frame| Some((frame, frame.sign_in_form()?.0));
         let may_follow = |frame: &&Frame| {
-            frame.id == 0 || frame.url.as_ref().is_some_and(|url| url.shares_owner_with(&self.url))
+            frame.id == 0
+                || frame
+                    .url
+                    .as_ref()
+                    .is_some_and(|url| url.shares_owner_with(&self.url))
         };
         let same = page.frame(&self.document_id).and_then(with_step);
         same.or_else(|| page.frames.iter().filter(may_follow).find_map(with_step))
@@ -294,7 +333,11 @@ impl Watch {
 fn refused(page: &Page) -> Judgement {
     if !page.shows_challenge() {
         Judgement::Over(Outcome::Rejected, Verdict::Refused)
-    } else if page.frames.iter().any(|frame| classify::blames_captcha(&frame.description)) {
+    } else if page
+        .frames
+        .iter()
+        .any(|frame| classify::blames_captcha(&frame.description))
+    {
         CHALLENGED
     } else {
         Judgement::Over(Outcome::Challenge, Verdict::Refused)

@@ -12,7 +12,9 @@ pub fn by_status() -> BTreeMap<u16, Vec<(String, &'static str)>> {
     for word in super::words::<Code>() {
         let code: Code = serde_json::from_value(word.clone()).expect("the word is a code's");
         if let (Value::String(word), Some(cause)) = (word, cause(code)) {
-            all.entry(code.http_status()).or_default().push((word, cause));
+            all.entry(code.http_status())
+                .or_default()
+                .push((word, cause));
         }
     }
     all

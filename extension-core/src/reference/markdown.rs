@@ -14,7 +14,9 @@ pub fn error_table() -> String {
     let mut table = "| `code` | HTTP | Cause |\n|---|---|---|\n".to_owned();
     for (status, codes) in errors::by_status() {
         table.extend(
-            codes.iter().map(|(code, cause)| format!("| `{code}` | {status} | {cause} |\n")),
+            codes
+                .iter()
+                .map(|(code, cause)| format!("| `{code}` | {status} | {cause} |\n")),
         );
     }
     table
@@ -30,7 +32,10 @@ fn section(tool: &Tool) -> String {
     }
     text += "\n\n";
     if !own.is_empty() {
-        text += &format!("| Argument | Is | Note |\n|---|---|---|\n{}\n", rows("", &own));
+        text += &format!(
+            "| Argument | Is | Note |\n|---|---|---|\n{}\n",
+            rows("", &own)
+        );
     }
     let members: Vec<_> = results::of(tool.name).iter().map(member).collect();
     text + &format!("Result: {}.\n", members.join(", "))
@@ -43,8 +48,11 @@ fn names(group: &[Parameter]) -> impl Iterator<Item = &'static str> {
 /// A row for each parameter. An object is shown by its members' rows.
 fn rows(prefix: &str, groups: &[&[Parameter]]) -> String {
     let row = |parameter: &Parameter| {
-        let path =
-            format!("{prefix}{}{}", parameter.name, if parameter.required { "" } else { "?" });
+        let path = format!(
+            "{prefix}{}{}",
+            parameter.name,
+            if parameter.required { "" } else { "?" }
+        );
         let (kind, note) = (parameter.kind.in_words(), parameter.description);
         let own = format!("| `{path}` | {kind} | {note} |\n");
         match parameter.kind {
@@ -57,8 +65,14 @@ fn rows(prefix: &str, groups: &[&[Parameter]]) -> String {
 }
 
 fn member((name, schema): &Member) -> String {
-    let choices = schema["enum"].as_array().or(schema["anyOf"][0]["enum"].as_array());
+    let choices = schema["enum"]
+        .as_array()
+        .or(schema["anyOf"][0]["enum"].as_array());
     let words = choices.into_iter().flatten().filter_map(Value::as_str);
     let words: Vec<_> = words.map(|word| format!("`{word}`")).collect();
-    if words.is_empty() { format!("`{name}`") } else { format!("`{name}` ({})", words.join(", ")) }
+    if words.is_empty() {
+        format!("`{name}`")
+    } else {
+        format!("`{name}` ({})", words.join(", "))
+    }
 }

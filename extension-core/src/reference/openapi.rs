@@ -104,19 +104,36 @@ fn other_routes() -> [Route; 7] {
 impl Route {
     fn get(path: &str, id: &str, description: &str, result: Value) -> Self {
         let (path, id, description) = (path.into(), id.into(), description.into());
-        Self { method: "get", path, id, description, needs_key: true, body: None, result }
+        Self {
+            method: "get",
+            path,
+            id,
+            description,
+            needs_key: true,
+            body: None,
+            result,
+        }
     }
 
     fn post(path: &str, id: &str, description: &str, result: Value) -> Self {
-        Self { method: "post", ..Self::get(path, id, description, result) }
+        Self {
+            method: "post",
+            ..Self::get(path, id, description, result)
+        }
     }
 
     fn taking(self, body: Value) -> Self {
-        Self { body: Some(body), ..self }
+        Self {
+            body: Some(body),
+            ..self
+        }
     }
 
     fn without_key(self) -> Self {
-        Self { needs_key: false, ..self }
+        Self {
+            needs_key: false,
+            ..self
+        }
     }
 
     fn item(self) -> (String, Value) {
@@ -142,7 +159,10 @@ impl Route {
 }
 
 fn refusal((status, codes): (u16, Vec<(String, &str)>)) -> (String, Value) {
-    let causes: Vec<_> = codes.iter().map(|(code, cause)| format!("`{code}`: {cause}.")).collect();
+    let causes: Vec<_> = codes
+        .iter()
+        .map(|(code, cause)| format!("`{code}`: {cause}."))
+        .collect();
     let body = object([("error", shared("Error"))]);
     let mut response = json!({ "description": causes.join(" "), "content": content(body) });
     if status == Code::RateLimited.http_status() {

@@ -29,7 +29,11 @@ pub fn of(tool: Name) -> Vec<Member> {
         }
         Name::StoreVaultCredential => vec![("stored", flag()), ("expiresInSeconds", count())],
         Name::DetectCheckout => {
-            let total = object([("amount?", text()), ("currency?", text()), ("shown", text())]);
+            let total = object([
+                ("amount?", text()),
+                ("currency?", text()),
+                ("shown", text()),
+            ]);
             listing([
                 ("merchant", text()),
                 ("processor", or_null(text())),
@@ -57,7 +61,10 @@ pub fn of(tool: Name) -> Vec<Member> {
             ("addresses?", list(shared("Address"))),
         ],
         Name::RequestConfirmation | Name::VaultRequest | Name::VaultStatus => vec![
-            ("status", one_of(["pending", "approved", "denied", "expired"])),
+            (
+                "status",
+                one_of(["pending", "approved", "denied", "expired"]),
+            ),
             ("next", text()),
             ("requestId?", text()),
             ("approvalUrl?", text()),
@@ -78,7 +85,10 @@ pub fn components() -> Value {
         ("visible", flag()),
         ("currentValue", text()),
     ]);
-    let mut error = object([("code", choice::<crate::error::Code>()), ("message", text())]);
+    let mut error = object([
+        ("code", choice::<crate::error::Code>()),
+        ("message", text()),
+    ]);
     error["description"] = "The message says what to do next. Some codes add members.".into();
     error["additionalProperties"] = true.into();
     json!({

@@ -28,14 +28,21 @@ pub fn begin(name: &str, arguments: Value, shared: &mut Shared, now: Millis) -> 
             Routine::start(now, |worker| login::list(worker, tab))
         }
         Name::FillLogin => {
-            let FillLogin { tab, vault_token, submit, .. } = tools::typed(arguments)?;
+            let FillLogin {
+                tab,
+                vault_token,
+                submit,
+                ..
+            } = tools::typed(arguments)?;
             let latest = shared.latest.clone();
             // With no token there is nothing to fill, and the reply says what a fill would need.
             let Some(token) = vault_token else {
                 return Routine::start(now, |worker| login::prepare(worker, tab, latest));
             };
             let (stored, submit) = (shared.tokens.consume(&token, now)?, submit.unwrap_or(true));
-            Routine::start(now, |worker| login::fill(worker, tab, latest, stored, submit))
+            Routine::start(now, |worker| {
+                login::fill(worker, tab, latest, stored, submit)
+            })
         }
         Name::StoreVaultCredential => {
             let stored: StoreVaultCredential = tools::typed(arguments)?;
@@ -45,7 +52,9 @@ pub fn begin(name: &str, arguments: Value, shared: &mut Shared, now: Millis) -> 
         }
         Name::StoreCardData => {
             let stored: StoreCardData = tools::typed(arguments)?;
-            shared.cards.store(&stored.card_token.clone(), stored, now)?;
+            shared
+                .cards
+                .store(&stored.card_token.clone(), stored, now)?;
             Ok(Progress::Done(json!({ "stored": true })))
         }
         Name::DetectCheckout => {
@@ -63,7 +72,10 @@ pub fn begin(name: &str, arguments: Value, shared: &mut Shared, now: Millis) -> 
             Routine::start(now, |worker| address::list(worker, call))
         }
         Name::FillAddress | Name::FillVerifiedAddress => {
-            let (call, verify) = (tools::typed(arguments)?, tool.name == Name::FillVerifiedAddress);
+            let (call, verify) = (
+                tools::typed(arguments)?,
+                tool.name == Name::FillVerifiedAddress,
+            );
             Routine::start(now, |worker| address::fill(worker, call, verify))
         }
         // The popup shows a confirmation, but only the relay can give one.

@@ -16,8 +16,14 @@ pub struct Lists {
 
 impl Lists {
     pub fn of(&self, field: &Field) -> &List {
-        const NONE: &List = &List { options: Vec::new(), chosen: None };
-        let found = self.lists.iter().find(|(handle, _)| *handle == field.description.handle);
+        const NONE: &List = &List {
+            options: Vec::new(),
+            chosen: None,
+        };
+        let found = self
+            .lists
+            .iter()
+            .find(|(handle, _)| *handle == field.description.handle);
         found.map_or(NONE, |(_, list)| list)
     }
 }
@@ -35,8 +41,21 @@ impl Worker {
             return Lists::default();
         }
         let (document_id, country) = (document_id.to_owned(), country.map(str::to_owned));
-        match self.ask(Question::Lists { document_id, handles, country }).await {
-            Answer::Lists { lists, country_names } => Lists { lists, country_names },
+        match self
+            .ask(Question::Lists {
+                document_id,
+                handles,
+                country,
+            })
+            .await
+        {
+            Answer::Lists {
+                lists,
+                country_names,
+            } => Lists {
+                lists,
+                country_names,
+            },
             _ => Lists::default(),
         }
     }
@@ -48,9 +67,19 @@ impl Worker {
         treatment: Treatment,
     ) -> Vec<Failure> {
         let entries = documents.iter().flat_map(|(_, entries)| entries);
-        let gone =
-            entries.map(|entry| Failure { role: entry.role, reason: Reason::Gone }).collect();
-        match self.ask(Question::Enter { documents, treatment }).await {
+        let gone = entries
+            .map(|entry| Failure {
+                role: entry.role,
+                reason: Reason::Gone,
+            })
+            .collect();
+        match self
+            .ask(Question::Enter {
+                documents,
+                treatment,
+            })
+            .await
+        {
             Answer::Enter { failures } => failures,
             _ => gone,
         }

@@ -14,7 +14,11 @@ use crate::plan::{Failure, Plan, Way};
 use crate::tab::Tab;
 
 #[derive(Debug, Deserialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Event {
     Paired {
         credentials: Credentials,
@@ -42,7 +46,11 @@ pub enum Event {
 }
 
 #[derive(Debug, Serialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Effect {
     Connect {
         browser_id: String,
@@ -75,7 +83,11 @@ pub enum Effect {
 }
 
 #[derive(Debug, Serialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Question {
     Tabs {
         /// A `Glance` will follow, which the worker may begin at the tab that it expects.
@@ -135,7 +147,11 @@ pub enum Question {
 }
 
 #[derive(Debug, Deserialize, TS)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Answer {
     Tabs {
         tabs: Vec<Tab>,

@@ -36,7 +36,11 @@ impl StoredLogin {
         document_id: Option<String>,
     ) -> Result<Self> {
         let uris = uris.into_iter().map(Uri::try_from).collect::<Result<_>>()?;
-        Ok(Self { values, uris, document_id })
+        Ok(Self {
+            values,
+            uris,
+            document_id,
+        })
     }
 }
 
@@ -44,7 +48,10 @@ pub async fn detect(worker: Worker, tab: TabChoice) -> Result<Detected> {
     let page = worker.page(&tab).await?;
     let is_sign_in = |form: &Form| matches!(form.kind, FormKind::Login | FormKind::Code);
     let forms = redact::listing(&page, page.url()?, is_sign_in, &Values::new()).forms;
-    Ok(Detected { detection: page.detection()?, forms })
+    Ok(Detected {
+        detection: page.detection()?,
+        forms,
+    })
 }
 
 pub async fn list(worker: Worker, tab: TabChoice) -> Result<Listing> {
@@ -61,7 +68,10 @@ pub async fn prepare(worker: Worker, tab: TabChoice, latest: Latest) -> Result<D
     }
     let detection = page.detection()?;
     latest.set(Some((page, worker.now())));
-    Ok(Detected { detection, forms: Vec::new() })
+    Ok(Detected {
+        detection,
+        forms: Vec::new(),
+    })
 }
 
 pub async fn fill(
@@ -74,7 +84,10 @@ pub async fn fill(
     let latest = latest.take().filter(|(page, taken)| {
         (0..REUSE_WITHIN).contains(&(worker.now() - taken))
             && tab.tab_id == Some(page.tab_id)
-            && login.document_id.as_ref().is_some_and(|id| page.frame(id).is_some())
+            && login
+                .document_id
+                .as_ref()
+                .is_some_and(|id| page.frame(id).is_some())
     });
     let page = match latest {
         Some((page, _)) => page,

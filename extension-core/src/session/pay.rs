@@ -27,7 +27,9 @@ pub async fn detect(worker: Worker, call: CheckoutCall) -> Result<DetectedChecko
     let has_card = |form: &Form| form.fields.iter().any(|field| field.role.is_card());
     Ok(DetectedCheckout {
         tab_id: page.tab_id,
-        has_pay_button: matched.as_ref().is_ok_and(|matched| matched.pay_button(&till).is_some()),
+        has_pay_button: matched
+            .as_ref()
+            .is_ok_and(|matched| matched.pay_button(&till).is_some()),
         receiver: matched.map(|matched| matched.receiver),
         total: till.total(),
         forms: redact::listing(&page, &url, has_card, &Values::new()).forms,
@@ -68,8 +70,11 @@ pub async fn fill(
         return Ok(report);
     }
 
-    let mut roles: Vec<_> =
-        documents.iter().flat_map(|(_, all)| all).map(|entry| entry.role).collect();
+    let mut roles: Vec<_> = documents
+        .iter()
+        .flat_map(|(_, all)| all)
+        .map(|entry| entry.role)
+        .collect();
     roles.dedup();
     report.failed_fields = worker.enter(documents, Treatment::Hold).await;
     if report.failed_fields.is_empty() {
@@ -81,7 +86,11 @@ pub async fn fill(
         send(&worker, &page, &matched, &mut report).await;
     }
     for (frame, _) in &matched.parts {
-        worker.ask(Question::Clear { document_id: frame.document_id.clone() }).await;
+        worker
+            .ask(Question::Clear {
+                document_id: frame.document_id.clone(),
+            })
+            .await;
     }
     Ok(report)
 }
@@ -112,7 +121,9 @@ async fn send(
     };
     let mut watch = Watch::start(page, merchant, &before, worker.now());
     // There is no second try: a page that shows no sign of the press may still have charged the card.
-    let sent = worker.submit(document_id, Way::Button(button), button).await;
+    let sent = worker
+        .submit(document_id, Way::Button(button), button)
+        .await;
     let (was_accepted, pressed) = (sent == Sent::Yes, worker.now());
     let mut watched = matched.top().document_id.clone();
     report.outcome = loop {
@@ -125,11 +136,17 @@ async fn send(
             .is_some_and(|frame| !frame.activity.requested && !frame.activity.busy);
         let stopped_url = page.frames.iter().any(|frame| frame.activity.stopped_url);
         if stopped_url || !was_accepted && is_idle && worker.now() - pressed > IDLE_FOR {
-            let failure = Failure { role: Role::CardNumber, reason: Reason::WouldEnterUrl };
+            let failure = Failure {
+                role: Role::CardNumber,
+                reason: Reason::WouldEnterUrl,
+            };
             report.failed_fields.extend(stopped_url.then_some(failure));
             break PaymentOutcome::Failed;
         }
-        watched = page.frames.first().map_or(watched, |top| top.document_id.clone());
+        watched = page
+            .frames
+            .first()
+            .map_or(watched, |top| top.document_id.clone());
         if let Some(outcome) = watch.judge(&page, &till(worker, &page, None).await, worker.now()) {
             break outcome;
         }
@@ -139,8 +156,16 @@ async fn send(
 
 async fn till(worker: &Worker, page: &Page, matched: Option<&MatchedCheckout<'_>>) -> Till {
     let receiver = matched.map(|matched| matched.receiver.url.origin());
-    let Some(top) = page.frames.first() else { return Till::default() };
-    match worker.ask(Question::Till { document_id: top.document_id.clone(), receiver }).await {
+    let Some(top) = page.frames.first() else {
+        return Till::default();
+    };
+    match worker
+        .ask(Question::Till {
+            document_id: top.document_id.clone(),
+            receiver,
+        })
+        .await
+    {
         Answer::Till { till } => till,
         _ => Till::default(),
     }

@@ -39,7 +39,15 @@ impl Worker {
         within_ms: u32,
     ) -> Result<(Page, bool)> {
         let document_id = document_id.to_owned();
-        match self.ask(Question::Watch { tab_id, document_id, within_ms, cues: CUES }).await {
+        match self
+            .ask(Question::Watch {
+                tab_id,
+                document_id,
+                within_ms,
+                cues: CUES,
+            })
+            .await
+        {
             Answer::Watch { survey, quiet } => Ok((Page::read(tab_id, survey), quiet)),
             _ => Err(plan::changed()),
         }
@@ -58,7 +66,14 @@ impl Worker {
     /// A document that goes while it is asked counts as sent.
     pub async fn submit(&self, document_id: &str, way: Way, field: Handle) -> Sent {
         let document_id = document_id.to_owned();
-        match self.ask(Question::Submit { document_id, way, field }).await {
+        match self
+            .ask(Question::Submit {
+                document_id,
+                way,
+                field,
+            })
+            .await
+        {
             Answer::Write { written } => written.map_or(Sent::Yes, |written| written.sent),
             _ => Sent::Gone,
         }

@@ -41,15 +41,32 @@ impl Routine {
     ) -> Result<Progress> {
         let worker = Worker::default();
         let steps = steps(worker.clone());
-        Self { steps: Box::pin(async { Ok(json!(steps.await?)) }), worker }.resume(None, now)
+        Self {
+            steps: Box::pin(async { Ok(json!(steps.await?)) }),
+            worker,
+        }
+        .resume(None, now)
     }
 
     pub fn resume(mut self, answer: Option<Answer>, now: Millis) -> Result<Progress> {
-        *self.worker.exchange() = Exchange { question: None, answer, now };
-        match self.steps.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+        *self.worker.exchange() = Exchange {
+            question: None,
+            answer,
+            now,
+        };
+        match self
+            .steps
+            .as_mut()
+            .poll(&mut Context::from_waker(Waker::noop()))
+        {
             Poll::Ready(result) => result.map(Progress::Done),
             Poll::Pending => {
-                let question = self.worker.exchange().question.take().ok_or_else(plan::changed)?;
+                let question = self
+                    .worker
+                    .exchange()
+                    .question
+                    .take()
+                    .ok_or_else(plan::changed)?;
                 Ok(Progress::Ask(question, self))
             }
         }
@@ -59,8 +76,13 @@ impl Routine {
 impl Worker {
     pub async fn ask(&self, question: Question) -> Answer {
         self.exchange().question = Some(question);
-        std::future::poll_fn(|_| self.exchange().answer.take().map_or(Poll::Pending, Poll::Ready))
-            .await
+        std::future::poll_fn(|_| {
+            self.exchange()
+                .answer
+                .take()
+                .map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
     }
 
     /// When the last answer came.

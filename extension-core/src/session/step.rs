@@ -25,14 +25,29 @@ pub async fn run(
     let (field, is_to_be_sent) = (plan.writes.last().map(|it| it.handle), plan.way.is_some());
 
     let mut sent = match worker
-        .ask(Question::Write { document_id: document_id.clone(), plan })
+        .ask(Question::Write {
+            document_id: document_id.clone(),
+            plan,
+        })
         .await
     {
-        Answer::Write { written: Some(Written { failure: Some(failure), .. }) } => {
+        Answer::Write {
+            written:
+                Some(Written {
+                    failure: Some(failure),
+                    ..
+                }),
+        } => {
             return Ok(Report::failed(Some(failure)));
         }
-        Answer::Write { written: Some(Written { sent: Sent::No, .. }) } if !is_to_be_sent => {
-            return Ok(Report { outcome: Outcome::Filled, filled_fields, ..Report::failed(None) });
+        Answer::Write {
+            written: Some(Written { sent: Sent::No, .. }),
+        } if !is_to_be_sent => {
+            return Ok(Report {
+                outcome: Outcome::Filled,
+                filled_fields,
+                ..Report::failed(None)
+            });
         }
         Answer::Write { written } => written.map_or(Sent::Yes, |written| written.sent),
         _ => return Err(plan::changed()),
@@ -40,7 +55,9 @@ pub async fn run(
 
     let mut ways = matched.ways().skip(1).filter(|_| is_to_be_sent);
     let mut was_stopped = false;
-    let mut clear = Question::Clear { document_id: document_id.clone() };
+    let mut clear = Question::Clear {
+        document_id: document_id.clone(),
+    };
     let report = loop {
         // No script took a stopped form over, but one may yet listen for the Enter key.
         was_stopped |= sent == Sent::Stopped;
@@ -48,7 +65,10 @@ pub async fn run(
             match follow(worker, page.tab_id, &mut watch).await? {
                 (Judgement::Over(outcome, verdict), page) => {
                     if let Some((document_id, handles)) = watch.echo(&page) {
-                        clear = Question::ClearEcho { document_id, handles };
+                        clear = Question::ClearEcho {
+                            document_id,
+                            handles,
+                        };
                     }
                     let after = page.detection().ok();
                     break Report {
@@ -71,7 +91,10 @@ pub async fn run(
             _ if was_stopped => break would_enter_url(&filled_fields),
             // Many pages keep the button off until the CAPTCHA is ticked.
             _ if sent == Sent::Off && page.shows_challenge() => {
-                break Report { outcome: Outcome::Challenge, ..Report::failed(None) };
+                break Report {
+                    outcome: Outcome::Challenge,
+                    ..Report::failed(None)
+                };
             }
             _ => break Report::failed(None),
         }
@@ -89,11 +112,21 @@ async fn follow(worker: &Worker, tab_id: u32, watch: &mut Watch) -> Result<(Judg
         if judgement != Judgement::Wait {
             return Ok((judgement, page));
         }
-        watched = watch.successor(&page).map_or(&watch.document_id, |it| &it.document_id).clone();
+        watched = watch
+            .successor(&page)
+            .map_or(&watch.document_id, |it| &it.document_id)
+            .clone();
     }
 }
 
 fn would_enter_url(filled: &[Role]) -> Report {
-    let role = if filled.contains(&Role::Password) { Role::Password } else { Role::Totp };
-    Report::failed(Some(Failure { role, reason: Reason::WouldEnterUrl }))
+    let role = if filled.contains(&Role::Password) {
+        Role::Password
+    } else {
+        Role::Totp
+    };
+    Report::failed(Some(Failure {
+        role,
+        reason: Reason::WouldEnterUrl,
+    }))
 }

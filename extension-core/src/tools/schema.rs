@@ -30,7 +30,10 @@ impl Kind {
     /// The error names the path to what is wrong, never its value. `null` counts as left out.
     pub fn check(&self, value: &Value) -> Result<()> {
         if nests_deeper(value, MAX_DEPTH) {
-            return Err(invalid("args", &format!("is nested over {MAX_DEPTH} levels deep")));
+            return Err(invalid(
+                "args",
+                &format!("is nested over {MAX_DEPTH} levels deep"),
+            ));
         }
         self.check_at("args", value)
     }
@@ -51,7 +54,11 @@ impl Kind {
             }
             _ => false,
         };
-        if fits { Ok(()) } else { Err(invalid(path, &format!("must be {}", self.in_words()))) }
+        if fits {
+            Ok(())
+        } else {
+            Err(invalid(path, &format!("must be {}", self.in_words())))
+        }
     }
 
     pub(crate) fn in_words(&self) -> String {
@@ -76,8 +83,10 @@ impl Kind {
             }
             Self::Object(groups) => {
                 let properties: Map<_, _> = flat(groups).map(Parameter::property).collect();
-                let required: Vec<_> =
-                    flat(groups).filter(|p| p.required).map(|p| p.name).collect();
+                let required: Vec<_> = flat(groups)
+                    .filter(|p| p.required)
+                    .map(|p| p.name)
+                    .collect();
                 let mut schema = json!({
                     "type": "object", "properties": properties, "additionalProperties": false,
                 });
@@ -101,7 +110,10 @@ impl Parameter {
 }
 
 fn check_members(path: &str, groups: &[&[Parameter]], members: &Map<String, Value>) -> Result<()> {
-    if let Some(key) = members.keys().find(|key| flat(groups).all(|known| known.name != *key)) {
+    if let Some(key) = members
+        .keys()
+        .find(|key| flat(groups).all(|known| known.name != *key))
+    {
         // A key that does not look like a name may be a misplaced secret, so it is not repeated.
         let is_name = key.len() <= 32 && key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
         let known: Vec<_> = flat(groups).map(|parameter| parameter.name).collect();

@@ -16,10 +16,14 @@ pub const TAB: &[Parameter] = &[
     optional("browserId", ID, ""),
 ];
 
-const MONEY: &[Parameter] =
-    &[required("amount", Text(32), "Such as 19.90"), required("currency", Text(3), "ISO 4217")];
-const CARD_CHOICE: &[Parameter] =
-    &[optional("cardId", ID, "If several are saved"), optional("cardToken", TOKEN, "")];
+const MONEY: &[Parameter] = &[
+    required("amount", Text(32), "Such as 19.90"),
+    required("currency", Text(3), "ISO 4217"),
+];
+const CARD_CHOICE: &[Parameter] = &[
+    optional("cardId", ID, "If several are saved"),
+    optional("cardToken", TOKEN, ""),
+];
 const CARD: &[Parameter] = &[
     required("number", Text(32), ""),
     required("expMonth", Text(2), ""),
@@ -37,17 +41,32 @@ const PROCESSOR: Kind = Object(&[&[
 const PROCESSORS: &[Parameter] = &[required("processors", List(&PROCESSOR, 200), "")];
 const CARD_TOKEN: &[Parameter] = &[required("cardToken", TOKEN, "")];
 /// The document, and the origin in it, that the gate decided on.
-const DESTINATION: &[Parameter] = &[required("documentId", ID, ""), required("receiver", URL, "")];
+const DESTINATION: &[Parameter] = &[
+    required("documentId", ID, ""),
+    required("receiver", URL, ""),
+];
 const CARD_FILL: &[&[Parameter]] = &[TAB, MONEY, CARD_TOKEN, PROCESSORS];
 
 const SAVED_ADDRESS: &[Parameter] = &[optional("addressId", ID, "If several are saved")];
-const SECTION: &[Parameter] = &[optional("addressType", Choice(&["billing", "shipping"]), "")];
-const SPELLED: Kind =
-    Object(&[&[required("role", ID, ""), required("texts", List(&Text(1024), 16), "")]]);
-const SPELLINGS: Kind =
-    Object(&[&[required("parts", List(&SPELLED, 16), ""), optional("countryCode", Text(2), "")]]);
-const ADDRESS_FILL: &[&[Parameter]] =
-    &[TAB, SECTION, DESTINATION, &[required("spellings", SPELLINGS, "")]];
+const SECTION: &[Parameter] = &[optional(
+    "addressType",
+    Choice(&["billing", "shipping"]),
+    "",
+)];
+const SPELLED: Kind = Object(&[&[
+    required("role", ID, ""),
+    required("texts", List(&Text(1024), 16), ""),
+]]);
+const SPELLINGS: Kind = Object(&[&[
+    required("parts", List(&SPELLED, 16), ""),
+    optional("countryCode", Text(2), ""),
+]]);
+const ADDRESS_FILL: &[&[Parameter]] = &[
+    TAB,
+    SECTION,
+    DESTINATION,
+    &[required("spellings", SPELLINGS, "")],
+];
 const PROFILE: Kind = Object(&[&[
     optional("givenName", LINE, ""),
     optional("middleName", LINE, ""),
@@ -71,7 +90,11 @@ const LOGIN: Kind = Object(&[&[
 ]]);
 const URI: Kind = Object(&[&[
     required("uri", Text(MAX_URI_LENGTH), ""),
-    optional("match", Choice(&["domain", "host", "starts_with", "regex", "never"]), ""),
+    optional(
+        "match",
+        Choice(&["domain", "host", "starts_with", "regex", "never"]),
+        "",
+    ),
 ]]);
 
 /// The body of a request for a vault token.
@@ -145,7 +168,11 @@ pub static TOOLS: [Tool; 15] = [
     .on_bridge(CARD_FILL),
     Tool {
         access: Access::SupplyCard,
-        ..acting(Name::StoreCardData, "Takes a card of your own and returns a cardToken.", &[CARD])
+        ..acting(
+            Name::StoreCardData,
+            "Takes a card of your own and returns a cardToken.",
+            &[CARD],
+        )
     }
     .on_bridge(&[CARD, CARD_TOKEN, DESTINATION]),
     acting(
@@ -166,7 +193,11 @@ pub static TOOLS: [Tool; 15] = [
             TAB,
             SAVED_ADDRESS,
             SECTION,
-            &[optional("addressData", Object(&[&[required("profile", PROFILE, "")]]), "")],
+            &[optional(
+                "addressData",
+                Object(&[&[required("profile", PROFILE, "")]]),
+                "",
+            )],
         ],
     )
     .on_bridge(ADDRESS_FILL),
@@ -183,7 +214,11 @@ pub static TOOLS: [Tool; 15] = [
             "Lists saved logins, cards and addresses by name and masked hint, never a secret.",
             &[&[
                 optional("url", URL, "Only logins that match this address"),
-                optional("query", LINE, "Only logins with this text in their name or sites"),
+                optional(
+                    "query",
+                    LINE,
+                    "Only logins with this text in their name or sites",
+                ),
                 optional("offset", Integer(u32::MAX as u64), "From nextOffset"),
             ]],
         )
@@ -212,7 +247,10 @@ pub static TOOLS: [Tool; 15] = [
 
 impl Tool {
     const fn on_bridge(self, parameters: &'static [&'static [Parameter]]) -> Self {
-        Self { bridge_parameters: Some(parameters), ..self }
+        Self {
+            bridge_parameters: Some(parameters),
+            ..self
+        }
     }
 }
 
@@ -237,13 +275,26 @@ const fn reading(
     description: &'static str,
     parameters: &'static [&'static [Parameter]],
 ) -> Tool {
-    Tool { read_only: true, ..acting(name, description, parameters) }
+    Tool {
+        read_only: true,
+        ..acting(name, description, parameters)
+    }
 }
 
 const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Parameter {
-    Parameter { name, kind, required: false, description }
+    Parameter {
+        name,
+        kind,
+        required: false,
+        description,
+    }
 }
 
 const fn required(name: &'static str, kind: Kind, description: &'static str) -> Parameter {
-    Parameter { name, kind, required: true, description }
+    Parameter {
+        name,
+        kind,
+        required: true,
+        description,
+    }
 }

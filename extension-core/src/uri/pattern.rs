@@ -13,10 +13,13 @@ pub struct Pattern(Regex);
 impl Pattern {
     /// Returns the pattern and the address that it spells out.
     pub fn parse(text: &str) -> Result<(Self, PageUrl)> {
-        let regex = RegexBuilder::new(text).size_limit(MAX_COMPILED_BYTES).build();
+        let regex = RegexBuilder::new(text)
+            .size_limit(MAX_COMPILED_BYTES)
+            .build();
         let regex = regex.map_err(|cause| {
-            Code::InvalidArguments
-                .because(format!("A URI's pattern does not compile ({cause}). Correct it."))
+            Code::InvalidArguments.because(format!(
+                "A URI's pattern does not compile ({cause}). Correct it."
+            ))
         })?;
         let address = literal_address(text).ok_or_else(|| {
             Code::InvalidArguments.because(
@@ -32,7 +35,9 @@ impl Pattern {
 
     /// The match must begin in the origin, so that a path cannot pose as one.
     pub fn matches(&self, page: &PageUrl) -> bool {
-        self.0.find(page.as_str()).is_some_and(|found| found.start() < page.origin().len())
+        self.0
+            .find(page.as_str())
+            .is_some_and(|found| found.start() < page.origin().len())
     }
 }
 

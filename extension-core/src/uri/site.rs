@@ -31,7 +31,9 @@ impl Site {
         match url.0.port() {
             Some(port) if url.is_exact() => Self(format!("{host}:{port}")),
             _ => {
-                let bare = host.strip_prefix("www.").filter(|rest| registrable(rest).is_some());
+                let bare = host
+                    .strip_prefix("www.")
+                    .filter(|rest| registrable(rest).is_some());
                 Self(bare.unwrap_or(host).to_owned())
             }
         }

@@ -4,8 +4,17 @@ use extension_core::field::{FormKind, Role, Role::*};
 
 use crate::sketch::Sketch;
 
-const ADDRESS_ROLES: [Role; 9] =
-    [GivenName, FamilyName, Organization, Line1, City, PostalCode, Country, Phone, Email];
+const ADDRESS_ROLES: [Role; 9] = [
+    GivenName,
+    FamilyName,
+    Organization,
+    Line1,
+    City,
+    PostalCode,
+    Country,
+    Phone,
+    Email,
+];
 const ADDRESSES: &str = "\
 Vorname|Nachname|Name des Unternehmens|Straße und Hausnummer|Ort|Postleitzahl|Land|Telefonnummer|E-Mail-Adresse
 Prénom|Nom|Nom de l'entreprise|Numéro et nom de rue|Ville|Code postal|Pays|Numéro de téléphone|Adresse e-mail
@@ -76,7 +85,10 @@ Tên đăng nhập|Mật khẩu|Đăng nhập|Đăng ký|Mã xác minh
 
 #[test]
 fn addresses() {
-    assert_eq!(misread(ADDRESSES, FormKind::Address, &ADDRESS_ROLES), [""; 0]);
+    assert_eq!(
+        misread(ADDRESSES, FormKind::Address, &ADDRESS_ROLES),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -89,19 +101,30 @@ fn logins_sign_ups_and_codes() {
     let is_misread = |line: &&str| {
         let labels: Vec<&str> = line.split('|').collect();
         let sent_by = |button| {
-            Sketch::new().form("").text(labels[0]).password(labels[1]).submit(button).forms()
+            Sketch::new()
+                .form("")
+                .text(labels[0])
+                .password(labels[1])
+                .submit(button)
+                .forms()
         };
         sent_by(labels[2]) != [(FormKind::Login, vec![Username, Password])]
             || sent_by(labels[3]) != [(FormKind::SignUp, vec![Username, NewPassword])]
             || Sketch::new().text(labels[4]).forms() != [(FormKind::Code, vec![Totp])]
     };
-    assert_eq!(ACCOUNTS.lines().filter(is_misread).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(
+        ACCOUNTS.lines().filter(is_misread).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }
 
 /// The lines whose labels do not make one such form, each with what they do make.
 fn misread(lines: &str, kind: FormKind, roles: &[Role]) -> Vec<String> {
     let read = |line: &str| {
-        let forms = line.split('|').fold(Sketch::new().form(""), Sketch::text).forms();
+        let forms = line
+            .split('|')
+            .fold(Sketch::new().form(""), Sketch::text)
+            .forms();
         (forms != [(kind, roles.to_vec())]).then(|| format!("{line}: {forms:?}"))
     };
     lines.lines().filter_map(read).collect()

@@ -8,8 +8,17 @@ use proptest::test_runner::RngSeed;
 
 use crate::sketch::Sketch;
 
-const PARTS: &[&str] =
-    &["form", "heading", "submit", "text", "text", "password", "email", "checkbox", "select-one"];
+const PARTS: &[&str] = &[
+    "form",
+    "heading",
+    "submit",
+    "text",
+    "text",
+    "password",
+    "email",
+    "checkbox",
+    "select-one",
+];
 const WORDS: &[&str] = &[
     "",
     "Username",
@@ -30,12 +39,16 @@ const WORDS: &[&str] = &[
 fn pages() -> impl Strategy<Value = Sketch> {
     let part = (select(PARTS), select(WORDS), prop::bool::weighted(0.8));
     prop::collection::vec(part, 0..14).prop_map(|parts| {
-        parts.into_iter().fold(Sketch::new(), |page, (part, words, visible)| match part {
-            "form" => page.form(words),
-            "heading" => page.heading(words),
-            "submit" => page.submit(words),
-            input_type => page.input(input_type, words).with(|field| field.visible = visible),
-        })
+        parts
+            .into_iter()
+            .fold(Sketch::new(), |page, (part, words, visible)| match part {
+                "form" => page.form(words),
+                "heading" => page.heading(words),
+                "submit" => page.submit(words),
+                input_type => page
+                    .input(input_type, words)
+                    .with(|field| field.visible = visible),
+            })
     })
 }
 

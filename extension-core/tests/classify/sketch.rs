@@ -20,8 +20,12 @@ impl Sketch {
         self.form = None;
         let start = self.advance();
         self.form = Some(self.page.blocks.len() as u32);
-        let block =
-            BlockDescription { start, tag: "form".into(), hints: hints.into(), ..<_>::default() };
+        let block = BlockDescription {
+            start,
+            tag: "form".into(),
+            hints: hints.into(),
+            ..<_>::default()
+        };
         self.page.blocks.push(block);
         self
     }
@@ -89,20 +93,31 @@ impl Sketch {
 
     pub fn says(mut self, kind: TextKind, text: &str) -> Self {
         let position = self.advance();
-        self.page.texts.push(TextDescription { position, kind, text: text.into() });
+        self.page.texts.push(TextDescription {
+            position,
+            kind,
+            text: text.into(),
+        });
         self
     }
 
     /// Each form's kind and roles.
     pub fn forms(&self) -> Vec<(FormKind, Vec<Role>)> {
         let roles = |form: &Form| form.fields.iter().map(|field| field.role).collect();
-        classify(&self.page).iter().map(|form| (form.kind, roles(form))).collect()
+        classify(&self.page)
+            .iter()
+            .map(|form| (form.kind, roles(form)))
+            .collect()
     }
 
     /// The caption of the control that sends the first form.
     pub fn sender(&self) -> Option<&str> {
         let handle = classify(&self.page).first()?.submit?;
-        let button = self.page.buttons.iter().find(|button| button.handle == handle)?;
+        let button = self
+            .page
+            .buttons
+            .iter()
+            .find(|button| button.handle == handle)?;
         Some(&button.text)
     }
 

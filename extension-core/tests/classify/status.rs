@@ -7,7 +7,11 @@ use extension_core::field::{FieldDescription, FormKind, Role, TextKind, WidgetDe
 use crate::sketch::Sketch;
 
 fn login() -> Sketch {
-    Sketch::new().form("").text("Username").password("Password").submit("Log in")
+    Sketch::new()
+        .form("")
+        .text("Username")
+        .password("Password")
+        .submit("Log in")
 }
 
 #[test]
@@ -20,9 +24,14 @@ fn a_refusal_is_read_in_many_languages() {
         "Неверный логин или пароль",
         "用户名或密码错误",
     ] {
-        assert!(shows_failure(&login().says(TextKind::Plain, text).page), "{text}");
+        assert!(
+            shows_failure(&login().says(TextKind::Plain, text).page),
+            "{text}"
+        );
     }
-    assert!(shows_failure(&login().says(TextKind::Alert, "Nope, not today").page));
+    assert!(shows_failure(
+        &login().says(TextKind::Alert, "Nope, not today").page
+    ));
     let marked = login().with(|field| (field.invalid, field.has_value) = (true, true));
     assert!(shows_failure(&marked.page));
 }
@@ -31,38 +40,74 @@ fn a_refusal_is_read_in_many_languages() {
 fn news_is_not_a_refusal() {
     assert!(!shows_failure(&login().page));
     let emptied = login().with(|field| field.invalid = true);
-    assert!(!shows_failure(&emptied.says(TextKind::Alert, "Password is required").page));
-    assert!(!shows_failure(&login().says(TextKind::Alert, "You have been signed out").page));
-    assert!(!shows_failure(&login().says(TextKind::Alert, "You are now logged in.").page));
-    assert!(!shows_failure(&Sketch::new().says(TextKind::Alert, "Three new messages").page));
+    assert!(!shows_failure(
+        &emptied.says(TextKind::Alert, "Password is required").page
+    ));
+    assert!(!shows_failure(
+        &login()
+            .says(TextKind::Alert, "You have been signed out")
+            .page
+    ));
+    assert!(!shows_failure(
+        &login().says(TextKind::Alert, "You are now logged in.").page
+    ));
+    assert!(!shows_failure(
+        &Sketch::new()
+            .says(TextKind::Alert, "Three new messages")
+            .page
+    ));
 }
 
 #[test]
 fn a_captcha_is_a_challenge_but_its_badge_is_not() {
     let with_widget = |hints: &str, badge| {
         let mut page = login().page;
-        page.widgets.push(WidgetDescription { hints: hints.into(), width: 300, height: 70, badge });
+        page.widgets.push(WidgetDescription {
+            hints: hints.into(),
+            width: 300,
+            height: 70,
+            badge,
+        });
         challenge(&page)
     };
-    assert_eq!(with_widget("/recaptcha/api2/anchor", false), Some(Challenge::Captcha));
+    assert_eq!(
+        with_widget("/recaptcha/api2/anchor", false),
+        Some(Challenge::Captcha)
+    );
     assert_eq!(with_widget("/recaptcha/api2/anchor", true), None);
     assert_eq!(with_widget("/video/player", false), None);
-    assert_eq!(challenge(&login().text("Type the code shown").page), Some(Challenge::Captcha));
+    assert_eq!(
+        challenge(&login().text("Type the code shown").page),
+        Some(Challenge::Captcha)
+    );
 }
 
 #[test]
 fn a_passkey_is_a_challenge_only_when_nothing_else_is_offered() {
     let prompt = "Use your passkey to confirm it's you";
-    assert_eq!(challenge(&Sketch::new().heading(prompt).page), Some(Challenge::Passkey));
+    assert_eq!(
+        challenge(&Sketch::new().heading(prompt).page),
+        Some(Challenge::Passkey)
+    );
     assert_eq!(challenge(&login().heading(prompt).page), None);
-    assert_eq!(challenge(&Sketch::new().heading("Add a passkey to sign in faster").page), None);
+    assert_eq!(
+        challenge(
+            &Sketch::new()
+                .heading("Add a passkey to sign in faster")
+                .page
+        ),
+        None
+    );
 }
 
 #[test]
 fn a_second_factor_is_told_from_an_offer_of_one() {
     let asks = |sketch: Sketch| asks_for_second_factor(&sketch.page);
-    for heading in ["Check your phone", "Face, fingerprint, PIN or security key", "Verify it’s you"]
-    {
+    for heading in [
+        "Check your phone",
+        "Face, fingerprint, PIN or security key",
+        "Verify it’s you",
+    ] {
         let page = || Sketch::new().heading(heading);
         assert!(asks(page().submit("Skip to content")), "{heading}");
         assert!(!asks(page().submit("Remind me later")), "{heading}");
@@ -71,7 +116,10 @@ fn a_second_factor_is_told_from_an_offer_of_one() {
             "{heading}"
         );
     }
-    for heading in ["Protect your account with two-factor authentication", "One-time payment"] {
+    for heading in [
+        "Protect your account with two-factor authentication",
+        "One-time payment",
+    ] {
         assert!(!asks(Sketch::new().heading(heading)), "{heading}");
     }
 }
@@ -124,13 +172,29 @@ fn each_answer_to_a_sign_in_is_read_in_many_languages() {
     let is_sent = |sketch: Sketch| wants_sent_code(&sketch.page, &FieldDescription::default());
     for (language, [refusal, lock, push, key, sent, app, offer]) in WORDING {
         assert!(shows_failure(&plain(refusal).page), "{language}: {refusal}");
-        assert!(shows_failure(&Sketch::new().heading(lock).page), "{language}: {lock}");
-        assert!(asks_for_second_factor(&plain(push).page), "{language}: {push}");
-        assert_eq!(challenge(&plain(key).page), Some(Challenge::Passkey), "{language}: {key}");
+        assert!(
+            shows_failure(&Sketch::new().heading(lock).page),
+            "{language}: {lock}"
+        );
+        assert!(
+            asks_for_second_factor(&plain(push).page),
+            "{language}: {push}"
+        );
+        assert_eq!(
+            challenge(&plain(key).page),
+            Some(Challenge::Passkey),
+            "{language}: {key}"
+        );
         assert!(is_sent(plain(sent)), "{language}: {sent}");
-        assert!(!is_sent(plain(sent).says(TextKind::Plain, app)), "{language}: {app}");
+        assert!(
+            !is_sent(plain(sent).says(TextKind::Plain, app)),
+            "{language}: {app}"
+        );
         let offered = Sketch::new().heading(offer).says(TextKind::Plain, key);
-        assert!(!is_challenge(&offered) && !shows_failure(&offered.page), "{language}: {offer}");
+        assert!(
+            !is_challenge(&offered) && !shows_failure(&offered.page),
+            "{language}: {offer}"
+        );
     }
 }
 
@@ -138,13 +202,17 @@ fn each_answer_to_a_sign_in_is_read_in_many_languages() {
 fn a_limit_or_a_bar_is_a_refusal_only_where_it_stands_out() {
     let plain = |text| shows_failure(&Sketch::new().says(TextKind::Plain, text).page);
     assert!(plain("Si è verificato un errore: password errata"));
-    for text in ["Te veel pogingen", "Nie udało się zalogować", "The account has been disabled"]
-    {
+    for text in [
+        "Te veel pogingen",
+        "Nie udało się zalogować",
+        "The account has been disabled",
+    ] {
         assert!(plain(text), "{text}");
     }
-    for text in
-        ["Account locked, please wait 15 minutes", "Your account is locked, you may try later"]
-    {
+    for text in [
+        "Account locked, please wait 15 minutes",
+        "Your account is locked, you may try later",
+    ] {
         assert!(plain(text), "{text}");
     }
     let long = "We are sorry to say that this account has been suspended by our support team";
@@ -186,7 +254,10 @@ fn a_choice_of_factors_or_a_proof_of_identity_is_a_second_factor() {
         "Kies een verificatiemethode",
         "Potwierdź tożsamość",
     ] {
-        assert!(asks_for_second_factor(&Sketch::new().heading(heading).page), "{heading}");
+        assert!(
+            asks_for_second_factor(&Sketch::new().heading(heading).page),
+            "{heading}"
+        );
     }
 }
 
@@ -209,7 +280,10 @@ fn what_follows_a_sign_in_is_not_a_challenge() {
     assert!(is_challenge(&page("Tweestapsverificatie", "Annuleren")));
     assert!(!is_challenge(&page("Tweestapsverificatie", "Inschakelen")));
     assert!(!is_challenge(&page("Tweestapsverificatie", "Overslaan")));
-    assert!(!is_challenge(&page("Use a passkey for this login", "Not now")));
+    assert!(!is_challenge(&page(
+        "Use a passkey for this login",
+        "Not now"
+    )));
 }
 
 #[test]
@@ -218,30 +292,48 @@ fn a_request_for_a_key_may_give_its_reason() {
         "Insert your security key and activate it",
         "To protect your account, use your security key",
     ] {
-        assert!(is_challenge(&Sketch::new().says(TextKind::Plain, text)), "{text}");
+        assert!(
+            is_challenge(&Sketch::new().says(TextKind::Plain, text)),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn a_code_from_an_app_is_not_a_sent_one_where_a_text_is_offered_too() {
-    for app in ["Look in your authentication app", "Aus Ihrer Authentifizierungs-App"] {
+    for app in [
+        "Look in your authentication app",
+        "Aus Ihrer Authentifizierungs-App",
+    ] {
         let page = Sketch::new().says(TextKind::Plain, "Or have one sent by SMS");
         assert!(wants_sent_code(&page.page, &FieldDescription::default()));
         let page = page.says(TextKind::Plain, app).page;
-        assert!(!wants_sent_code(&page, &FieldDescription::default()), "{app}");
+        assert!(
+            !wants_sent_code(&page, &FieldDescription::default()),
+            "{app}"
+        );
     }
 }
 
 #[test]
 fn a_box_headed_as_a_text_messages_is_not_for_a_seed() {
     let page = |heading| {
-        let page = Sketch::new().heading(heading).form("").text("Enter Code").named("answer");
+        let page = Sketch::new()
+            .heading(heading)
+            .form("")
+            .text("Enter Code")
+            .named("answer");
         page.button("Send code").submit("Verify")
     };
     let is_sent = |sketch: Sketch| wants_sent_code(&sketch.page, &sketch.page.fields[0]);
-    assert_eq!(page("SMS Authentication").forms(), [(FormKind::Code, vec![Role::Totp])]);
+    assert_eq!(
+        page("SMS Authentication").forms(),
+        [(FormKind::Code, vec![Role::Totp])]
+    );
     assert!(is_sent(page("SMS Authentication")));
-    assert!(!is_sent(page("Two-step verification").heading("Get an SMS")));
+    assert!(!is_sent(
+        page("Two-step verification").heading("Get an SMS")
+    ));
     assert!(!is_sent(page("Use SMS instead")));
 }
 

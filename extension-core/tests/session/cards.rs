@@ -28,7 +28,9 @@ fn fill(rig: &mut Rig) -> &mut Rig {
 }
 
 fn has_card(rig: &Rig) -> bool {
-    Value::from(rig.questions.clone()).to_string().contains(NUMBER)
+    Value::from(rig.questions.clone())
+        .to_string()
+        .contains(NUMBER)
 }
 
 #[test]
@@ -45,7 +47,12 @@ fn a_card_is_consumed_once_and_within_thirty_seconds() {
 
 #[test]
 fn only_the_confirmed_document_and_origin_get_it() {
-    let inside = |url| vec![frame("doc", SHOP, &[]), subframe(frame("inner", url, FIELDS))];
+    let inside = |url| {
+        vec![
+            frame("doc", SHOP, &[]),
+            subframe(frame("inner", url, FIELDS)),
+        ]
+    };
     let mut orphan = inside(SHOP);
     orphan[1]["parentFrameId"] = 9.into();
     for (frames, code) in [

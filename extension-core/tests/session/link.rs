@@ -12,8 +12,18 @@ fn a_clock_that_jumps_costs_one_reconnection() {
     let frame = rig.relay.seal_message(&ToExtension::Pong, 0);
     rig.now = 3_600_000;
     let effects = rig.session.handle(Event::Received { frame }, rig.now);
-    assert!(matches!(effects[..], [Effect::Warn { .. }, Effect::Disconnect, Effect::Retry { .. }]));
-    assert!(matches!(rig.session.handle(Event::Retry, rig.now)[..], [Effect::Connect { .. }]));
+    assert!(matches!(
+        effects[..],
+        [
+            Effect::Warn { .. },
+            Effect::Disconnect,
+            Effect::Retry { .. }
+        ]
+    ));
+    assert!(matches!(
+        rig.session.handle(Event::Retry, rig.now)[..],
+        [Effect::Connect { .. }]
+    ));
     rig.relay = handshake(&mut rig.session, rig.now);
     rig.store(&[]);
     assert!(rig.session.status().connected);
@@ -25,7 +35,10 @@ fn ticks_ping_until_the_relay_has_been_silent_too_long() {
     let [Effect::Send { frame }] = &rig.session.handle(Event::Tick, 10_000)[..] else {
         panic!("no ping")
     };
-    assert!(matches!(rig.relay.open_message(frame, 10_000), Ok(ToRelay::Ping)));
+    assert!(matches!(
+        rig.relay.open_message(frame, 10_000),
+        Ok(ToRelay::Ping)
+    ));
     assert!(matches!(
         rig.session.handle(Event::Tick, 50_000)[..],
         [Effect::Disconnect, Effect::Retry { .. }]
@@ -48,7 +61,10 @@ fn unpairing_tells_the_relay_and_ends_reconnection() {
     else {
         panic!("the relay was not told")
     };
-    assert!(matches!(rig.relay.open_message(frame, 0), Ok(ToRelay::Unpaired)));
+    assert!(matches!(
+        rig.relay.open_message(frame, 0),
+        Ok(ToRelay::Unpaired)
+    ));
     assert!(rig.session.handle(Event::Retry, 0).is_empty());
     assert!(rig.session.handle(Event::Tick, 0).is_empty());
 }

@@ -17,8 +17,14 @@ fn outcome(before: Value, mut after: Value) -> Value {
         let survey = json!({ "frames": [after], "loading": false });
         rig.answer(json!({ "type": "watch", "survey": survey, "quiet": true }));
     }
-    assert_eq!(*rig.question(), json!({ "type": "clear", "documentId": "doc" }));
-    rig.answer(json!({ "type": "clear", "confirmed": true })).reply().unwrap()["outcome"].clone()
+    assert_eq!(
+        *rig.question(),
+        json!({ "type": "clear", "documentId": "doc" })
+    );
+    rig.answer(json!({ "type": "clear", "confirmed": true }))
+        .reply()
+        .unwrap()["outcome"]
+        .clone()
 }
 
 fn with_error(mut frame: Value) -> Value {
@@ -32,9 +38,17 @@ fn each_outcome_is_what_was_seen_and_the_page_is_cleared_first() {
     let form = || login_frame("doc", LOGIN);
     let code = frame("next", LOGIN, &[("text", "one-time-code")]);
     for (before, after, expected) in [
-        (form(), frame("next", "https://example.com/home", &[]), "submitted"),
+        (
+            form(),
+            frame("next", "https://example.com/home", &[]),
+            "submitted",
+        ),
         (form(), form(), "submitted"),
-        (form(), login_frame("next", "https://example.org/"), "submitted"),
+        (
+            form(),
+            login_frame("next", "https://example.org/"),
+            "submitted",
+        ),
         (form(), login_frame("next", LOGIN), "rejected"),
         (form(), with_error(form()), "rejected"),
         (with_error(form()), with_error(form()), "rejected"),
@@ -60,13 +74,23 @@ fn a_form_is_tried_by_its_button_then_by_itself_then_by_enter() {
                 continue;
             }
             ways.push(question.get("plan").unwrap_or(&question)["way"].clone());
-            let sent = if question["way"] == "form" { by_form } else { "yes" };
+            let sent = if question["way"] == "form" {
+                by_form
+            } else {
+                "yes"
+            };
             rig.answer(json!({ "type": "write", "written": { "failure": null, "sent": sent } }));
         }
         assert_eq!(json!(ways), json!([{ "button": 99 }, "form", "enter"]));
-        let reply = rig.answer(json!({ "type": "clear", "confirmed": true })).reply().unwrap();
+        let reply = rig
+            .answer(json!({ "type": "clear", "confirmed": true }))
+            .reply()
+            .unwrap();
         let failures = reply["failedFields"].as_array().unwrap().iter();
         assert_eq!(reply["outcome"], "failed");
-        assert_eq!(failures.map(|it| it["reason"].clone()).collect::<Value>(), reasons);
+        assert_eq!(
+            failures.map(|it| it["reason"].clone()).collect::<Value>(),
+            reasons
+        );
     }
 }

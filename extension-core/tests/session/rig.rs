@@ -24,25 +24,46 @@ impl Rig {
     pub fn connected() -> Self {
         let mut session = Session::default();
         let credentials = json!({ "browserId": "browser", "secret": SECRET });
-        session.handle(event(json!({ "type": "paired", "credentials": credentials })), 0);
+        session.handle(
+            event(json!({ "type": "paired", "credentials": credentials })),
+            0,
+        );
         let relay = handshake(&mut session, 0);
-        Self { session, relay, now: 0, questions: Vec::new(), pending: None, reply: None }
+        Self {
+            session,
+            relay,
+            now: 0,
+            questions: Vec::new(),
+            pending: None,
+            reply: None,
+        }
     }
 
     pub fn call(&mut self, tool: &str, arguments: Value) -> &mut Self {
         self.reply = None;
-        let call = ToExtension::Call { id: 1, tool: tool.to_owned(), arguments };
+        let call = ToExtension::Call {
+            id: 1,
+            tool: tool.to_owned(),
+            arguments,
+        };
         let frame = self.relay.seal_message(&call, self.now);
         self.handle(Event::Received { frame })
     }
 
     pub fn answer(&mut self, mut answer: Value) -> &mut Self {
-        let frames = answer.pointer_mut("/survey/frames").and_then(Value::as_array_mut);
+        let frames = answer
+            .pointer_mut("/survey/frames")
+            .and_then(Value::as_array_mut);
         for frame in frames.into_iter().flatten() {
             frame["look"] = frame["look"].to_string().into();
         }
-        let call = self.pending.take().expect("the session has asked something");
-        self.handle(event(json!({ "type": "answered", "call": call, "answer": answer })))
+        let call = self
+            .pending
+            .take()
+            .expect("the session has asked something");
+        self.handle(event(
+            json!({ "type": "answered", "call": call, "answer": answer }),
+        ))
     }
 
     /// Answers the two questions that begin a call, for a tab with these frames.
@@ -58,8 +79,11 @@ impl Rig {
             "login": { "username": "alice", "password": PASSWORD },
             "uris": [{ "uri": "https://example.com" }],
         });
-        more.iter().for_each(|(name, value)| arguments[name] = value.clone());
-        self.call("store_vault_credential", arguments).reply().unwrap();
+        more.iter()
+            .for_each(|(name, value)| arguments[name] = value.clone());
+        self.call("store_vault_credential", arguments)
+            .reply()
+            .unwrap();
         self
     }
 
@@ -130,7 +154,11 @@ pub fn frame(document: &str, url: &str, fields: &[(&str, &str)]) -> Value {
 }
 
 pub fn login_frame(document: &str, url: &str) -> Value {
-    frame(document, url, &[("text", "username"), ("password", "current-password")])
+    frame(
+        document,
+        url,
+        &[("text", "username"), ("password", "current-password")],
+    )
 }
 
 pub fn subframe(mut frame: Value) -> Value {

@@ -38,7 +38,14 @@ impl Browser {
         let runtime = Builder::new_current_thread().build().expect("a runtime");
         let (writer, commands) = tokio::io::duplex(usize::MAX);
         let pipe = runtime.block_on(async { Arc::new(Pipe::new(writer)) });
-        (Self { runtime, commands, unanswered: Vec::new() }, pipe)
+        (
+            Self {
+                runtime,
+                commands,
+                unanswered: Vec::new(),
+            },
+            pipe,
+        )
     }
 
     /// The commands that have arrived since the last call.
@@ -51,7 +58,8 @@ impl Browser {
         for command in &commands {
             let command: Message = serde_json::from_str(command).expect("a whole command");
             let method = command.method.unwrap_or_default().to_owned();
-            self.unanswered.push((command.id, command.session_id.map(str::to_owned), method));
+            self.unanswered
+                .push((command.id, command.session_id.map(str::to_owned), method));
         }
         commands
     }
@@ -62,7 +70,10 @@ impl Browser {
         let mut params = payload(&event["params"])?;
         if EVENTS_WITH_HEADERS.contains(&method) {
             for place in ["", "/request", "/response", "/redirectResponse"] {
-                params.pointer_mut(place).into_iter().for_each(add_credentials);
+                params
+                    .pointer_mut(place)
+                    .into_iter()
+                    .for_each(add_credentials);
             }
         }
         let is_post = params["request"]["method"] == "POST";
@@ -91,7 +102,10 @@ impl Browser {
 
 /// A page chooses what a payload says, but not the browser's own ids.
 fn payload(given: &Value) -> Option<Value> {
-    let text = given.to_string().replace("%S", STAND_IN).replace("%R", RELEASED);
+    let text = given
+        .to_string()
+        .replace("%S", STAND_IN)
+        .replace("%R", RELEASED);
     let payload: Value = serde_json::from_str(&text).ok()?;
     // Deeper than a driver's parser reads, once it is in a message.
     let is_too_deep = serde_json::from_str::<Value>(&format!("[{text}]")).is_err();
@@ -100,11 +114,18 @@ fn payload(given: &Value) -> Option<Value> {
 }
 
 fn add_credentials(holder: &mut Value) {
-    let Some(members) = holder.as_object_mut() else { return };
+    let Some(members) = holder.as_object_mut() else {
+        return;
+    };
     for (name, value) in members {
         match (name.as_str(), value) {
             ("headers" | "requestHeaders", Value::Object(headers)) => {
-                for name in ["Cookie", "set-cookie", "AUTHORIZATION", "Proxy-Authorization"] {
+                for name in [
+                    "Cookie",
+                    "set-cookie",
+                    "AUTHORIZATION",
+                    "Proxy-Authorization",
+                ] {
                     headers.insert(name.to_owned(), PRIVATE.into());
                 }
             }

@@ -15,16 +15,25 @@ pub struct Reading {
 
 pub fn read(content_type: &str, body: &[u8]) -> Reading {
     let mut reading = Reading::default();
-    let kind = content_type.parse::<mime::Mime>().expect("a swapped body has a type");
+    let kind = content_type
+        .parse::<mime::Mime>()
+        .expect("a swapped body has a type");
     match kind.suffix().unwrap_or(kind.subtype()) {
         mime::WWW_FORM_URLENCODED => {
-            reading.fields = body.split(|byte| *byte == b'&').filter_map(form_field).collect();
+            reading.fields = body
+                .split(|byte| *byte == b'&')
+                .filter_map(form_field)
+                .collect();
         }
         mime::FORM_DATA => {
             let parsed = read_parts(content_type, body, &mut reading).now_or_never();
             reading.is_refused = !matches!(parsed, Some(Ok(())));
         }
-        _ => read_json(&serde_json::from_slice(body).expect("it is JSON"), &[], &mut reading),
+        _ => read_json(
+            &serde_json::from_slice(body).expect("it is JSON"),
+            &[],
+            &mut reading,
+        ),
     }
     reading
 }
@@ -32,9 +41,18 @@ pub fn read(content_type: &str, body: &[u8]) -> Reading {
 /// The value stays bytes, as it need not be UTF-8.
 fn form_field(pair: &[u8]) -> Option<(String, Vec<u8>)> {
     let (name, _) = form_urlencoded::parse(pair).next()?;
-    let value = pair.splitn(2, |byte| *byte == b'=').nth(1).unwrap_or_default();
-    let value: Vec<_> = value.iter().map(|it| if *it == b'+' { b' ' } else { *it }).collect();
-    Some((name.into_owned(), percent_encoding::percent_decode(&value).collect()))
+    let value = pair
+        .splitn(2, |byte| *byte == b'=')
+        .nth(1)
+        .unwrap_or_default();
+    let value: Vec<_> = value
+        .iter()
+        .map(|it| if *it == b'+' { b' ' } else { *it })
+        .collect();
+    Some((
+        name.into_owned(),
+        percent_encoding::percent_decode(&value).collect(),
+    ))
 }
 
 async fn read_parts(content_type: &str, body: &[u8], reading: &mut Reading) -> multer::Result<()> {
@@ -53,6 +71,8 @@ fn read_json(value: &Value, path: &[&str], reading: &mut Reading) {
         Value::Object(members) => members.iter().for_each(|(key, child)| descend(key, child)),
         Value::Array(items) => items.iter().for_each(|item| descend("[]", item)),
         Value::String(text) => reading.fields.push((path.join("."), text.clone().into())),
-        _ => reading.fields.push((path.join("."), value.to_string().into())),
+        _ => reading
+            .fields
+            .push((path.join("."), value.to_string().into())),
     }
 }

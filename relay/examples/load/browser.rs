@@ -51,14 +51,24 @@ pub struct Connection {
 
 impl Connection {
     pub async fn open(browser: Arc<Browser>) -> Result<Self> {
-        let url = format!("ws://{}/v1/bridge/{}", browser.relay, browser.credentials.browser_id);
+        let url = format!(
+            "ws://{}/v1/bridge/{}",
+            browser.relay, browser.credentials.browser_id
+        );
         let config = WebSocketConfig::default().read_buffer_size(2048);
         let stream = http::connect(browser.relay).await?;
         let (mut socket, _) = client_async_with_config(url, stream, Some(config)).await?;
         let handshake = Handshake::start(&browser.credentials.secret);
-        socket.send(Message::binary(handshake.hello().to_vec())).await?;
+        socket
+            .send(Message::binary(handshake.hello().to_vec()))
+            .await?;
         let channel = handshake.finish(&next_frame(&mut socket).await?, now())?;
-        let mut connection = Self { browser, socket, channel, stored: HashMap::new() };
+        let mut connection = Self {
+            browser,
+            socket,
+            channel,
+            stored: HashMap::new(),
+        };
         connection.send(&ToRelay::Ready).await?;
         Ok(connection)
     }
@@ -84,18 +94,26 @@ impl Connection {
 
     fn answer(&mut self, tool: &str, arguments: Value) -> Result<Value> {
         if tool == "store_vault_credential" {
-            let StoreVaultCredential { vault_token, login, .. } = typed(arguments)?;
-            self.stored.insert(vault_token.expose().to_owned(), login.password);
+            let StoreVaultCredential {
+                vault_token, login, ..
+            } = typed(arguments)?;
+            self.stored
+                .insert(vault_token.expose().to_owned(), login.password);
             return Ok(json!({ "stored": true }));
         }
         if tool != "fill_login" {
             return Err(format!("the relay called {tool}").into());
         }
-        let FillLogin { tab, vault_token, .. } = typed(arguments)?;
+        let FillLogin {
+            tab, vault_token, ..
+        } = typed(arguments)?;
         let tab_id = tab.tab_id.ok_or("the relay named no tab")?;
         let Some(token) = vault_token else {
             let detection = self.detection(tab_id, vec![self.prompt()]);
-            return Ok(json!(Detected { detection, forms: Vec::new() }));
+            return Ok(json!(Detected {
+                detection,
+                forms: Vec::new()
+            }));
         };
         if self.stored.remove(token.expose()).flatten().as_ref() != Some(&self.browser.password) {
             return Err(format!("the password for {} is wrong", self.browser.url).into());
@@ -113,7 +131,13 @@ impl Connection {
 
     fn detection(&self, tab_id: u32, prompts: Vec<Prompt>) -> Detection {
         let url = self.browser.url.clone();
-        Detection { tab_id, url, prompts, unreadable_form: false, challenge: false }
+        Detection {
+            tab_id,
+            url,
+            prompts,
+            unreadable_form: false,
+            challenge: false,
+        }
     }
 
     fn prompt(&self) -> Prompt {

@@ -43,12 +43,19 @@ struct Reply {
 
 impl Callers {
     pub fn new(relays: Vec<Http>, users: Vec<User>) -> Self {
-        Self { users, relays, calls: 0.into() }
+        Self {
+            users,
+            relays,
+            calls: 0.into(),
+        }
     }
 
     /// How many forms the browsers have filled with the right password.
     pub fn filled(&self) -> usize {
-        self.users.iter().map(|user| user.browser.filled.load(Relaxed)).sum()
+        self.users
+            .iter()
+            .map(|user| user.browser.filled.load(Relaxed))
+            .sum()
     }
 
     /// Each call is made when it is due, whatever became of the others, and is timed from then.
@@ -60,7 +67,10 @@ impl Callers {
     ) -> Tally {
         let (started, mut tally, mut calls) = (Instant::now(), Tally::default(), JoinSet::new());
         let schedule = (0..).map(|number| Duration::from_secs(number) / rate);
-        for (after, user) in schedule.take_while(|after| *after < length).zip(users.cycle()) {
+        for (after, user) in schedule
+            .take_while(|after| *after < length)
+            .zip(users.cycle())
+        {
             let due = started + after;
             if Instant::now() < due {
                 sleep_until(due).await;
@@ -74,7 +84,11 @@ impl Callers {
                 tally.count(Err("not sent".into()));
             }
         }
-        calls.join_all().await.into_iter().for_each(|done| tally.count(done));
+        calls
+            .join_all()
+            .await
+            .into_iter()
+            .for_each(|done| tally.count(done));
         tally
     }
 
@@ -95,7 +109,11 @@ impl Callers {
                 tally.count(done.unwrap_or_else(|panic| Err(panic.into())));
             }
         }
-        calls.join_all().await.into_iter().for_each(|done| tally.count(done));
+        calls
+            .join_all()
+            .await
+            .into_iter()
+            .for_each(|done| tally.count(done));
         tally
     }
 
@@ -115,9 +133,15 @@ impl Callers {
         let relay = &self.relays[usize::from(random::<1>()[0]) % self.relays.len()];
         // A tab takes one fill at a time, so each call has its own.
         let arguments = format!(r#"{{"tabId":{}}}"#, self.calls.fetch_add(1, Relaxed));
-        let call = relay.send("POST /v1/tools/fill_login", &self.users[user].key, &arguments);
+        let call = relay.send(
+            "POST /v1/tools/fill_login",
+            &self.users[user].key,
+            &arguments,
+        );
         match timeout(GIVE_UP_AFTER, call).await?? {
-            Reply { outcome: Outcome::Submitted } => Ok(due.elapsed()),
+            Reply {
+                outcome: Outcome::Submitted,
+            } => Ok(due.elapsed()),
             Reply { outcome } => Err(format!("{outcome:?}").into()),
         }
     }

@@ -25,7 +25,11 @@ pub struct Http {
 
 impl Http {
     pub fn new(address: SocketAddr) -> Self {
-        Self { address, idle: Mutex::default(), room: Semaphore::new(MAX_CONNECTIONS) }
+        Self {
+            address,
+            idle: Mutex::default(),
+            room: Semaphore::new(MAX_CONNECTIONS),
+        }
     }
 
     /// `target` is a method and a path. A refusal's error is its code.
@@ -53,7 +57,10 @@ impl Http {
             return Ok(serde_json::from_slice(&body)?);
         }
         let refusal: Value = serde_json::from_slice(&body).unwrap_or_default();
-        Err(refusal["error"]["code"].as_str().map_or(status.to_string(), str::to_owned).into())
+        Err(refusal["error"]["code"]
+            .as_str()
+            .map_or(status.to_string(), str::to_owned)
+            .into())
     }
 
     fn reusable(&self) -> Option<TcpStream> {
@@ -75,8 +82,13 @@ async fn read_response(stream: &mut TcpStream) -> Result<(u16, Vec<u8>)> {
     while stream.read_buf(&mut bytes).await? > 0 {
         let mut headers = [httparse::EMPTY_HEADER; 32];
         let mut response = httparse::Response::new(&mut headers);
-        let httparse::Status::Complete(start) = response.parse(&bytes)? else { continue };
-        let length = response.headers.iter().find(|header| header.name == "content-length");
+        let httparse::Status::Complete(start) = response.parse(&bytes)? else {
+            continue;
+        };
+        let length = response
+            .headers
+            .iter()
+            .find(|header| header.name == "content-length");
         let length: usize = str::from_utf8(length.ok_or("no length")?.value)?.parse()?;
         if bytes.len() >= start + length {
             return Ok((response.code.unwrap_or_default(), bytes.split_off(start)));

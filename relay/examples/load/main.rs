@@ -105,14 +105,22 @@ async fn measure(plan: &Plan, callers: &Arc<Callers>, usage: &Usage) -> Result<V
     };
     let everyone = 0..plan.browsers;
     let steadily = |length| Box::pin(callers.at_rate(everyone.clone(), plan.rate, length));
-    callers.back_to_back(everyone.clone(), BUSY_CALLERS, Duration::from_secs(1)).await;
+    callers
+        .back_to_back(everyone.clone(), BUSY_CALLERS, Duration::from_secs(1))
+        .await;
     let flat_out = callers.back_to_back(everyone.clone(), BUSY_CALLERS, length);
     let highest = run("Highest", Box::pin(flat_out)).await?;
     let steady = run("Steady", steadily(length)).await?;
 
     let mut soak = Vec::new();
     for _ in 0..if plan.soak > 0 { SOAK_SAMPLES } else { 0 } {
-        soak.push(run("Soak", steadily(Duration::from_secs(plan.soak) / SOAK_SAMPLES)).await?);
+        soak.push(
+            run(
+                "Soak",
+                steadily(Duration::from_secs(plan.soak) / SOAK_SAMPLES),
+            )
+            .await?,
+        );
     }
 
     // At a lower rate, so that a delay is the relay's doing and not that of a machine with no time left.
@@ -120,7 +128,9 @@ async fn measure(plan: &Plan, callers: &Arc<Callers>, usage: &Usage) -> Result<V
     let others = || callers.at_rate(silent.end..plan.browsers, plan.rate.div_ceil(4), length);
     let undisturbed = others().await;
     let (flooded, flood) = tokio::join!(others(), callers.back_to_back(flooder, FLOODERS, length));
-    callers.users[silent.clone()].iter().for_each(|it| it.browser.is_silent.store(true, Relaxed));
+    callers.users[silent.clone()]
+        .iter()
+        .for_each(|it| it.browser.is_silent.store(true, Relaxed));
     let kept_waiting = tokio::select! {
         tally = others() => tally,
         () = callers.keep_waiting(silent.clone()) => return Err("a silent browser filled".into()),

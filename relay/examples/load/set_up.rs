@@ -29,7 +29,10 @@ struct Owner<'a> {
 pub async fn enrol(plan: &Plan, relays: &[Http]) -> Result<Vec<User>> {
     let challenge: Challenge = relays[0].send("GET /v1/owner", "", "").await?;
     let key = challenge.stretching.derive_keys(&plan.passphrase)?.owner();
-    let owner = &Owner { relay: &relays[0], key };
+    let owner = &Owner {
+        relay: &relays[0],
+        key,
+    };
 
     let rules = stream::iter(&plan.logins).map(|login| {
         owner.ask(
@@ -40,21 +43,34 @@ pub async fn enrol(plan: &Plan, relays: &[Http]) -> Result<Vec<User>> {
 
     let users = stream::iter(0..plan.browsers).map(|at| async move {
         let (name, scopes) = (format!("user-{at}"), ["agent", "extension:bridge"]);
-        let created =
-            owner.ask(json!({ "type": "createKey", "name": name, "scopes": scopes })).await?;
-        let key = created["key"].as_str().ok_or("the relay gave no key")?.to_owned();
+        let created = owner
+            .ask(json!({ "type": "createKey", "name": name, "scopes": scopes }))
+            .await?;
+        let key = created["key"]
+            .as_str()
+            .ok_or("the relay gave no key")?
+            .to_owned();
         let relay = &relays[at % relays.len()];
         // The first key is the one that floods. Sign-ins with one login take turns, so it shares none.
-        let login = &plan.logins[if at == 0 { 0 } else { 1 + at % (plan.logins.len() - 1) }];
+        let login = &plan.logins[if at == 0 {
+            0
+        } else {
+            1 + at % (plan.logins.len() - 1)
+        }];
         let browser = Browser {
             relay: relay.address,
-            credentials: relay.send("POST /v1/bridge/credentials", &key, "{}").await?,
+            credentials: relay
+                .send("POST /v1/bridge/credentials", &key, "{}")
+                .await?,
             url: PageUrl::parse(&login.url).ok_or("a login has no address")?,
             password: login.password.clone(),
             is_silent: false.into(),
             filled: 0.into(),
         };
-        Ok(User { key, browser: Arc::new(browser) })
+        Ok(User {
+            key,
+            browser: Arc::new(browser),
+        })
     });
     users.buffered(AT_ONCE).try_collect().await
 }
@@ -72,8 +88,16 @@ pub async fn connect(users: &[User]) -> Result<JoinSet<Result<()>>> {
 impl Owner<'_> {
     async fn ask(&self, request: Value) -> Result<Value> {
         let Challenge { challenge, .. } = self.relay.send("GET /v1/owner", "", "").await?;
-        let sealed = json!(Envelope::seal(&self.key, Direction::Request, challenge, &request));
-        let reply: Envelope = self.relay.send("POST /v1/owner", "", &sealed.to_string()).await?;
+        let sealed = json!(Envelope::seal(
+            &self.key,
+            Direction::Request,
+            challenge,
+            &request
+        ));
+        let reply: Envelope = self
+            .relay
+            .send("POST /v1/owner", "", &sealed.to_string())
+            .await?;
         let reply: Option<extension_core::error::Result<Value>> =
             reply.open(&self.key, Direction::Reply);
         Ok(reply.ok_or("the relay's reply does not open")??)

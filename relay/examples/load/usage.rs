@@ -23,7 +23,9 @@ impl Usage {
     pub fn megabytes(&self) -> Result<Vec<f64>> {
         let resident = |pid| -> Result<f64> {
             let status = fs::read_to_string(format!("/proc/{pid}/status"))?;
-            let mut words = status.split_whitespace().skip_while(|word| *word != "VmRSS:");
+            let mut words = status
+                .split_whitespace()
+                .skip_while(|word| *word != "VmRSS:");
             Ok(words.nth(1).ok_or("the relay has exited")?.parse::<f64>()? * 1024.0 / 1e6)
         };
         self.0.iter().map(resident).collect()
@@ -31,12 +33,23 @@ impl Usage {
 
     pub fn cpu(&self) -> Result<Cpu> {
         let relays = self.0.iter().copied().map(cpu_seconds).sum::<Result<_>>()?;
-        Ok(Cpu { relays, clients: cpu_seconds(std::process::id())? })
+        Ok(Cpu {
+            relays,
+            clients: cpu_seconds(std::process::id())?,
+        })
     }
 }
 
 fn cpu_seconds(pid: u32) -> Result<f64> {
     let stat = fs::read_to_string(format!("/proc/{pid}/stat"))?;
-    let after_name = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-    after_name.skip(11).take(2).map(|ticks| Ok(ticks.parse::<f64>()? / TICKS_PER_SECOND)).sum()
+    let after_name = stat
+        .rsplit(')')
+        .next()
+        .unwrap_or_default()
+        .split_whitespace();
+    after_name
+        .skip(11)
+        .take(2)
+        .map(|ticks| Ok(ticks.parse::<f64>()? / TICKS_PER_SECOND))
+        .sum()
 }

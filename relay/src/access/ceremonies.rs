@@ -24,7 +24,11 @@ impl Ceremonies {
     pub fn new(workspace: &Workspace) -> Self {
         Self {
             workspace: workspace.clone(),
-            salt: if workspace.database.is_shared() { [0; 16] } else { random() },
+            salt: if workspace.database.is_shared() {
+                [0; 16]
+            } else {
+                random()
+            },
             // Twice as long, because another relay's clock may be ahead.
             spent: Stash::new(workspace, "spent ceremonies", 2 * LIFETIME, MAX_SPENT),
         }
@@ -39,8 +43,14 @@ impl Ceremonies {
         let (begun, state): (Millis, PasskeyAuthentication) =
             open_json(&self.key(), &[], &decode(ceremony.expose())?)?;
         // Only another relay's clock can be ahead. This one's has been set back, past what is spent.
-        let earliest = if self.workspace.database.is_shared() { -LIFETIME } else { 0 };
-        (earliest..LIFETIME).contains(&(now() - begun)).then_some(state)
+        let earliest = if self.workspace.database.is_shared() {
+            -LIFETIME
+        } else {
+            0
+        };
+        (earliest..LIFETIME)
+            .contains(&(now() - begun))
+            .then_some(state)
     }
 
     /// Of all callers on all relays, one gets `true`.
@@ -53,6 +63,8 @@ impl Ceremonies {
 
     /// It changes whenever `spent` forgets: at a rotation, and at a restart if that is in memory.
     fn key(&self) -> Key {
-        self.workspace.derive_disk_key("ceremonies").derive("sealing", &self.salt)
+        self.workspace
+            .derive_disk_key("ceremonies")
+            .derive("sealing", &self.salt)
     }
 }

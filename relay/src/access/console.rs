@@ -11,7 +11,8 @@ impl Console {
     pub fn of(workspace: &Workspace, address: &Url) -> Self {
         let mut home = address.clone();
         if workspace.name.is_some() {
-            home.query_pairs_mut().append_pair("workspace", &workspace.id);
+            home.query_pairs_mut()
+                .append_pair("workspace", &workspace.id);
         }
         Self(home)
     }

@@ -66,7 +66,11 @@ impl Record for AgentKey {
     }
 
     fn index_keys(&self) -> Vec<String> {
-        vec![self.bearer.clone(), self.driver.clone(), name_key(&self.name)]
+        vec![
+            self.bearer.clone(),
+            self.driver.clone(),
+            name_key(&self.name),
+        ]
     }
 }
 
@@ -78,12 +82,20 @@ impl AgentKey {
         let record = Self {
             id: make_id("key") + &workspace.mark(),
             name: super::checked_name(name)?,
-            scopes: if scopes.is_empty() { vec![Scope::Agent] } else { scopes },
+            scopes: if scopes.is_empty() {
+                vec![Scope::Agent]
+            } else {
+                scopes
+            },
             created: crate::now(),
             bearer: fingerprint(&bearer),
             driver: fingerprint(&driver),
         };
-        Ok(NewKey { record, bearer, driver })
+        Ok(NewKey {
+            record,
+            bearer,
+            driver,
+        })
     }
 
     pub fn may(&self, access: Access) -> bool {
@@ -96,7 +108,9 @@ impl AgentKey {
 
     /// Whether it has one of these scopes, or `master`.
     pub fn has(&self, scopes: &[Scope]) -> bool {
-        self.scopes.iter().any(|scope| *scope == Scope::Master || scopes.contains(scope))
+        self.scopes
+            .iter()
+            .any(|scope| *scope == Scope::Master || scopes.contains(scope))
     }
 }
 
@@ -116,12 +130,15 @@ impl Table<AgentKey> {
 
     fn with_token(&self, token: &Secret, kept: fn(&AgentKey) -> &String) -> Result<Arc<AgentKey>> {
         let fingerprint = fingerprint(token);
-        self.find(&fingerprint).into_iter().find(|key| *kept(key) == fingerprint).ok_or_else(|| {
-            Code::Unauthorized.because(
+        self.find(&fingerprint)
+            .into_iter()
+            .find(|key| *kept(key) == fingerprint)
+            .ok_or_else(|| {
+                Code::Unauthorized.because(
                 "The key is missing, wrong or revoked. Send `Authorization: Bearer KEY` with a key \
                  from `blindfill key create`.",
             )
-        })
+            })
     }
 }
 

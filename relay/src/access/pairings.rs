@@ -51,7 +51,10 @@ impl Pairing {
     }
 
     pub fn credentials(&self) -> Credentials {
-        Credentials { browser_id: self.id.clone(), secret: self.secret.clone() }
+        Credentials {
+            browser_id: self.id.clone(),
+            secret: self.secret.clone(),
+        }
     }
 }
 

@@ -44,7 +44,11 @@ pub struct Enrolled {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Means {
     Passkey(Box<Passkey>),
-    App { seed: Seed, last_step: u64, wrong_in_a_row: u32 },
+    App {
+        seed: Seed,
+        last_step: u64,
+        wrong_in_a_row: u32,
+    },
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -70,8 +74,9 @@ impl Record for Enrolled {
 impl Proofs {
     pub fn load(workspace: &Workspace, records: &Records, console: &Url) -> Result<Self> {
         let builder = WebauthnBuilder::new(console.host_str().unwrap_or_default(), console);
-        let webauthn =
-            builder.and_then(|builder| builder.rp_name("Blindfill").build()).map_err(|_| {
+        let webauthn = builder
+            .and_then(|builder| builder.rp_name("Blindfill").build())
+            .map_err(|_| {
                 Code::InvalidArguments.because(
                     "Passkeys cannot work at the console's address. Give --public-url a host name.",
                 )
@@ -91,13 +96,21 @@ impl Proofs {
             Means::Passkey(passkey) => Some(Passkey::clone(passkey)),
             Means::App { .. } => None,
         };
-        self.enrolled.all().iter().filter_map(|enrolled| passkey(enrolled)).collect()
+        self.enrolled
+            .all()
+            .iter()
+            .filter_map(|enrolled| passkey(enrolled))
+            .collect()
     }
 
     pub fn app(&self) -> Option<Enrolled> {
         let is_app =
             |enrolled: &&std::sync::Arc<Enrolled>| matches!(enrolled.means, Means::App { .. });
-        self.enrolled.all().iter().find(is_app).map(|enrolled| Enrolled::clone(enrolled))
+        self.enrolled
+            .all()
+            .iter()
+            .find(is_app)
+            .map(|enrolled| Enrolled::clone(enrolled))
     }
 
     /// The options for `navigator.credentials.get`, and the ceremony to send back with its answer.
@@ -106,14 +119,19 @@ impl Proofs {
         if passkeys.is_empty() {
             return Err(not_enrolled("passkey"));
         }
-        let (options, state) =
-            self.webauthn.start_passkey_authentication(&passkeys).map_err(refused_passkey)?;
+        let (options, state) = self
+            .webauthn
+            .start_passkey_authentication(&passkeys)
+            .map_err(refused_passkey)?;
         let ceremony = self.ceremonies.begin(&state);
         Ok(json!({ "ceremony": ceremony, "options": options.public_key }))
     }
 
     pub async fn check_passkey(&self, ceremony: &Secret, credential: Value) -> Result<Enrolled> {
-        let state = self.ceremonies.open(ceremony).ok_or_else(|| refused_passkey(()))?;
+        let state = self
+            .ceremonies
+            .open(ceremony)
+            .ok_or_else(|| refused_passkey(()))?;
         let credential = serde_json::from_value(credential).map_err(refused_passkey)?;
         let result = self
             .webauthn
@@ -125,15 +143,24 @@ impl Proofs {
         // Looked up again, because it may have been removed since the challenge.
         let updated = self.enrolled.all().into_iter().find_map(|enrolled| {
             let mut enrolled = Enrolled::clone(&enrolled);
-            let Means::Passkey(passkey) = &mut enrolled.means else { return None };
+            let Means::Passkey(passkey) = &mut enrolled.means else {
+                return None;
+            };
             passkey.update_credential(&result).map(|_| enrolled)
         });
         updated.ok_or_else(|| refused_passkey(()))
     }
 
     pub fn check_code(&self, code: &Secret, now: Millis) -> Result<Checked> {
-        let mut record = self.app().ok_or_else(|| not_enrolled("authenticator app"))?;
-        let Means::App { seed, last_step, wrong_in_a_row } = &mut record.means else {
+        let mut record = self
+            .app()
+            .ok_or_else(|| not_enrolled("authenticator app"))?;
+        let Means::App {
+            seed,
+            last_step,
+            wrong_in_a_row,
+        } = &mut record.means
+        else {
             return Err(not_enrolled("authenticator app"));
         };
         if *wrong_in_a_row >= WRONG_CODES_IN_A_ROW {
@@ -170,7 +197,11 @@ impl Proofs {
     /// The options for `navigator.credentials.create`.
     pub async fn begin_passkey(&self, invitation: &Secret) -> Result<Value> {
         self.require_invited(invitation).await?;
-        let known = self.passkeys().iter().map(|passkey| passkey.cred_id().clone()).collect();
+        let known = self
+            .passkeys()
+            .iter()
+            .map(|passkey| passkey.cred_id().clone())
+            .collect();
         let begun = self.webauthn.start_passkey_registration(
             Uuid::new_v4(),
             "owner",
@@ -178,14 +209,18 @@ impl Proofs {
             Some(known),
         );
         let (options, state) = begun.map_err(refused_passkey)?;
-        self.enrolling.replace(OWNER, invitation, Enrolling::Passkey(state)).await?;
+        self.enrolling
+            .replace(OWNER, invitation, Enrolling::Passkey(state))
+            .await?;
         Ok(json!({ "options": options.public_key }))
     }
 
     pub async fn begin_app(&self, invitation: &Secret) -> Result<Seed> {
         self.require_invited(invitation).await?;
         let seed = Seed::random()?;
-        self.enrolling.replace(OWNER, invitation, Enrolling::App(seed.clone())).await?;
+        self.enrolling
+            .replace(OWNER, invitation, Enrolling::App(seed.clone()))
+            .await?;
         Ok(seed)
     }
 
@@ -200,21 +235,34 @@ impl Proofs {
         let means = match self.enrolling.peek(OWNER, invitation).await? {
             Some(Enrolling::Passkey(state)) => {
                 let credential = serde_json::from_value(answer).map_err(refused_passkey)?;
-                let passkey = self.webauthn.finish_passkey_registration(&credential, &state);
+                let passkey = self
+                    .webauthn
+                    .finish_passkey_registration(&credential, &state);
                 Means::Passkey(Box::new(passkey.map_err(refused_passkey)?))
             }
             Some(Enrolling::App(seed)) => {
                 let step = seed.step_of(&answer.as_str().unwrap_or_default().into(), now)?;
-                Means::App { seed, last_step: step.ok_or_else(wrong_code)?, wrong_in_a_row: 0 }
+                Means::App {
+                    seed,
+                    last_step: step.ok_or_else(wrong_code)?,
+                    wrong_in_a_row: 0,
+                }
             }
             None => {
                 return Err(Code::Conflict
                     .because("Nothing is being enrolled. Choose a passkey or an app first."));
             }
         };
-        self.invitations.take(OWNER, invitation).await?.ok_or_else(spent_invitation)?;
+        self.invitations
+            .take(OWNER, invitation)
+            .await?
+            .ok_or_else(spent_invitation)?;
         self.enrolling.take(OWNER, invitation).await?;
-        Ok(Enrolled { id: make_id("proof"), created: now, means })
+        Ok(Enrolled {
+            id: make_id("proof"),
+            created: now,
+            means,
+        })
     }
 
     pub fn sweep(&self) {
@@ -222,7 +270,10 @@ impl Proofs {
     }
 
     async fn require_invited(&self, invitation: &Secret) -> Result<()> {
-        self.invitations.peek(OWNER, invitation).await?.ok_or_else(spent_invitation)
+        self.invitations
+            .peek(OWNER, invitation)
+            .await?
+            .ok_or_else(spent_invitation)
     }
 }
 

@@ -39,7 +39,13 @@ pub async fn require_own_origin(
     let headers = request.headers();
     let origin = header(headers, ORIGIN);
     let is_own = origin.strip_prefix("http://") == Some(header(headers, HOST))
-        || origin == workspaces.host.addresses.console.origin().ascii_serialization();
+        || origin
+            == workspaces
+                .host
+                .addresses
+                .console
+                .origin()
+                .ascii_serialization();
     if headers.contains_key(ORIGIN) && !is_own {
         return Err(Code::Forbidden
             .because("Other sites' pages cannot call the relay. Call it from a program.")
@@ -57,15 +63,25 @@ pub async fn require_key(
     let credentials = header(request.headers(), AUTHORIZATION).split_once(' ');
     let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
     let bearer = bearer.map_or("", |(_, token)| token.trim()).into();
-    request.extensions_mut().insert(workspaces.authenticate(&bearer).await?);
+    request
+        .extensions_mut()
+        .insert(workspaces.authenticate(&bearer).await?);
     Ok(next.run(request).await)
 }
 
 pub fn asked_host(headers: &HeaderMap) -> Option<String> {
-    Some(Url::parse(&format!("http://{}", header(headers, HOST))).ok()?.host_str()?.to_owned())
+    Some(
+        Url::parse(&format!("http://{}", header(headers, HOST)))
+            .ok()?
+            .host_str()?
+            .to_owned(),
+    )
 }
 
 /// A header's value, or nothing if it is absent or not text.
 pub fn header(headers: &HeaderMap, name: HeaderName) -> &str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }

@@ -89,11 +89,14 @@ struct Enrolment {
 }
 
 pub fn router(workspaces: Arc<Workspaces>) -> Router<Arc<Workspaces>> {
-    let pages = PAGES
-        .iter()
-        .fold(Router::new(), |router, path| router.route(path, get(async || file("index.html"))));
+    let pages = PAGES.iter().fold(Router::new(), |router, path| {
+        router.route(path, get(async || file("index.html")))
+    });
     pages
-        .route("/assets/{name}", get(async |Path(name): Path<String>| file(&name)))
+        .route(
+            "/assets/{name}",
+            get(async |Path(name): Path<String>| file(&name)),
+        )
         .route("/console/state", get(state))
         .route("/console/challenge", post(challenge))
         .route("/console/ask", post(ask))
@@ -108,7 +111,12 @@ async fn protect(
     request: Request,
     next: Next,
 ) -> Reply<Response> {
-    let origin = workspaces.host.addresses.console.origin().ascii_serialization();
+    let origin = workspaces
+        .host
+        .addresses
+        .console
+        .origin()
+        .ascii_serialization();
     if request.method() == Method::POST && header(request.headers(), ORIGIN) != origin {
         return Err(Code::Forbidden
             .because(format!("Only the console at {origin} may do this."))
@@ -116,9 +124,13 @@ async fn protect(
     }
     let mut response = next.run(request).await;
     for (name, value) in SAFETY_HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+        .headers_mut()
+        .insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
 }
 
@@ -139,8 +151,19 @@ fn file(name: &str) -> Reply<Response> {
 async fn state(console: Console) -> Json<ConsoleState> {
     let (has_passkey, has_app) = console.relay.enrolled();
     Json(ConsoleState {
-        origin: console.relay.host.addresses.console.origin().ascii_serialization(),
-        workspace: console.relay.workspace.name.clone().filter(|_| console.session.is_some()),
+        origin: console
+            .relay
+            .host
+            .addresses
+            .console
+            .origin()
+            .ascii_serialization(),
+        workspace: console
+            .relay
+            .workspace
+            .name
+            .clone()
+            .filter(|_| console.session.is_some()),
         extension_id: embedded::extension_id(),
         signed_in: console.session.is_some(),
         has_passkey,
@@ -165,9 +188,15 @@ async fn ask(console: Console, request: Request) -> Reply<Response> {
         None if has_session => Authority::Session,
         None => Authority::Nobody,
     };
-    let cookie = console.start_session_if(authority > Authority::Session && !has_session).await?;
-    let reply: Reply =
-        console.relay.administer(authority, request).await.map(Json).map_err(Refusal);
+    let cookie = console
+        .start_session_if(authority > Authority::Session && !has_session)
+        .await?;
+    let reply: Reply = console
+        .relay
+        .administer(authority, request)
+        .await
+        .map(Json)
+        .map_err(Refusal);
     Ok((cookie, reply).into_response())
 }
 
@@ -193,10 +222,15 @@ impl FromRequestParts<Arc<Workspaces>> for Console {
             "" => workspaces.main.clone(),
             id => workspaces.with_id(id).await?,
         };
-        let mut console = Self { relay, session: None };
+        let mut console = Self {
+            relay,
+            session: None,
+        };
         let name = console.cookie_name();
         let cookies = Cookie::split_parse(header(&request.headers, COOKIE)).flatten();
-        let tokens = cookies.filter(|cookie| cookie.name() == name).map(|it| it.value().into());
+        let tokens = cookies
+            .filter(|cookie| cookie.name() == name)
+            .map(|it| it.value().into());
         for token in tokens.take(MAX_COOKIES).collect::<Vec<Secret>>() {
             if console.relay.sessions.peek("", &token).await?.is_some() {
                 console.session = Some(token);

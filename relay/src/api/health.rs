@@ -31,11 +31,17 @@ pub async fn metrics(
     let console = &workspaces.host.addresses.console;
     let is_public =
         console.scheme() == "https" && asked_host(&headers).as_deref() == console.host_str();
-    if is_public || ["forwarded", "x-forwarded-for"].iter().any(|name| headers.contains_key(*name))
+    if is_public
+        || ["forwarded", "x-forwarded-for"]
+            .iter()
+            .any(|name| headers.contains_key(*name))
     {
         return Err(Code::Forbidden
             .because("Metrics are not served through the proxy. Ask the relay at its own address.")
             .into());
     }
-    Ok(([(CONTENT_TYPE, metrics::CONTENT_TYPE)], workspaces.metrics()))
+    Ok((
+        [(CONTENT_TYPE, metrics::CONTENT_TYPE)],
+        workspaces.metrics(),
+    ))
 }

@@ -11,7 +11,10 @@ use super::reply::{Arguments, Reply};
 use crate::flow::Caller;
 
 pub async fn describe() -> impl IntoResponse {
-    ([(CONTENT_TYPE, "application/json")], include_str!("../../../docs/openapi.json"))
+    (
+        [(CONTENT_TYPE, "application/json")],
+        include_str!("../../../docs/openapi.json"),
+    )
 }
 
 pub async fn list_tools(Extension(caller): Extension<Caller>) -> Json<Value> {
@@ -31,7 +34,9 @@ pub async fn issue_token(
     Extension(caller): Extension<Caller>,
     Arguments(arguments): Arguments,
 ) -> Reply {
-    Ok(Json(caller.relay.issue_token(&caller.key, arguments).await?))
+    Ok(Json(
+        caller.relay.issue_token(&caller.key, arguments).await?,
+    ))
 }
 
 pub async fn exchange_token(

@@ -53,7 +53,9 @@ pub fn router(database: Database, voucher: Voucher, opened: oneshot::Sender<Open
     };
     // A connection that was kept open would not reach the relay that takes over.
     let close = async |mut response: Response| {
-        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        response
+            .headers_mut()
+            .insert(CONNECTION, HeaderValue::from_static("close"));
         response
     };
     Router::new()
@@ -61,11 +63,17 @@ pub fn router(database: Database, voucher: Voucher, opened: oneshot::Sender<Open
         .route("/healthz", get(super::health::alive))
         .fallback(refusal)
         .layer(map_response(close))
-        .with_state(Arc::new(Locked { database, voucher, opened: Mutex::new(Some(opened)) }))
+        .with_state(Arc::new(Locked {
+            database,
+            voucher,
+            opened: Mutex::new(Some(opened)),
+        }))
 }
 
 async fn keyhole(State(locked): State<Arc<Locked>>) -> Reply<Json<Keyhole>> {
-    Ok(Json(Keyhole { stretching: locked.database.stretching().await? }))
+    Ok(Json(Keyhole {
+        stretching: locked.database.stretching().await?,
+    }))
 }
 
 async fn unlock(State(locked): State<Arc<Locked>>, Arguments(body): Arguments) -> Reply {

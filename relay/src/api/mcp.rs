@@ -56,8 +56,12 @@ pub(super) fn route(main: &Workspace) -> MethodRouter<Arc<Workspaces>> {
         .with_max_request_body_bytes(super::MAX_BODY_BYTES);
     config.session_store = sessions.shared.clone();
     let server = || Ok(Server(ThisRelay));
-    any_service(StreamableHttpService::new(server, sessions.manager.clone(), config))
-        .layer(from_fn_with_state(sessions, sessions::attend))
+    any_service(StreamableHttpService::new(
+        server,
+        sessions.manager.clone(),
+        config,
+    ))
+    .layer(from_fn_with_state(sessions, sessions::attend))
 }
 
 pub fn tools_for(may: impl Fn(Access) -> bool) -> Vec<Tool> {
@@ -99,7 +103,12 @@ impl<B: Backend> ServerHandler for Server<B> {
         match result {
             Ok(result) => Ok(CallToolResult::structured(result).into()),
             // The protocol makes this one its own error. The others are results, so that the model reads them.
-            Err(error @ Error { code: Code::UnknownTool, .. }) => Err(ErrorData::invalid_params(
+            Err(
+                error @ Error {
+                    code: Code::UnknownTool,
+                    ..
+                },
+            ) => Err(ErrorData::invalid_params(
                 error.message.clone(),
                 Some(json!({ "error": error })),
             )),
@@ -121,7 +130,10 @@ impl Backend for ThisRelay {
 
 /// The key of this very request. A session's id confers nothing.
 fn caller(context: &Context) -> Result<Caller> {
-    let key = context.extensions.get::<Parts>().and_then(|request| request.extensions.get());
+    let key = context
+        .extensions
+        .get::<Parts>()
+        .and_then(|request| request.extensions.get());
     key.cloned().ok_or_else(|| {
         Code::Unauthorized.because("The request has no key. Send it as a bearer token.")
     })

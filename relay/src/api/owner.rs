@@ -108,7 +108,8 @@ pub(super) async fn serve(
     let body = match request.headers().get(ADMISSION) {
         Some(admission) => {
             let admission = serde_json::from_slice(admission.as_bytes());
-            door.admit(&admission.map_err(|_| not_understood())?).await?;
+            door.admit(&admission.map_err(|_| not_understood())?)
+                .await?;
             large_body(request).await?
         }
         None => Arguments::from_request(request, &()).await?,
@@ -117,13 +118,21 @@ pub(super) async fn serve(
     let (asked, key) = door.admit(&envelope).await?;
     let result = match asked {
         Asked::Request(request) => {
-            workspaces.main.administer(Authority::Passphrase, *request).await
+            workspaces
+                .main
+                .administer(Authority::Passphrase, *request)
+                .await
         }
         Asked::Upkeep(asked) => {
             to_completion(upkeep::serve(workspaces, door, asked, key.clone())).await
         }
     };
-    Ok(Json(Envelope::seal(&key, Direction::Reply, envelope.challenge, &result)))
+    Ok(Json(Envelope::seal(
+        &key,
+        Direction::Reply,
+        envelope.challenge,
+        &result,
+    )))
 }
 
 impl OwnerDoor {
@@ -155,9 +164,20 @@ impl OwnerDoor {
         };
         let issued: Option<Millis> = decode(&envelope.challenge)
             .and_then(|sealed| open_json(&self.challenge_key, &[], &sealed));
-        issued.filter(|issued| (now - issued).abs() < LIFETIME).ok_or_else(expired)?;
-        let stored = self.answered.put("", &Secret::from(envelope.challenge.as_str()), ()).await;
-        stored.map_err(|error| if error.code == Code::Conflict { expired() } else { error })?;
+        issued
+            .filter(|issued| (now - issued).abs() < LIFETIME)
+            .ok_or_else(expired)?;
+        let stored = self
+            .answered
+            .put("", &Secret::from(envelope.challenge.as_str()), ())
+            .await;
+        stored.map_err(|error| {
+            if error.code == Code::Conflict {
+                expired()
+            } else {
+                error
+            }
+        })?;
         let asked = serde_json::from_str(request.get()).map(Asked::Request);
         let asked = asked.or_else(|_| serde_json::from_str(request.get()).map(Asked::Upkeep));
         Ok((asked.map_err(|_| not_understood())?, key))
@@ -168,11 +188,13 @@ impl OwnerDoor {
         let stamp = envelope.stamp.as_deref().unwrap_or_default();
         let is_vouched = self.premises.voucher.stamped(&envelope.sealed, stamp);
         let mut guesses = self.guesses.lock();
-        let within_limit = guesses.check(now, "wrong passphrases").map_err(|mut refusal| {
-            refusal.message +=
-                " The right one always works from the relay's own user and data folder.";
-            refusal
-        });
+        let within_limit = guesses
+            .check(now, "wrong passphrases")
+            .map_err(|mut refusal| {
+                refusal.message +=
+                    " The right one always works from the relay's own user and data folder.";
+                refusal
+            });
         if !is_vouched {
             within_limit.clone()?;
         }
@@ -187,7 +209,10 @@ impl OwnerDoor {
 
 impl From<&PassphraseKeys> for Passphrase {
     fn from(keys: &PassphraseKeys) -> Self {
-        Self { stretching: keys.stretching.clone(), owner_key: keys.owner() }
+        Self {
+            stretching: keys.stretching.clone(),
+            owner_key: keys.owner(),
+        }
     }
 }
 
@@ -198,17 +223,32 @@ impl Envelope {
         challenge: String,
         message: &impl Serialize,
     ) -> Self {
-        let sealed = encode(&seal_json(&direction.key(key), challenge.as_bytes(), message));
-        Self { challenge, sealed, stamp: None }
+        let sealed = encode(&seal_json(
+            &direction.key(key),
+            challenge.as_bytes(),
+            message,
+        ));
+        Self {
+            challenge,
+            sealed,
+            stamp: None,
+        }
     }
 
     #[must_use]
     pub fn vouched_by(self, voucher: Option<&Voucher>) -> Self {
-        Self { stamp: voucher.map(|voucher| voucher.stamp(&self.sealed)), ..self }
+        Self {
+            stamp: voucher.map(|voucher| voucher.stamp(&self.sealed)),
+            ..self
+        }
     }
 
     pub fn open<T: DeserializeOwned>(&self, key: &Key, direction: Direction) -> Option<T> {
-        open_json(&direction.key(key), self.challenge.as_bytes(), &decode(&self.sealed)?)
+        open_json(
+            &direction.key(key),
+            self.challenge.as_bytes(),
+            &decode(&self.sealed)?,
+        )
     }
 
     pub fn size(&self) -> usize {

@@ -31,10 +31,20 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let challenge =
             (self.0.code == Code::Unauthorized).then_some([(WWW_AUTHENTICATE, "Bearer")]);
-        let retry =
-            self.0.details.get("retryAfterSeconds").map(|it| [(RETRY_AFTER, it.to_string())]);
+        let retry = self
+            .0
+            .details
+            .get("retryAfterSeconds")
+            .map(|it| [(RETRY_AFTER, it.to_string())]);
         let body = Json(json!({ "error": self.0 }));
-        (status(self.0.code), challenge, retry, [(CACHE_CONTROL, "no-store")], body).into_response()
+        (
+            status(self.0.code),
+            challenge,
+            retry,
+            [(CACHE_CONTROL, "no-store")],
+            body,
+        )
+            .into_response()
     }
 }
 
@@ -43,13 +53,14 @@ impl<S: Sync + Send> FromRequest<S> for Arguments {
 
     async fn from_request(request: Request, state: &S) -> Reply<Self> {
         let body =
-            Bytes::from_request(request, state).await.map_err(|rejection| {
-                match rejection.status() {
-                    StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge
-                        .because(format!("The body is over {MAX_BODY_BYTES} bytes. Send less.")),
+            Bytes::from_request(request, state)
+                .await
+                .map_err(|rejection| match rejection.status() {
+                    StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge.because(format!(
+                        "The body is over {MAX_BODY_BYTES} bytes. Send less."
+                    )),
                     _ => Code::InvalidArguments.because("The body was cut off. Send it again."),
-                }
-            })?;
+                })?;
         Self::parse(&body)
     }
 }
@@ -61,8 +72,9 @@ impl Arguments {
         }
         // A syntax error gives a position, and none of the text.
         let arguments = serde_json::from_slice(body).map_err(|cause| {
-            Code::InvalidArguments
-                .because(format!("The body is not usable JSON ({cause}). Send one JSON object."))
+            Code::InvalidArguments.because(format!(
+                "The body is not usable JSON ({cause}). Send one JSON object."
+            ))
         })?;
         Ok(Self(arguments))
     }
@@ -73,13 +85,16 @@ pub async fn large_body(request: Request) -> Reply<Arguments> {
     let body = axum::body::to_bytes(request.into_body(), MAX_OWNER_BODY_BYTES).await;
     // Each JSON value takes far more memory than its text, so the room is for long strings only.
     let values = |body: &Bytes| memchr::memchr3_iter(b',', b'[', b'{', body).count();
-    Arguments::parse(&body.ok().filter(|body| values(body) <= MAX_BODY_BYTES / 2).ok_or_else(
-        || {
-            Code::TooLarge.because(format!(
-                "The body was cut off, or is over {MAX_OWNER_BODY_BYTES} bytes. Send less."
-            ))
-        },
-    )?)
+    Arguments::parse(
+        &body
+            .ok()
+            .filter(|body| values(body) <= MAX_BODY_BYTES / 2)
+            .ok_or_else(|| {
+                Code::TooLarge.because(format!(
+                    "The body was cut off, or is over {MAX_OWNER_BODY_BYTES} bytes. Send less."
+                ))
+            })?,
+    )
 }
 
 fn status(code: Code) -> StatusCode {

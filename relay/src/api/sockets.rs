@@ -28,10 +28,14 @@ pub async fn extension(
     upgrade: WebSocketUpgrade,
 ) -> Reply<Response> {
     if headers.contains_key(ORIGIN) && header(&headers, ORIGIN) != *EXTENSION_ORIGIN {
-        return Err(Code::Forbidden.because("Only the Blindfill extension connects here.").into());
+        return Err(Code::Forbidden
+            .because("Only the Blindfill extension connects here.")
+            .into());
     }
     let relay = workspaces.marked_in(&browser_id).await?;
-    let upgrade = upgrade.max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES);
+    let upgrade = upgrade
+        .max_message_size(MAX_FRAME_BYTES)
+        .max_frame_size(MAX_FRAME_BYTES);
     let upgrade = upgrade.read_buffer_size(BRIDGE_BUFFER_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| relay.serve_extension(&browser_id, socket).await))
 }
@@ -42,11 +46,17 @@ pub async fn driver(
     upgrade: WebSocketUpgrade,
 ) -> Reply<Response> {
     let browser = async {
-        workspaces.marked_in(&token).await?.browser_for_driver(&token.as_str().into()).await
+        workspaces
+            .marked_in(&token)
+            .await?
+            .browser_for_driver(&token.as_str().into())
+            .await
     }
     .await;
     // Drivers show little of a failed connection, so the cause goes to the relay's output too.
     let browser = browser.inspect_err(|error| tracing::warn!("A driver was refused: {error}"))?;
-    let upgrade = upgrade.max_message_size(MAX_MESSAGE_BYTES).max_frame_size(MAX_MESSAGE_BYTES);
+    let upgrade = upgrade
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(|socket| browser.serve(socket)))
 }

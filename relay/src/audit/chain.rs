@@ -52,7 +52,12 @@ impl Chain {
     pub fn new(workspace: Workspace) -> Self {
         let sealing = workspace.derive_disk_key("audit");
         let indexing = workspace.derive_disk_key("audit words");
-        Self { workspace, sealing, indexing, head: Mutex::default() }
+        Self {
+            workspace,
+            sealing,
+            indexing,
+            head: Mutex::default(),
+        }
     }
 
     /// Also says whether the stored head was missing or wrong.
@@ -60,16 +65,21 @@ impl Chain {
         let chain = Self::new(workspace);
         let pool = &chain.workspace.database.pool;
         let last = sqlx::query_scalar("SELECT max(sequence) FROM audit WHERE workspace = $1");
-        let last: Option<i64> =
-            last.bind(&chain.workspace.id).fetch_one(pool).await.map_err(failed)?;
+        let last: Option<i64> = last
+            .bind(&chain.workspace.id)
+            .fetch_one(pool)
+            .await
+            .map_err(failed)?;
         let last = last.unwrap_or_default();
         // Going on from a head that is past the last row leaves the gap for all to see.
         let stored = chain.stored_head(pool, HEAD).await.map_err(failed)?;
         let stored = stored.filter(|head| head.sequence >= last);
         let was_lost = stored.is_none();
         // With no head, nothing says how much was cut off. A number left out keeps that on record.
-        *chain.head.lock() =
-            stored.unwrap_or(Head { sequence: last.saturating_add(1), hash: Vec::new() });
+        *chain.head.lock() = stored.unwrap_or(Head {
+            sequence: last.saturating_add(1),
+            hash: Vec::new(),
+        });
         Ok((chain, was_lost))
     }
 
@@ -79,18 +89,30 @@ impl Chain {
             "SELECT sequence, previous, sealed FROM audit WHERE workspace = $1 AND sequence > $2
              ORDER BY sequence LIMIT 1024",
         );
-        let rows: Vec<Row> = rows.bind(&self.workspace.id).bind(after).fetch_all(database).await?;
+        let rows: Vec<Row> = rows
+            .bind(&self.workspace.id)
+            .bind(after)
+            .fetch_all(database)
+            .await?;
         Ok(rows.into_iter().map(Link::from).collect())
     }
 
     pub fn link(&self, head: &Head, entry: &Entry) -> Link {
         let (sequence, previous) = (head.sequence.saturating_add(1), head.hash.clone());
         let sealed = seal_json(&self.sealing, &context(sequence, &previous), entry);
-        Link { sequence, previous, sealed }
+        Link {
+            sequence,
+            previous,
+            sealed,
+        }
     }
 
     pub fn open(&self, link: &Link) -> Option<Entry> {
-        open_json(&self.sealing, &context(link.sequence, &link.previous), &link.sealed)
+        open_json(
+            &self.sealing,
+            &context(link.sequence, &link.previous),
+            &link.sealed,
+        )
     }
 
     pub fn seal_head(&self, head: &Head) -> Vec<u8> {
@@ -102,7 +124,10 @@ impl Chain {
         let known = self.head.lock().clone();
         // One transaction, so that the head and the rows are of the same moment.
         let mut snapshot = self.workspace.database.read().await.map_err(failed)?;
-        let stored = self.stored_head(&mut *snapshot, HEAD).await.map_err(failed)?;
+        let stored = self
+            .stored_head(&mut *snapshot, HEAD)
+            .await
+            .map_err(failed)?;
         let rows = sqlx::query_as(
             "SELECT sequence, previous, sealed FROM audit WHERE workspace = $1 ORDER BY sequence",
         );
@@ -123,9 +148,16 @@ impl Chain {
             }
             head = link.head();
         }
-        let intact = Verification { records: head.sequence, broken_at: None };
+        let intact = Verification {
+            records: head.sequence,
+            broken_at: None,
+        };
         let is_whole = stored.as_ref() == Some(&head) && head.sequence >= known.sequence;
-        Ok(if is_whole { intact } else { broken_after(&head) })
+        Ok(if is_whole {
+            intact
+        } else {
+            broken_after(&head)
+        })
     }
 
     /// The link to go on from. In a shared database this waits for any other relay's append, and
@@ -155,25 +187,42 @@ impl Chain {
         let sealed = sqlx::query_scalar(statement).bind(&self.workspace.id);
         let sealed: Vec<u8> = sealed.fetch_one(database).await?;
         // A new workspace holds an empty text in place of a head.
-        let is_new = self.sealing.open(b"head", &sealed).is_some_and(|text| text.is_empty());
-        Ok(if is_new { Some(Head::default()) } else { open_json(&self.sealing, b"head", &sealed) })
+        let is_new = self
+            .sealing
+            .open(b"head", &sealed)
+            .is_some_and(|text| text.is_empty());
+        Ok(if is_new {
+            Some(Head::default())
+        } else {
+            open_json(&self.sealing, b"head", &sealed)
+        })
     }
 }
 
 impl Link {
     /// The head that this link says it follows.
     pub fn predecessor(&self) -> Head {
-        Head { sequence: self.sequence.saturating_sub(1), hash: self.previous.clone() }
+        Head {
+            sequence: self.sequence.saturating_sub(1),
+            hash: self.previous.clone(),
+        }
     }
 
     pub fn head(&self) -> Head {
-        Head { sequence: self.sequence, hash: Sha256::digest(&self.sealed).to_vec() }
+        Head {
+            sequence: self.sequence,
+            hash: Sha256::digest(&self.sealed).to_vec(),
+        }
     }
 }
 
 impl From<Row> for Link {
     fn from((sequence, previous, sealed): Row) -> Self {
-        Self { sequence, previous, sealed }
+        Self {
+            sequence,
+            previous,
+            sealed,
+        }
     }
 }
 

@@ -21,11 +21,15 @@ pub async fn rotate(
         held.push((audit.chain.write().await, records.freeze().await?));
     }
     let mut rotation = keyring.begin_rotation(keys).await.map_err(failed)?;
-    words::forget_all(keyring.database(), &mut rotation.transaction).await.map_err(failed)?;
+    words::forget_all(keyring.database(), &mut rotation.transaction)
+        .await
+        .map_err(failed)?;
     let mut chains = Vec::new();
     for (old, records) in &mut held {
         let new = Chain::new(records.reseal(&mut rotation).await?);
-        reseal(old, &new, &mut rotation.transaction, entry).await.map_err(failed)?;
+        reseal(old, &new, &mut rotation.transaction, entry)
+            .await
+            .map_err(failed)?;
         chains.push(new);
     }
     rotation.commit().await.map_err(failed)?;
@@ -47,16 +51,29 @@ async fn reseal(
     let mut after = 0;
     loop {
         let mut links = old.page(database, after).await?;
-        let Some(last) = links.last().map(|link| link.sequence) else { break };
+        let Some(last) = links.last().map(|link| link.sequence) else {
+            break;
+        };
         let delete = sqlx::query(
             "DELETE FROM audit WHERE workspace = $1 AND sequence > $2 AND sequence <= $3",
         );
-        delete.bind(&old.workspace.id).bind(after).bind(last).execute(&mut *database).await?;
+        delete
+            .bind(&old.workspace.id)
+            .bind(after)
+            .bind(last)
+            .execute(&mut *database)
+            .await?;
         after = last;
         for link in &mut links {
-            let Some(entry) = old.open(link) else { continue };
+            let Some(entry) = old.open(link) else {
+                continue;
+            };
             let predecessor = link.predecessor();
-            let predecessor = if predecessor == old_head { &new_head } else { &predecessor };
+            let predecessor = if predecessor == old_head {
+                &new_head
+            } else {
+                &predecessor
+            };
             let resealed = new.link(predecessor, &entry);
             (old_head, new_head) = (link.head(), resealed.head());
             *link = resealed;

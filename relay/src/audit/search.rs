@@ -43,10 +43,15 @@ impl Audit {
     ) -> Result<Vec<Numbered>> {
         let chain = self.chain.read().await;
         let (workspace, database) = (&chain.workspace, &chain.workspace.database);
-        let words: Vec<_> = words::hashed(&chain.indexing, query).take(MAX_QUERY_WORDS).collect();
+        let words: Vec<_> = words::hashed(&chain.indexing, query)
+            .take(MAX_QUERY_WORDS)
+            .collect();
         let (before, limit) = (before.unwrap_or(i64::MAX), i64::from(limit));
         let rows = if words.is_empty() {
-            sqlx::query_as(NEWEST).bind(&workspace.id).bind(before).bind(limit)
+            sqlx::query_as(NEWEST)
+                .bind(&workspace.id)
+                .bind(before)
+                .bind(limit)
         } else {
             let (first, last) = workspace.word_rows().into_inner();
             let below = first + before.clamp(0, last - first);
@@ -54,7 +59,11 @@ impl Audit {
                 with_words!("audit_words MATCH $4"),
                 with_words!("string_to_array(words, ' ') @> string_to_array($4, ' ')"),
             ));
-            rows.bind(&workspace.id).bind(below).bind(limit).bind(words.join(" ")).bind(first)
+            rows.bind(&workspace.id)
+                .bind(below)
+                .bind(limit)
+                .bind(words.join(" "))
+                .bind(first)
         };
         let rows: Vec<Row> = rows.fetch_all(&database.pool).await.map_err(failed)?;
         let numbered = rows.into_iter().map(Link::from).map(|link| Numbered {

@@ -28,28 +28,53 @@ pub async fn index(
 ) -> sqlx::Result<()> {
     let (first, last) = chain.workspace.word_rows().into_inner();
     let rows = entries.into_iter().map(|(sequence, entry)| {
-        let site = entry.site.as_ref().map(|site| site.as_str()).unwrap_or_default();
+        let site = entry
+            .site
+            .as_ref()
+            .map(|site| site.as_str())
+            .unwrap_or_default();
         let login = entry.login.as_deref().unwrap_or_default();
-        let text = format!("{:?} {} {} {site} {login}", entry.kind, entry.actor, entry.summary);
+        let text = format!(
+            "{:?} {} {} {site} {login}",
+            entry.kind, entry.actor, entry.summary
+        );
         let words = hashed(&chain.indexing, &text).collect::<Vec<_>>().join(" ");
-        vec![Cell::Number(first | (sequence & (last - first))), Cell::Text(words)]
+        vec![
+            Cell::Number(first | (sequence & (last - first))),
+            Cell::Text(words),
+        ]
     });
     // A number comes round again if the log's end was cut off.
-    let replacing = chain
-        .workspace
-        .database
-        .either("", "ON CONFLICT (rowid) DO UPDATE SET words = excluded.words");
-    insert_all(database, "audit_words (rowid, words)", replacing, rows.collect()).await
+    let replacing = chain.workspace.database.either(
+        "",
+        "ON CONFLICT (rowid) DO UPDATE SET words = excluded.words",
+    );
+    insert_all(
+        database,
+        "audit_words (rowid, words)",
+        replacing,
+        rows.collect(),
+    )
+    .await
 }
 
 pub async fn index_all(chain: &Chain, database: &mut AnyConnection) -> sqlx::Result<()> {
     let mut after = 0;
     while let links @ [.., last] = &chain.page(database, after).await?[..] {
         after = last.sequence;
-        let opened: Vec<_> =
-            links.iter().filter_map(|it| Some((it.sequence, chain.open(it)?))).collect();
-        index(chain, database, opened.iter().map(|(sequence, entry)| (*sequence, entry)).collect())
-            .await?;
+        let opened: Vec<_> = links
+            .iter()
+            .filter_map(|it| Some((it.sequence, chain.open(it)?)))
+            .collect();
+        index(
+            chain,
+            database,
+            opened
+                .iter()
+                .map(|(sequence, entry)| (*sequence, entry))
+                .collect(),
+        )
+        .await?;
     }
     Ok(())
 }
@@ -65,7 +90,9 @@ pub async fn forget_all(kind: &Database, database: &mut AnyConnection) -> sqlx::
 
 /// Hexadecimal, so nothing that a person types can be read as query syntax.
 pub fn hashed<'a>(key: &'a Key, text: &'a str) -> impl Iterator<Item = String> + 'a {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     words.map(|word| {
         let [a, b, c, d, e, f, ..] = key.sign(&[word.to_lowercase().as_bytes()]);
         format!("{:012x}", u64::from_be_bytes([0, 0, a, b, c, d, e, f]))

@@ -42,7 +42,11 @@ pub async fn append(
         head = link.head();
         links.push(link);
     }
-    let numbered = links.iter().map(|link| link.sequence).zip(entries.iter().copied()).collect();
+    let numbered = links
+        .iter()
+        .map(|link| link.sequence)
+        .zip(entries.iter().copied())
+        .collect();
     insert(chain, database, links).await?;
     words::index(chain, database, numbered).await?;
     store_head(chain, database, &head).await?;
@@ -54,11 +58,28 @@ pub async fn insert(
     database: &mut AnyConnection,
     links: Vec<Link>,
 ) -> sqlx::Result<()> {
-    let rows = links.into_iter().map(|Link { sequence, previous, sealed }| {
-        let workspace = Cell::Text(chain.workspace.id.clone());
-        vec![workspace, Cell::Number(sequence), Cell::Bytes(previous), Cell::Bytes(sealed)]
-    });
-    insert_all(database, "audit (workspace, sequence, previous, sealed)", "", rows.collect()).await
+    let rows = links.into_iter().map(
+        |Link {
+             sequence,
+             previous,
+             sealed,
+         }| {
+            let workspace = Cell::Text(chain.workspace.id.clone());
+            vec![
+                workspace,
+                Cell::Number(sequence),
+                Cell::Bytes(previous),
+                Cell::Bytes(sealed),
+            ]
+        },
+    );
+    insert_all(
+        database,
+        "audit (workspace, sequence, previous, sealed)",
+        "",
+        rows.collect(),
+    )
+    .await
 }
 
 pub async fn store_head(
@@ -67,10 +88,17 @@ pub async fn store_head(
     head: &Head,
 ) -> sqlx::Result<()> {
     let update = sqlx::query("UPDATE workspaces SET audit_head = $1 WHERE id = $2");
-    let updated =
-        update.bind(chain.seal_head(head)).bind(&chain.workspace.id).execute(database).await?;
+    let updated = update
+        .bind(chain.seal_head(head))
+        .bind(&chain.workspace.id)
+        .execute(database)
+        .await?;
     // The workspace may have been removed.
-    if updated.rows_affected() == 1 { Ok(()) } else { Err(sqlx::Error::RowNotFound) }
+    if updated.rows_affected() == 1 {
+        Ok(())
+    } else {
+        Err(sqlx::Error::RowNotFound)
+    }
 }
 
 async fn commit(chain: &Chain, group: &[Waiting]) -> sqlx::Result<()> {

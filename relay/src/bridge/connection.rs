@@ -82,7 +82,10 @@ impl Connection {
                 }
             };
             let frame = Message::binary(self.channel.seal_message(&outgoing, now()));
-            if !matches!(timeout_at(deadline, self.socket.send(frame)).await, Ok(Ok(()))) {
+            if !matches!(
+                timeout_at(deadline, self.socket.send(frame)).await,
+                Ok(Ok(()))
+            ) {
                 return Ending::Closed;
             }
         }

@@ -33,7 +33,10 @@ pub fn watch(owner: &Owner, output: Output) -> Result<()> {
         let overview = owner.ask(&OwnerRequest::Overview { after })?;
         after = overview["revision"].as_u64();
         let waiting = requests(&overview);
-        for request in waiting.iter().filter(|request| !shown.contains(&request.id)) {
+        for request in waiting
+            .iter()
+            .filter(|request| !shown.contains(&request.id))
+        {
             // The bell calls an owner who is looking at another window.
             output.print(&json!(request), &format!("\u{7}{}", describe(request)));
         }
@@ -43,14 +46,28 @@ pub fn watch(owner: &Owner, output: Output) -> Result<()> {
 
 /// Asks for whatever the request needs typed.
 pub fn approval(owner: &Owner, approval: Approval) -> Result<OwnerRequest> {
-    let Approval { request, scope, username, password_stdin, code_stdin } = approval;
+    let Approval {
+        request,
+        scope,
+        username,
+        password_stdin,
+        code_stdin,
+    } = approval;
     let waiting = requests(&owner.ask(&OwnerRequest::Overview { after: None })?);
     let (mut login, mut code) = (None, None);
-    match waiting.iter().find(|view| view.id == request).and_then(|view| view.input) {
+    match waiting
+        .iter()
+        .find(|view| view.id == request)
+        .and_then(|view| view.input)
+    {
         Some(Input::Login) => {
             let password = Some(secrets::password(password_stdin)?);
             let username = username.map(Secret::from);
-            login = Some(LoginChanges { username, password, ..LoginChanges::default() });
+            login = Some(LoginChanges {
+                username,
+                password,
+                ..LoginChanges::default()
+            });
         }
         Some(Input::Code) if code_stdin => code = Some(secrets::from_stdin()?),
         Some(Input::Code) => {
@@ -58,14 +75,25 @@ pub fn approval(owner: &Owner, approval: Approval) -> Result<OwnerRequest> {
         }
         None => {}
     }
-    Ok(OwnerRequest::Approve { request, scope, login, code })
+    Ok(OwnerRequest::Approve {
+        request,
+        scope,
+        login,
+        code,
+    })
 }
 
 pub fn in_words(overview: &Value) -> String {
     let waiting: Vec<_> = requests(overview).iter().map(describe).collect();
-    let waiting =
-        if waiting.is_empty() { "No request is waiting.\n".to_owned() } else { waiting.join("\n") };
-    format!("{waiting}\n{}", table(&overview["grants"], GRANTS, "No grant is live."))
+    let waiting = if waiting.is_empty() {
+        "No request is waiting.\n".to_owned()
+    } else {
+        waiting.join("\n")
+    };
+    format!(
+        "{waiting}\n{}",
+        table(&overview["grants"], GRANTS, "No grant is live.")
+    )
 }
 
 fn requests(overview: &Value) -> Vec<RequestView> {
@@ -74,15 +102,35 @@ fn requests(overview: &Value) -> Vec<RequestView> {
 
 fn describe(request: &RequestView) -> String {
     let mut lines = vec![request.summary.clone()];
-    lines.extend(request.facts.iter().map(|fact| format!("  {}: {}", fact.label, fact.value)));
-    lines.extend(request.warning.iter().map(|warning| format!("  Note: {warning}")));
-    let scopes: Vec<_> = request.choices.iter().map(|choice| word(choice.scope)).collect();
-    let option =
-        if scopes.is_empty() { String::new() } else { format!(" [--scope {}]", scopes.join("|")) };
+    lines.extend(
+        request
+            .facts
+            .iter()
+            .map(|fact| format!("  {}: {}", fact.label, fact.value)),
+    );
+    lines.extend(
+        request
+            .warning
+            .iter()
+            .map(|warning| format!("  Note: {warning}")),
+    );
+    let scopes: Vec<_> = request
+        .choices
+        .iter()
+        .map(|choice| word(choice.scope))
+        .collect();
+    let option = if scopes.is_empty() {
+        String::new()
+    } else {
+        format!(" [--scope {}]", scopes.join("|"))
+    };
     lines.push(format!(
         "  Before {}: blindfill approval approve {}{option}",
         time(&json!(request.expires)),
         request.id
     ));
-    lines.iter().map(|line| extension_core::redact::capped(line, usize::MAX) + "\n").collect()
+    lines
+        .iter()
+        .map(|line| extension_core::redact::capped(line, usize::MAX) + "\n")
+        .collect()
 }

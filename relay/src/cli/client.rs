@@ -49,7 +49,11 @@ struct Refusal {
 impl Client {
     /// `key` may be empty, for routes that take none.
     pub fn new(relay: Url, key: Secret) -> Self {
-        Self { agent: crate::outbound::agent(CALL_LIMIT), relay, key }
+        Self {
+            agent: crate::outbound::agent(CALL_LIMIT),
+            relay,
+            key,
+        }
     }
 
     pub fn keyless(home: &Home) -> Result<Self> {
@@ -62,18 +66,33 @@ impl Client {
 
     pub fn is_locked(&self) -> Result<bool> {
         match self.challenge() {
-            Err(Error { code: Code::VaultLocked, .. }) => Ok(true),
+            Err(Error {
+                code: Code::VaultLocked,
+                ..
+            }) => Ok(true),
             other => other.map(|_| false),
         }
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
-        self.read(self.agent.get(self.url(path)).header("authorization", self.bearer()).call())
+        self.read(
+            self.agent
+                .get(self.url(path))
+                .header("authorization", self.bearer())
+                .call(),
+        )
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
-        let request = self.agent.post(self.url(path)).header("authorization", self.bearer());
-        self.read(request.content_type("application/json").send(json!(body).to_string()))
+        let request = self
+            .agent
+            .post(self.url(path))
+            .header("authorization", self.bearer());
+        self.read(
+            request
+                .content_type("application/json")
+                .send(json!(body).to_string()),
+        )
     }
 
     fn url(&self, path: &str) -> String {
@@ -117,15 +136,24 @@ impl Owner {
     /// Asks for the passphrase only once the relay is known to be there.
     pub fn connect(home: &Home, passphrase: impl FnOnce() -> Result<Secret>) -> Result<Self> {
         let client = Client::keyless(home)?;
-        let key = client.challenge()?.stretching.derive_keys(&passphrase()?)?.owner();
-        Ok(Self { key, client, home: home.clone() })
+        let key = client
+            .challenge()?
+            .stretching
+            .derive_keys(&passphrase()?)?
+            .owner();
+        Ok(Self {
+            key,
+            client,
+            home: home.clone(),
+        })
     }
 
     /// For a command that needs the passphrase for more than this.
     pub fn connect_with_passphrase(home: &Home) -> Result<(Self, Secret)> {
         let mut given = Secret::default();
-        let owner =
-            Self::connect(home, || secrets::passphrase().inspect(|new| given = new.clone()))?;
+        let owner = Self::connect(home, || {
+            secrets::passphrase().inspect(|new| given = new.clone())
+        })?;
         Ok((owner, given))
     }
 
@@ -161,9 +189,15 @@ impl Owner {
         match self.send("v1/owner/backup", &self.seal(&Upkeep::BackUp)?)? {
             Ok(response) if response.status().is_success() => {
                 let body = response.into_body();
-                Ok((body.content_length().unwrap_or_default(), body.into_reader()))
+                Ok((
+                    body.content_length().unwrap_or_default(),
+                    body.into_reader(),
+                ))
             }
-            refused => self.client.read::<Value>(refused).and(Err(self.client.impostor())),
+            refused => self
+                .client
+                .read::<Value>(refused)
+                .and(Err(self.client.impostor())),
         }
     }
 
@@ -182,6 +216,8 @@ impl Owner {
             let admission = self.seal(&OwnerRequest::ListProofs)?;
             request = request.header(ADMISSION, json!(admission).to_string());
         }
-        Ok(request.content_type("application/json").send(json!(envelope).to_string()))
+        Ok(request
+            .content_type("application/json")
+            .send(json!(envelope).to_string()))
     }
 }

@@ -57,7 +57,10 @@ pub async fn run(output: Output) -> Result<()> {
 
 async fn demonstrate(running: &Running, output: Output) -> Result<()> {
     let password = make_token("demo-");
-    let account = Account { username: USERNAME.to_owned(), password: password.expose().to_owned() };
+    let account = Account {
+        username: USERNAME.to_owned(),
+        password: password.expose().to_owned(),
+    };
     let site = Site::start(account.clone()).await?;
     let impostor = Site::start(account.clone()).await?;
     let (login_id, access) = act_as_owner(running, &site, password).await?;
@@ -66,7 +69,10 @@ async fn demonstrate(running: &Running, output: Output) -> Result<()> {
 
     // The closing words are claims, so each is checked before it is printed.
     if site.received() != [account.clone()] {
-        return Err(failed("sign in", format!("fill_login replied {}", seen.reply)));
+        return Err(failed(
+            "sign in",
+            format!("fill_login replied {}", seen.reply),
+        ));
     }
     if !impostor.received().is_empty() || seen.holds(&account.password) {
         return Err(Code::Unavailable
@@ -85,21 +91,37 @@ async fn act_as_owner(running: &Running, site: &Site, password: Secret) -> Resul
     let relay = &running.workspaces.main;
     let changes = LoginChanges {
         name: Some("Sample site".to_owned()),
-        uris: Some(vec![UriText { uri: site.url(), strategy: Strategy::Domain }]),
+        uris: Some(vec![UriText {
+            uri: site.url(),
+            strategy: Strategy::Domain,
+        }]),
         username: Some(USERNAME.into()),
         password: Some(password),
         ..LoginChanges::default()
     };
-    let saved = relay.administer(Authority::Passphrase, OwnerRequest::AddLogin { changes }).await?;
+    let saved = relay
+        .administer(Authority::Passphrase, OwnerRequest::AddLogin { changes })
+        .await?;
     let site = site.address.to_string();
     relay
         .administer(
             Authority::Passphrase,
-            OwnerRequest::SetRule { site, rule: Rule::Allow, unsubmitted: false, direct: false },
+            OwnerRequest::SetRule {
+                site,
+                rule: Rule::Allow,
+                unsubmitted: false,
+                direct: false,
+            },
         )
         .await?;
-    let key = OwnerRequest::CreateKey { name: "demo-agent".to_owned(), scopes: Vec::new() };
-    Ok((saved["id"].clone(), typed(relay.administer(Authority::Passphrase, key).await?)?))
+    let key = OwnerRequest::CreateKey {
+        name: "demo-agent".to_owned(),
+        scopes: Vec::new(),
+    };
+    Ok((
+        saved["id"].clone(),
+        typed(relay.administer(Authority::Passphrase, key).await?)?,
+    ))
 }
 
 /// Uses only what an agent has: the HTTP interface with a key, and a driver at `cdp_url`.
@@ -111,7 +133,10 @@ async fn act_as_agent(
     impostor: &Site,
 ) -> Result<Seen> {
     let fill_login = async |url: String| {
-        let (relay, arguments) = (relay.clone(), json!({ "url": url, "credentialId": login_id }));
+        let (relay, arguments) = (
+            relay.clone(),
+            json!({ "url": url, "credentialId": login_id }),
+        );
         let reply = blocking(move || relay.post("v1/tools/fill_login", &arguments)).await;
         reply.unwrap_or_else(|error| json!({ "error": error }))
     };
@@ -121,13 +146,21 @@ async fn act_as_agent(
     driver.open(&site.url()).await?;
     let reply = fill_login(site.url()).await;
     let page = driver.page_text().await?;
-    Ok(Seen { refusal, reply, page, browser_messages: driver.into_messages() })
+    Ok(Seen {
+        refusal,
+        reply,
+        page,
+        browser_messages: driver.into_messages(),
+    })
 }
 
 impl Seen {
     fn holds(&self, password: &str) -> bool {
         let replies = [self.refusal.to_string(), self.reply.to_string()];
-        replies.iter().chain(&self.browser_messages).any(|text| text.contains(password))
+        replies
+            .iter()
+            .chain(&self.browser_messages)
+            .any(|text| text.contains(password))
     }
 }
 
@@ -153,7 +186,9 @@ The vault was a throwaway. To make your own, run `blindfill up`.",
         site = site.address,
         impostor = impostor.address,
         code = seen.refusal["error"]["code"].as_str().unwrap_or_default(),
-        message = seen.refusal["error"]["message"].as_str().unwrap_or_default(),
+        message = seen.refusal["error"]["message"]
+            .as_str()
+            .unwrap_or_default(),
         reply = seen.reply,
         page = seen.page,
         username = account.username,

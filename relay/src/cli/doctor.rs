@@ -50,13 +50,21 @@ pub fn run(home: &Home, options: &Doctor, output: Output) -> Result<()> {
         Ok((challenge, _)) if challenge.version == env!("CARGO_PKG_VERSION") => {
             Check::ok("relay", "It is running and unlocked.")
         }
-        Ok(_) => Check::failed("relay", "It is another version than this command.", "Restart it."),
-        Err(Error { code: Code::VaultLocked, .. }) => {
-            Check::failed("relay", "It is locked.", "Run `blindfill unlock`.")
-        }
+        Ok(_) => Check::failed(
+            "relay",
+            "It is another version than this command.",
+            "Restart it.",
+        ),
+        Err(Error {
+            code: Code::VaultLocked,
+            ..
+        }) => Check::failed("relay", "It is locked.", "Run `blindfill unlock`."),
         Err(error) => Check::from_error("relay", error),
     }];
-    checks.push(machine::clock(home, reached.as_ref().ok().map(|(challenge, _)| challenge.now)));
+    checks.push(machine::clock(
+        home,
+        reached.as_ref().ok().map(|(challenge, _)| challenge.now),
+    ));
     checks.extend(machine::files(home));
     checks.push(working("Starting a browser", browser::check));
     if let Ok((_, client)) = &reached {
@@ -67,7 +75,10 @@ pub fn run(home: &Home, options: &Doctor, output: Output) -> Result<()> {
 
     let is_well = checks.iter().all(|check| check.status != Status::Failed);
     let lines: Vec<_> = checks.iter().map(Check::in_words).collect();
-    output.print(&json!({ "ok": is_well, "checks": checks }), &lines.join("\n"));
+    output.print(
+        &json!({ "ok": is_well, "checks": checks }),
+        &lines.join("\n"),
+    );
     if !is_well {
         // An error would be printed after the report, and make two documents of one.
         std::process::exit(1);
@@ -108,24 +119,45 @@ fn pairings(home: &Home) -> Vec<Check> {
         };
         Check::warning("pairing", format!("{} is not connected.", text(&browser["name"])), fix)
     });
-    or_ok(away.collect(), "pairing", "No running or paired browser is out of reach.")
+    or_ok(
+        away.collect(),
+        "pairing",
+        "No running or paired browser is out of reach.",
+    )
 }
 
 fn or_ok(problems: Vec<Check>, name: &'static str, found: impl Into<String>) -> Vec<Check> {
-    if problems.is_empty() { vec![Check::ok(name, found)] } else { problems }
+    if problems.is_empty() {
+        vec![Check::ok(name, found)]
+    } else {
+        problems
+    }
 }
 
 impl Check {
     fn ok(name: &'static str, found: impl Into<String>) -> Self {
-        Self { name, status: Status::Ok, found: found.into(), fix: None }
+        Self {
+            name,
+            status: Status::Ok,
+            found: found.into(),
+            fix: None,
+        }
     }
 
     fn warning(name: &'static str, found: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { name, status: Status::Warning, found: found.into(), fix: Some(fix.into()) }
+        Self {
+            name,
+            status: Status::Warning,
+            found: found.into(),
+            fix: Some(fix.into()),
+        }
     }
 
     fn failed(name: &'static str, found: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Failed, ..Self::warning(name, found, fix) }
+        Self {
+            status: Status::Failed,
+            ..Self::warning(name, found, fix)
+        }
     }
 
     /// A message gives the cause in its first sentence, and then the next step.
@@ -137,7 +169,16 @@ impl Check {
     }
 
     fn in_words(&self) -> String {
-        let fix = self.fix.as_ref().map(|fix| format!("\n{:18}Fix: {fix}", "")).unwrap_or_default();
-        format!("{:9}{:9}{}{fix}", crate::word(self.status), self.name, self.found)
+        let fix = self
+            .fix
+            .as_ref()
+            .map(|fix| format!("\n{:18}Fix: {fix}", ""))
+            .unwrap_or_default();
+        format!(
+            "{:9}{:9}{}{fix}",
+            crate::word(self.status),
+            self.name,
+            self.found
+        )
     }
 }

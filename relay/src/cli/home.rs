@@ -29,21 +29,38 @@ pub struct Home {
 
 impl Home {
     pub fn locate(workspace: Option<String>) -> Result<Self> {
-        let standard = || Some(ProjectDirs::from("", "", "blindfill")?.data_dir().to_owned());
+        let standard = || {
+            Some(
+                ProjectDirs::from("", "", "blindfill")?
+                    .data_dir()
+                    .to_owned(),
+            )
+        };
         let folder = setting("BLINDFILL_HOME")
             .or_else(standard)
             .and_then(|path| std::path::absolute(path).ok());
-        folder.map(|folder| Self { folder, workspace }).ok_or_else(|| {
-            Code::Unavailable.because("There is no home folder. Set BLINDFILL_HOME.")
-        })
+        folder
+            .map(|folder| Self { folder, workspace })
+            .ok_or_else(|| {
+                Code::Unavailable.because("There is no home folder. Set BLINDFILL_HOME.")
+            })
     }
 
     /// Creates the folder for this user alone. No other relay can use it while the file is held.
     pub fn claim(&self) -> Result<File> {
-        let open = |path| File::options().create(true).append(true).mode(0o600).open(path);
+        let open = |path| {
+            File::options()
+                .create(true)
+                .append(true)
+                .mode(0o600)
+                .open(path)
+        };
         let prepare = || {
             for folder in [self.folder.clone(), self.profiles(), self.scratch()] {
-                DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+                DirBuilder::new()
+                    .recursive(true)
+                    .mode(0o700)
+                    .create(folder)?;
             }
             open(self.folder.join("relay.lock"))
         };
@@ -78,17 +95,31 @@ impl Home {
     pub fn set_vault_aside(&self) -> Result<Option<PathBuf>> {
         let has_vault = self.has_vault();
         let mut names = vec!["vault.db", "vault.db-wal", "vault.db-shm"];
-        names.retain(|name| self.folder.join(name).metadata().is_ok_and(|file| file.len() > 0));
-        if self.profiles().read_dir().is_ok_and(|mut profiles| profiles.next().is_some()) {
+        names.retain(|name| {
+            self.folder
+                .join(name)
+                .metadata()
+                .is_ok_and(|file| file.len() > 0)
+        });
+        if self
+            .profiles()
+            .read_dir()
+            .is_ok_and(|mut profiles| profiles.next().is_some())
+        {
             names.push(PROFILES);
         }
         if names.is_empty() {
             return Ok(None);
         }
         let folder = self.folder.join(format!("replaced-{}", crate::now()));
-        let moved = DirBuilder::new().mode(0o700).create(&folder).and_then(|()| {
-            names.iter().try_for_each(|name| fs::rename(self.folder.join(name), folder.join(name)))
-        });
+        let moved = DirBuilder::new()
+            .mode(0o700)
+            .create(&folder)
+            .and_then(|()| {
+                names
+                    .iter()
+                    .try_for_each(|name| fs::rename(self.folder.join(name), folder.join(name)))
+            });
         moved.map_err(|cause| self.unwritable(&cause))?;
         Ok(has_vault.then_some(folder))
     }
@@ -104,7 +135,9 @@ impl Home {
 
     /// A name for this folder's browser profiles that lasts as long as they do.
     pub fn id(&self) -> Result<String> {
-        let kept = fs::read_to_string(self.folder.join(ID)).ok().filter(|id| !id.is_empty());
+        let kept = fs::read_to_string(self.folder.join(ID))
+            .ok()
+            .filter(|id| !id.is_empty());
         let id = kept.unwrap_or_else(|| make_id("home"));
         self.overwrite(ID, id.as_bytes())?;
         Ok(id)
@@ -127,7 +160,10 @@ impl Home {
     }
 
     pub fn announce(&self, addresses: &Addresses) -> Result<()> {
-        self.overwrite(ANNOUNCEMENT, serde_json::json!(addresses).to_string().as_bytes())
+        self.overwrite(
+            ANNOUNCEMENT,
+            serde_json::json!(addresses).to_string().as_bytes(),
+        )
     }
 
     /// Makes this run's voucher, and leaves it where only this user can read it.
@@ -168,7 +204,11 @@ impl Home {
     /// In place, so that it needs no new space on a full disk.
     fn overwrite(&self, name: &str, contents: &[u8]) -> Result<()> {
         let mut options = File::options();
-        let opened = options.create(true).write(true).mode(0o600).open(self.folder.join(name));
+        let opened = options
+            .create(true)
+            .write(true)
+            .mode(0o600)
+            .open(self.folder.join(name));
         let written = opened.and_then(|mut file| {
             file.write_all(contents)?;
             file.set_len(contents.len() as u64)
@@ -186,5 +226,7 @@ impl Home {
 
 /// A path from the environment. An empty value counts as unset.
 pub fn setting(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }

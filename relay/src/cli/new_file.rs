@@ -29,7 +29,11 @@ impl NewFile {
         Self::require_free(path, overwrites)?;
         let draft = NamedTempFile::with_prefix_in(".blindfill-", folder_of(path));
         let draft = draft.map_err(|cause| unwritable(path, &cause))?;
-        Ok(Self { draft, path: path.to_owned(), overwrites })
+        Ok(Self {
+            draft,
+            path: path.to_owned(),
+            overwrites,
+        })
     }
 
     /// Returns its size.
@@ -39,7 +43,11 @@ impl NewFile {
     }
 
     pub fn finish(self) -> Result<()> {
-        let Self { draft, path, overwrites } = self;
+        let Self {
+            draft,
+            path,
+            overwrites,
+        } = self;
         let finish = || {
             draft.as_file().sync_all()?;
             if overwrites || is_empty(&path) {
@@ -55,11 +63,14 @@ impl NewFile {
 
 /// As `mktemp` leaves one.
 fn is_empty(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0)
+    path.symlink_metadata()
+        .is_ok_and(|file| file.is_file() && file.len() == 0)
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {

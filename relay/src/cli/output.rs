@@ -23,7 +23,11 @@ impl Output {
     pub fn print(self, json: &Value, text: &str) {
         let mut out = io::stdout();
         // A reader that has gone away, as `head` does, is not a fault.
-        let _ = if self.json { writeln!(out, "{json}") } else { writeln!(out, "{text}") };
+        let _ = if self.json {
+            writeln!(out, "{json}")
+        } else {
+            writeln!(out, "{text}")
+        };
     }
 
     pub fn fail(self, error: &Error) {
@@ -39,11 +43,15 @@ pub fn table(rows: &Value, columns: &[Column], when_empty: &str) -> String {
         return when_empty.to_owned();
     };
     let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(columns.iter().map(|(heading, _)| heading));
+    table
+        .load_preset(presets::NOTHING)
+        .set_header(columns.iter().map(|(heading, _)| heading));
     for row in rows {
         table.add_row(columns.iter().map(|(_, cell)| cell(row)));
     }
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    table
+        .column_iter_mut()
+        .for_each(|column| _ = column.set_padding((0, 2)));
     table.trim_fmt()
 }
 
@@ -60,7 +68,13 @@ pub fn text(value: &Value) -> String {
 
 /// Milliseconds since the epoch, as local time.
 pub fn time(value: &Value) -> String {
-    let at = value.as_i64().and_then(|millis| Timestamp::from_millisecond(millis).ok());
-    at.map(|at| at.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string())
-        .unwrap_or_default()
+    let at = value
+        .as_i64()
+        .and_then(|millis| Timestamp::from_millisecond(millis).ok());
+    at.map(|at| {
+        at.to_zoned(TimeZone::system())
+            .strftime("%Y-%m-%d %H:%M:%S")
+            .to_string()
+    })
+    .unwrap_or_default()
 }

@@ -23,7 +23,11 @@ use crate::vault::LoginChanges;
 
 pub fn run(home: &Home, command: OwnerCommand, output: Output) -> Result<()> {
     let saving = match &command {
-        OwnerCommand::Key(KeyCommand::Create { save: Some(path), force, .. }) => {
+        OwnerCommand::Key(KeyCommand::Create {
+            save: Some(path),
+            force,
+            ..
+        }) => {
             NewFile::require_free(path, *force)?;
             Some((path.clone(), *force))
         }
@@ -69,34 +73,59 @@ fn save_configuration(
 fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
     Ok(match command {
         OwnerCommand::Login(command) => match command {
-            LoginCommand::Add(fields) => AddLogin { changes: changes(fields, true)? },
-            LoginCommand::List { query } => {
-                ListLogins { query: query.unwrap_or_default(), offset: 0, limit: usize::MAX }
-            }
-            LoginCommand::Edit { login, fields, ask_password } => {
+            LoginCommand::Add(fields) => AddLogin {
+                changes: changes(fields, true)?,
+            },
+            LoginCommand::List { query } => ListLogins {
+                query: query.unwrap_or_default(),
+                offset: 0,
+                limit: usize::MAX,
+            },
+            LoginCommand::Edit {
+                login,
+                fields,
+                ask_password,
+            } => {
                 let assumes_domain = !fields.url.is_empty() && fields.strategy.is_none();
-                EditLogin { login, changes: changes(fields, ask_password)?, assumes_domain }
+                EditLogin {
+                    login,
+                    changes: changes(fields, ask_password)?,
+                    assumes_domain,
+                }
             }
             LoginCommand::Reveal { login } => RevealLogin { login },
             LoginCommand::Remove { login } => RemoveLogin { login },
         },
         OwnerCommand::Key(command) => match command {
-            KeyCommand::Create { name, scope, .. } => CreateKey { name, scopes: scope },
+            KeyCommand::Create { name, scope, .. } => CreateKey {
+                name,
+                scopes: scope,
+            },
             KeyCommand::List => ListKeys,
             KeyCommand::Revoke { key } => RevokeKey { key },
         },
         OwnerCommand::Rule(command) => match command {
-            RuleCommand::Set { site, rule, unsubmitted, direct } => {
-                SetRule { site, rule, unsubmitted, direct }
-            }
+            RuleCommand::Set {
+                site,
+                rule,
+                unsubmitted,
+                direct,
+            } => SetRule {
+                site,
+                rule,
+                unsubmitted,
+                direct,
+            },
             RuleCommand::Default { rule } => SetDefaultRule { rule },
             RuleCommand::List => ListRules,
         },
         OwnerCommand::Browser(command) => match command {
             BrowserCommand::List => ListBrowsers,
-            BrowserCommand::Pair { name, key, no_code } => {
-                PairBrowser { name, keys: key, skips_code: no_code }
-            }
+            BrowserCommand::Pair { name, key, no_code } => PairBrowser {
+                name,
+                keys: key,
+                skips_code: no_code,
+            },
             BrowserCommand::Unpair { browser } => UnpairBrowser { browser },
         },
         OwnerCommand::Approval(command) => match command {
@@ -114,13 +143,24 @@ fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
                 WebhookCommand::Off => None,
             },
         },
-        OwnerCommand::Console { remove: Some(proof), .. } => RemoveProof { proof },
+        OwnerCommand::Console {
+            remove: Some(proof),
+            ..
+        } => RemoveProof { proof },
         OwnerCommand::Console { list: true, .. } => ListProofs,
         OwnerCommand::Console { .. } => Invite,
         OwnerCommand::Audit { verify: true, .. } => Verify,
-        OwnerCommand::Audit { words, before, limit, .. } => {
-            SearchAudit { query: words.join(" "), kind: None, before, limit }
-        }
+        OwnerCommand::Audit {
+            words,
+            before,
+            limit,
+            ..
+        } => SearchAudit {
+            query: words.join(" "),
+            kind: None,
+            before,
+            limit,
+        },
         OwnerCommand::Repair => Repair,
     })
 }
@@ -130,13 +170,21 @@ fn changes(fields: LoginFields, ask_password: bool) -> Result<LoginChanges> {
         .then(|| secrets::password(fields.password_stdin))
         .transpose()?;
     let strategy = fields.strategy.unwrap_or_default();
-    let uris: Vec<_> = fields.url.into_iter().map(|uri| UriText { uri, strategy }).collect();
+    let uris: Vec<_> = fields
+        .url
+        .into_iter()
+        .map(|uri| UriText { uri, strategy })
+        .collect();
     Ok(LoginChanges {
         name: fields.name,
         uris: Some(uris).filter(|uris| !uris.is_empty()),
         username: fields.username.map(Secret::from),
         email: fields.email.map(Secret::from),
         password,
-        totp: fields.totp_file.as_deref().map(secrets::from_file).transpose()?,
+        totp: fields
+            .totp_file
+            .as_deref()
+            .map(secrets::from_file)
+            .transpose()?,
     })
 }

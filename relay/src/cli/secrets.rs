@@ -80,11 +80,13 @@ pub fn password(is_on_stdin: bool) -> Result<Secret> {
 
 /// `otherwise` says what to do where there is no terminal.
 pub fn prompt(question: &str, otherwise: &str) -> Result<Secret> {
-    rpassword::prompt_password(question).map(Secret::from).map_err(|_| {
-        Code::InvalidArguments.because(format!(
-            "There is no terminal to ask for a secret on. Run this in one, or {otherwise}."
-        ))
-    })
+    rpassword::prompt_password(question)
+        .map(Secret::from)
+        .map_err(|_| {
+            Code::InvalidArguments.because(format!(
+                "There is no terminal to ask for a secret on. Run this in one, or {otherwise}."
+            ))
+        })
 }
 
 pub fn from_stdin() -> Result<Secret> {
@@ -103,12 +105,17 @@ pub fn from_file(path: &Path) -> Result<Secret> {
 fn read(name: &str, source: io::Result<impl Read>) -> Result<Secret> {
     let text = source.and_then(|source| io::read_to_string(source.take(MAX_BYTES as u64 + 1)));
     let text = Zeroizing::new(text.map_err(|cause| {
-        Code::InvalidArguments
-            .because(format!("{name} cannot be read ({cause}). Give the secret as UTF-8 text."))
+        Code::InvalidArguments.because(format!(
+            "{name} cannot be read ({cause}). Give the secret as UTF-8 text."
+        ))
     })?);
     if text.len() > MAX_BYTES {
-        return Err(Code::TooLarge
-            .because(format!("{name} is over {MAX_BYTES} bytes. Give only the secret.")));
+        return Err(Code::TooLarge.because(format!(
+            "{name} is over {MAX_BYTES} bytes. Give only the secret."
+        )));
     }
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .trim_end_matches(['\r', '\n'])
+        .into())
 }

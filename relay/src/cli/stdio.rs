@@ -28,7 +28,10 @@ pub async fn serve(home: &Home) -> Result<()> {
         Code::InvalidArguments
             .because("Standard input ended or is not MCP. Start this from an MCP client.")
     };
-    let running = Server(client).serve(rmcp::transport::stdio()).await.map_err(|_| broken())?;
+    let running = Server(client)
+        .serve(rmcp::transport::stdio())
+        .await
+        .map_err(|_| broken())?;
     running.waiting().await.map(drop).map_err(|_| broken())
 }
 
@@ -38,9 +41,10 @@ impl Backend for Client {
         match blocking(move || client.get("v1/tools")).await {
             Ok(Listed { tools }) => Ok(tools),
             // Clients list once, at their start. With the usual tools, the agent can go on after `unlock`.
-            Err(Error { code: Code::VaultLocked, .. }) => {
-                Ok(tools_for(|access| access == tools::Access::Agent))
-            }
+            Err(Error {
+                code: Code::VaultLocked,
+                ..
+            }) => Ok(tools_for(|access| access == tools::Access::Agent)),
             Err(error) => Err(error),
         }
     }

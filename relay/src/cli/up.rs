@@ -109,7 +109,12 @@ pub async fn run(home: &Home, options: Options, output: Output) -> Result<()> {
     process::allow_many_sockets();
     // Now, because after an upgrade this names a file that is gone.
     let program = env::current_exe();
-    let Options { mut serving, locked, relocked, .. } = options;
+    let Options {
+        mut serving,
+        locked,
+        relocked,
+        ..
+    } = options;
     serving.database_url = database_url::choose(serving.database_url)?;
     let starts_locked = locked || relocked || !secrets::can_get_passphrase();
     let ground = Ground::claim(home, serving, relocked).await?;
@@ -156,7 +161,10 @@ pub async fn run(home: &Home, options: Options, output: Output) -> Result<()> {
     if !is_locking {
         return Ok(());
     }
-    let cause = program.map_or_else(|cause| cause, |program| relock(&program, listener, relocked));
+    let cause = program.map_or_else(
+        |cause| cause,
+        |program| relock(&program, listener, relocked),
+    );
     Err(Code::Unavailable.because(format!(
         "The relay has stopped, because it could not start again locked ({cause}). Run `blindfill up`."
     )))
@@ -171,17 +179,29 @@ pub async fn start_throwaway(folder: &Path) -> Result<Running> {
         database_url: None,
         rate_limit: CALLS_A_SECOND,
     };
-    let ground =
-        Ground::claim(&Home { folder: folder.to_owned(), workspace: None }, serving, false).await?;
-    let unlocked =
-        ground.database.unlock_or_create(|_| PassphraseKeys::make(&make_token(""))).await?;
+    let ground = Ground::claim(
+        &Home {
+            folder: folder.to_owned(),
+            workspace: None,
+        },
+        serving,
+        false,
+    )
+    .await?;
+    let unlocked = ground
+        .database
+        .unlock_or_create(|_| PassphraseKeys::make(&make_token("")))
+        .await?;
     ground.serve(unlocked).await
 }
 
 impl Server {
     async fn stop(mut self) {
         let _ = self.stop.send(());
-        if tokio::time::timeout(LAST_REPLIES_WITHIN, &mut self.task).await.is_err() {
+        if tokio::time::timeout(LAST_REPLIES_WITHIN, &mut self.task)
+            .await
+            .is_err()
+        {
             self.task.abort();
         }
     }
@@ -200,8 +220,11 @@ impl Running {
         if !output.json
             && io::stdout().is_terminal()
             && self.workspaces.main.enrolled() == (false, false)
-            && let Ok(invited) =
-                self.workspaces.main.administer(Authority::Passphrase, OwnerRequest::Invite).await
+            && let Ok(invited) = self
+                .workspaces
+                .main
+                .administer(Authority::Passphrase, OwnerRequest::Invite)
+                .await
         {
             println!(
                 "\nOr set up in your browser, within ten minutes:\n\n  {}\n",
@@ -245,8 +268,11 @@ impl Ground {
 
     async fn wait_for_unlock(&self) -> Result<(Keyring, PassphraseKeys)> {
         let (open, opened) = oneshot::channel();
-        let server =
-            self.accept(api::locked::router(self.database.clone(), self.voucher.clone(), open))?;
+        let server = self.accept(api::locked::router(
+            self.database.clone(),
+            self.voucher.clone(),
+            open,
+        ))?;
         let opened = opened.await;
         server.stop().await;
         opened.map_err(|_| Code::Unavailable.because("The relay stopped serving. Start it again."))
@@ -256,7 +282,10 @@ impl Ground {
         let (home, addresses) = (&self.home, &self.addresses);
         embedded::write_extension(&home.extension(), &addresses.relay, &addresses.console)?;
         // A copy of a vault has its id, but not the keys that were created since.
-        let database = self.database.server().map(|url| &url[BeforeHost..AfterPath]);
+        let database = self
+            .database
+            .server()
+            .map(|url| &url[BeforeHost..AfterPath]);
         let browsers = guard::Settings {
             profiles_dir: home.profiles(),
             vault_id: format!("{} {}", keyring.main.id, database.unwrap_or("sqlite")),
@@ -266,24 +295,41 @@ impl Ground {
             own_origins: vec![addresses.relay.clone(), addresses.console.clone()],
         };
         let home_id = self.database.is_shared().then(|| home.id()).transpose()?;
-        let settings = Settings { browsers, home_id, calls_a_second: self.rate_limit };
-        let premises = Premises { scratch: home.scratch(), voucher: self.voucher.clone() };
+        let settings = Settings {
+            browsers,
+            home_id,
+            calls_a_second: self.rate_limit,
+        };
+        let premises = Premises {
+            scratch: home.scratch(),
+            voucher: self.voucher.clone(),
+        };
         let door = OwnerDoor::new(&keys, &keyring.main, premises);
         let workspaces = Workspaces::open(keyring, addresses.clone(), settings).await?;
         let server = self.accept(api::router(workspaces.clone(), door))?;
-        Ok(Running { workspaces, server, ground: self })
+        Ok(Running {
+            workspaces,
+            server,
+            ground: self,
+        })
     }
 
     /// The socket outlives each server, so no other program can take the port between two.
     fn accept(&self, router: Router) -> Result<Server> {
-        let listener = self.listener.try_clone().and_then(tokio::net::TcpListener::from_std);
+        let listener = self
+            .listener
+            .try_clone()
+            .and_then(tokio::net::TcpListener::from_std);
         let listener = listener.map_err(|cause| cannot_listen(&self.addresses.relay, &cause))?;
         // Frames and replies are small, and each waits on the last.
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         let (stop, stopped) = oneshot::channel();
         let serving =
             axum::serve(listener, router).with_graceful_shutdown(async { _ = stopped.await });
-        Ok(Server { task: tokio::spawn(async { _ = serving.await }), stop })
+        Ok(Server {
+            task: tokio::spawn(async { _ = serving.await }),
+            stop,
+        })
     }
 
     fn say_ready(&self, locked: bool, output: Output) {
@@ -292,8 +338,10 @@ impl Ground {
             true => "It is locked until you run `blindfill unlock`.",
             false => "In another terminal, `blindfill --help` shows the next steps.",
         };
-        let place =
-            self.database.either(self.home.folder.display().to_string(), "PostgreSQL".to_owned());
+        let place = self.database.either(
+            self.home.folder.display().to_string(),
+            "PostgreSQL".to_owned(),
+        );
         let text = format!("Blindfill is running at {url}, with its vault in {place}.\n{next}");
         output.print(&json!({ "url": url, "locked": locked }), &text);
     }

@@ -79,23 +79,25 @@ pub fn run(home: &Home, command: UpkeepCommand, output: Output) -> Result<()> {
         UpkeepCommand::Export(options) => transfer::export(home, &options)?,
         UpkeepCommand::Lock => lock(home)?,
         UpkeepCommand::Unlock => unlock(home)?,
-        UpkeepCommand::Passphrase { new_passphrase_file } => {
-            change_passphrase(home, new_passphrase_file)?
-        }
+        UpkeepCommand::Passphrase {
+            new_passphrase_file,
+        } => change_passphrase(home, new_passphrase_file)?,
         UpkeepCommand::Rotate => rotate(home)?,
         UpkeepCommand::Backup { file, force } => backup::make(home, &file, force)?,
-        UpkeepCommand::Restore { file, replace, database_url: argument } => {
-            match database_url::choose(argument)? {
-                None => backup::restore(home, &file, replace)?,
-                Some(url) if !replace => backup::restore_into(&file, &url)?,
-                Some(_) => {
-                    return Err(Code::InvalidArguments.because(
-                        "--replace is for the data folder's vault, not for PostgreSQL. Leave it \
+        UpkeepCommand::Restore {
+            file,
+            replace,
+            database_url: argument,
+        } => match database_url::choose(argument)? {
+            None => backup::restore(home, &file, replace)?,
+            Some(url) if !replace => backup::restore_into(&file, &url)?,
+            Some(_) => {
+                return Err(Code::InvalidArguments.because(
+                    "--replace is for the data folder's vault, not for PostgreSQL. Leave it \
                          out, or leave out --database-url and BLINDFILL_DATABASE_URL.",
-                    ));
-                }
+                ));
             }
-        }
+        },
         UpkeepCommand::Completions { shell } => completions(shell),
     };
     output.print(&json, &text);
@@ -115,7 +117,10 @@ fn lock(home: &Home) -> Result<Said> {
                 .because("This relay is locked, but not all of the others answered. Stop those."));
         }
     }
-    Ok((json!({ "locked": true }), "Locked. `blindfill unlock` opens the vault again.".to_owned()))
+    Ok((
+        json!({ "locked": true }),
+        "Locked. `blindfill unlock` opens the vault again.".to_owned(),
+    ))
 }
 
 fn unlock(home: &Home) -> Result<Said> {
@@ -130,7 +135,12 @@ fn unlock(home: &Home) -> Result<Said> {
         })?;
         let Keyhole { stretching } = client.get(UNLOCK_PATH)?;
         let keys = secrets::keys_for(stretching)?;
-        client.post::<Value>(UNLOCK_PATH, &Unlock { sealed: voucher.seal(&keys) })?;
+        client.post::<Value>(
+            UNLOCK_PATH,
+            &Unlock {
+                sealed: voucher.seal(&keys),
+            },
+        )?;
         settle(home, false)?;
     }
     Ok((json!({ "locked": false }), "Unlocked.".to_owned()))
@@ -159,7 +169,11 @@ fn settle(home: &Home, locked: bool) -> Result<()> {
 fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Said> {
     let owner = Owner::connect(home, secrets::passphrase)?;
     owner.check()?;
-    let chosen = secrets::choose("new passphrase", file.as_deref(), "pass --new-passphrase-file")?;
+    let chosen = secrets::choose(
+        "new passphrase",
+        file.as_deref(),
+        "pass --new-passphrase-file",
+    )?;
     reseal(&owner, PassphraseKeys::make(&chosen)?, true)?;
     let text = "Changed the passphrase, and sealed the vault under new keys.\n\
         Earlier backups still open with the old one. If you keep it in a file, change that too.";
@@ -169,11 +183,17 @@ fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Said> {
 fn rotate(home: &Home) -> Result<Said> {
     let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
     reseal(&owner, PassphraseKeys::make(&passphrase)?, false)?;
-    Ok((json!({ "rotated": true }), "Sealed the vault under new keys.".to_owned()))
+    Ok((
+        json!({ "rotated": true }),
+        "Sealed the vault under new keys.".to_owned(),
+    ))
 }
 
 fn reseal(owner: &Owner, keys: PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
-    let rotate = Upkeep::Rotate { keys, is_new_passphrase };
+    let rotate = Upkeep::Rotate {
+        keys,
+        is_new_passphrase,
+    };
     let done = working("Sealing the vault under new keys", || owner.upkeep(&rotate));
     done.map(drop).map_err(|mut error| {
         if is_new_passphrase && error.code == Code::Unavailable {

@@ -74,8 +74,10 @@ pub enum CardCommand {
     /// List cards, without their numbers
     List,
     /// Let a card pay named merchants without asking, up to two limits
-    #[command(after_help = "Example:\n  blindfill card allow 'Visa 4242' --merchant shop.example \
-        --per-payment 25 --per-day 60 --currency EUR")]
+    #[command(
+        after_help = "Example:\n  blindfill card allow 'Visa 4242' --merchant shop.example \
+        --per-payment 25 --per-day 60 --currency EUR"
+    )]
     Allow {
         /// Its id or label
         card: String,
@@ -173,8 +175,10 @@ pub fn run(home: &Home, command: WalletCommand, output: Output) -> Result<()> {
     };
     let reply = owner.ask(&OwnerRequest::Wallet { request })?;
     if let Some(rows) = reply.get(list) {
-        output
-            .print(&json!({ list: rows }), &table(rows, columns, &format!("No {list} are saved.")));
+        output.print(
+            &json!({ list: rows }),
+            &table(rows, columns, &format!("No {list} are saved.")),
+        );
     } else {
         output.print(&reply, &in_words(&reply));
     }
@@ -183,7 +187,9 @@ pub fn run(home: &Home, command: WalletCommand, output: Output) -> Result<()> {
 
 fn card_request(command: CardCommand) -> Result<WalletRequest> {
     Ok(match command {
-        CardCommand::Add { stdin: true } => WalletRequest::AddCard { card: read_json(CARD_JSON)? },
+        CardCommand::Add { stdin: true } => WalletRequest::AddCard {
+            card: read_json(CARD_JSON)?,
+        },
         CardCommand::Add { .. } => {
             let card = CardText {
                 number: secrets::prompt("Card number: ", "pass --stdin")?,
@@ -196,25 +202,47 @@ fn card_request(command: CardCommand) -> Result<WalletRequest> {
             WalletRequest::AddCard { card }
         }
         CardCommand::List => WalletRequest::List,
-        CardCommand::Allow { card, merchant: merchants, per_payment, per_day, currency } => {
-            let allowance = Some(Allowance { merchants, currency, per_payment, per_day });
+        CardCommand::Allow {
+            card,
+            merchant: merchants,
+            per_payment,
+            per_day,
+            currency,
+        } => {
+            let allowance = Some(Allowance {
+                merchants,
+                currency,
+                per_payment,
+                per_day,
+            });
             WalletRequest::SetPolicy { card, allowance }
         }
-        CardCommand::Confirm { card } => WalletRequest::SetPolicy { card, allowance: None },
+        CardCommand::Confirm { card } => WalletRequest::SetPolicy {
+            card,
+            allowance: None,
+        },
         CardCommand::Remove { card } => WalletRequest::RemoveCard { card },
     })
 }
 
 fn address_request(command: AddressCommand) -> Result<WalletRequest> {
-    let save = |address, name, changes| WalletRequest::SaveAddress { address, name, changes };
+    let save = |address, name, changes| WalletRequest::SaveAddress {
+        address,
+        name,
+        changes,
+    };
     Ok(match command {
         AddressCommand::Add { name, stdin } => save(None, Some(name), read_profile(stdin)?),
-        AddressCommand::Edit { address, name: Some(name), stdin: false } => {
-            save(Some(address), Some(name), Profile::new())
-        }
-        AddressCommand::Edit { address, name, stdin } => {
-            save(Some(address), name, read_profile(stdin)?)
-        }
+        AddressCommand::Edit {
+            address,
+            name: Some(name),
+            stdin: false,
+        } => save(Some(address), Some(name), Profile::new()),
+        AddressCommand::Edit {
+            address,
+            name,
+            stdin,
+        } => save(Some(address), name, read_profile(stdin)?),
         AddressCommand::List => WalletRequest::List,
         AddressCommand::Show { address } => WalletRequest::ShowAddress { address },
         AddressCommand::Verify { address } => WalletRequest::VerifyAddress { address },
@@ -224,11 +252,19 @@ fn address_request(command: AddressCommand) -> Result<WalletRequest> {
 
 fn processor_request(command: ProcessorCommand) -> WalletRequest {
     match command {
-        ProcessorCommand::Add { name, frame: frames, posts_to, encrypts } => {
-            WalletRequest::AddProcessor {
-                processor: Processor { name, frames, posts_to, encrypts },
-            }
-        }
+        ProcessorCommand::Add {
+            name,
+            frame: frames,
+            posts_to,
+            encrypts,
+        } => WalletRequest::AddProcessor {
+            processor: Processor {
+                name,
+                frames,
+                posts_to,
+                encrypts,
+            },
+        },
         ProcessorCommand::List => WalletRequest::List,
         ProcessorCommand::Remove { name } => WalletRequest::RemoveProcessor { processor: name },
     }
@@ -239,7 +275,9 @@ fn read_profile(is_on_stdin: bool) -> Result<Profile> {
         return read_json(ADDRESS_JSON);
     }
     eprintln!("Press Enter to skip a part.");
-    let typed = ASKED_PARTS.into_iter().map(|(part, question)| Ok((part, ask(question)?)));
+    let typed = ASKED_PARTS
+        .into_iter()
+        .map(|(part, question)| Ok((part, ask(question)?)));
     let mut profile = typed.collect::<Result<Profile>>()?;
     profile.retain(|_, value| !value.expose().is_empty());
     Ok(profile)
@@ -261,15 +299,24 @@ fn ask(question: &str) -> Result<Secret> {
         Code::InvalidArguments
             .because("There is no terminal to ask on. Run this in one, or pass --stdin.")
     };
-    let input = Some(std::io::stdin()).filter(IsTerminal::is_terminal).ok_or_else(no_answer)?;
+    let input = Some(std::io::stdin())
+        .filter(IsTerminal::is_terminal)
+        .ok_or_else(no_answer)?;
     eprint!("{question}: ");
-    input.lines().next().and_then(Result::ok).map(Secret::from).ok_or_else(no_answer)
+    input
+        .lines()
+        .next()
+        .and_then(Result::ok)
+        .map(Secret::from)
+        .ok_or_else(no_answer)
 }
 
 fn in_words(reply: &Value) -> String {
     let Some(profile) = reply["profile"].as_object() else {
         return format!("{} ({}).", text(&reply["summary"]), text(&reply["id"]));
     };
-    let lines = profile.iter().map(|(part, value)| format!("{part:<12} {}", text(value)));
+    let lines = profile
+        .iter()
+        .map(|(part, value)| format!("{part:<12} {}", text(value)));
     lines.collect::<Vec<_>>().join("\n")
 }

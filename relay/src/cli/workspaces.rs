@@ -10,13 +10,18 @@ use super::secrets;
 use crate::api::owner::Upkeep;
 use crate::gate::Rule;
 
-const WORKSPACES: &[Column] = &[("ID", |row| text(&row["id"])), ("NAME", |row| text(&row["name"]))];
+const WORKSPACES: &[Column] = &[
+    ("ID", |row| text(&row["id"])),
+    ("NAME", |row| text(&row["name"])),
+];
 
 #[derive(Subcommand)]
 pub enum WorkspaceCommand {
     /// Create a workspace, with its own data key, items, agents' keys, browsers and rules
-    #[command(after_help = "Example:\n  blindfill workspace create ada --default-rule allow\n  \
-        blindfill --workspace ada key create assistant")]
+    #[command(
+        after_help = "Example:\n  blindfill workspace create ada --default-rule allow\n  \
+        blindfill --workspace ada key create assistant"
+    )]
     Create {
         name: String,
         /// The rule for sites that have none
@@ -42,7 +47,10 @@ pub fn run(home: &Home, command: WorkspaceCommand, output: Output) -> Result<()>
             Upkeep::CreateWorkspace { name, default_rule }
         }
         WorkspaceCommand::List => Upkeep::ListWorkspaces,
-        WorkspaceCommand::Remove { workspace, yes: true } => Upkeep::RemoveWorkspace { workspace },
+        WorkspaceCommand::Remove {
+            workspace,
+            yes: true,
+        } => Upkeep::RemoveWorkspace { workspace },
         WorkspaceCommand::Remove { .. } => {
             return Err(Code::InvalidArguments.because(
                 "This deletes everything in the workspace, for good. Pass --yes to go ahead.",

@@ -27,9 +27,17 @@ pub struct Claim {
 
 impl Cluster {
     pub fn claim(self: &Arc<Self>, browser_id: &str) -> Claim {
-        *self.claims.held.lock().entry(browser_id.to_owned()).or_default() += 1;
+        *self
+            .claims
+            .held
+            .lock()
+            .entry(browser_id.to_owned())
+            .or_default() += 1;
         self.claims.note([browser_id.to_owned()]);
-        Claim { cluster: self.clone(), browser_id: browser_id.to_owned() }
+        Claim {
+            cluster: self.clone(),
+            browser_id: browser_id.to_owned(),
+        }
     }
 
     /// Those of these browsers that another running relay holds.
@@ -37,9 +45,16 @@ impl Cluster {
         self.require_joined()?;
         let rows =
             sqlx::query_as("SELECT id, relay FROM browsers WHERE id = ANY($1) AND relay <> $2");
-        let rows = rows.bind(browser_ids).bind(self.me).fetch_all(&self.pool).await;
+        let rows = rows
+            .bind(browser_ids)
+            .bind(self.me)
+            .fetch_all(&self.pool)
+            .await;
         let rows: Vec<(String, Member)> = rows.map_err(failed)?;
-        Ok(rows.into_iter().filter(|(_, member)| self.is_present(*member)).collect())
+        Ok(rows
+            .into_iter()
+            .filter(|(_, member)| self.is_present(*member))
+            .collect())
     }
 
     /// Clears the rows of relays that are gone. Another may have done that to this one's meanwhile.
@@ -49,7 +64,8 @@ impl Cluster {
                  SELECT objid::int FROM pg_locks WHERE locktype = 'advisory' AND classid = $1::oid)",
         );
         clear.bind(super::PRESENCE).execute(&self.pool).await?;
-        self.claims.note(self.claims.held.lock().keys().cloned().collect::<Vec<_>>());
+        self.claims
+            .note(self.claims.held.lock().keys().cloned().collect::<Vec<_>>());
         Ok(())
     }
 
@@ -58,14 +74,22 @@ impl Cluster {
         loop {
             self.claims.has_work.notified().await;
             let changed = std::mem::take(&mut *self.claims.unpublished.lock());
-            let (held, dropped): (Vec<_>, Vec<_>) =
-                changed.into_iter().partition(|id| self.claims.held.lock().contains_key(id));
+            let (held, dropped): (Vec<_>, Vec<_>) = changed
+                .into_iter()
+                .partition(|id| self.claims.held.lock().contains_key(id));
             let publish = sqlx::query(
                 "WITH dropped AS (DELETE FROM browsers WHERE id = ANY($3) AND relay = $1)
                  INSERT INTO browsers (id, relay) SELECT id, $1 FROM unnest($2::text[]) AS id ORDER BY id
                  ON CONFLICT (id) DO UPDATE SET relay = $1",
             );
-            if publish.bind(self.me).bind(&held).bind(&dropped).execute(&self.pool).await.is_err() {
+            if publish
+                .bind(self.me)
+                .bind(&held)
+                .bind(&dropped)
+                .execute(&self.pool)
+                .await
+                .is_err()
+            {
                 tokio::time::sleep(REJOIN_AFTER).await;
                 self.claims.note(held.into_iter().chain(dropped));
             }

@@ -73,7 +73,12 @@ impl Cluster {
         if before.contains(&None) {
             return Err(lost());
         }
-        let question = Message::Question(Letter { id, from: self.me, sent: now(), body });
+        let question = Message::Question(Letter {
+            id,
+            from: self.me,
+            sent: now(),
+            body,
+        });
         // A failure may come after the commit, so it says no more than silence does.
         self.send(to, &question).await.map_err(|_| lost())?;
         tokio::select! {
@@ -85,7 +90,15 @@ impl Cluster {
     }
 
     pub async fn answer(&self, letter: &Letter, result: Result<Value>) {
-        if let Err(error) = self.send(letter.from, &Message::Answer { id: letter.id, result }).await
+        if let Err(error) = self
+            .send(
+                letter.from,
+                &Message::Answer {
+                    id: letter.id,
+                    result,
+                },
+            )
+            .await
         {
             tracing::warn!("Another relay's call was not answered: {error}");
         }
@@ -93,7 +106,10 @@ impl Cluster {
 
     /// Forgets the questions that would be refused as stale anyway.
     pub fn sweep(&self) {
-        self.mailbox.heeded.lock().retain(|_, sent| now() - *sent <= FRESH_FOR);
+        self.mailbox
+            .heeded
+            .lock()
+            .retain(|_, sent| now() - *sent <= FRESH_FOR);
     }
 
     /// Hands an answer to whoever waits for it. Gives a question that is to be heeded.
@@ -107,7 +123,13 @@ impl Cluster {
                 tracing::warn!("Ignored a stale message. Check that the relays' clocks agree.");
             }
             Some(Message::Question(letter)) => {
-                if self.mailbox.heeded.lock().insert(letter.id, letter.sent).is_none() {
+                if self
+                    .mailbox
+                    .heeded
+                    .lock()
+                    .insert(letter.id, letter.sent)
+                    .is_none()
+                {
                     return Some(letter);
                 }
                 tracing::warn!("Ignored a message that was sent before.");
@@ -120,7 +142,13 @@ impl Cluster {
     async fn send(&self, to: Member, message: &Message) -> Result<()> {
         let parts = parts(&seal_json(&self.key(), &to.to_be_bytes(), message));
         let notify = sqlx::query("SELECT pg_notify($1, part) FROM unnest($2::text[]) AS part");
-        notify.bind(channel(to)).bind(parts).execute(&self.pool).await.map(drop).map_err(failed)
+        notify
+            .bind(channel(to))
+            .bind(parts)
+            .execute(&self.pool)
+            .await
+            .map(drop)
+            .map_err(failed)
     }
 
     /// A new one each time that the vault's keys change.
@@ -132,7 +160,9 @@ impl Cluster {
 impl Assembly {
     /// Gives the message that this part completes. One that is not ours gives bytes that do not open.
     pub fn add(&mut self, part: &str) -> Option<Vec<u8>> {
-        let Some((place, text)) = part.split_at_checked(2) else { return Some(Vec::new()) };
+        let Some((place, text)) = part.split_at_checked(2) else {
+            return Some(Vec::new());
+        };
         if place.starts_with('[') || self.0.len() >= MAX_PARTS {
             self.0.clear();
         }
@@ -158,7 +188,10 @@ fn parts(sealed: &[u8]) -> Vec<String> {
     let chunks = sealed.chunks(PART_BYTES / 4 * 3);
     let last = chunks.len().saturating_sub(1);
     let part = |(at, chunk)| {
-        let (first, last) = (if at == 0 { '[' } else { '-' }, if at == last { ']' } else { '-' });
+        let (first, last) = (
+            if at == 0 { '[' } else { '-' },
+            if at == last { ']' } else { '-' },
+        );
         format!("{first}{last}{}", encode(chunk))
     };
     chunks.enumerate().map(part).collect()

@@ -63,7 +63,9 @@ impl Relay {
                 );
             }
             (Some(Supplied { profile }), None) => {
-                let given = profile.into_iter().filter_map(|(part, text)| Some((part, text?)));
+                let given = profile
+                    .into_iter()
+                    .filter_map(|(part, text)| Some((part, text?)));
                 Source::Supplied(tidied(given.collect())?)
             }
             (None, id) => Source::Saved(self.saved_address(id.as_deref(), is_strict)?),
@@ -74,7 +76,11 @@ impl Relay {
         let (tab_id, target) = (listing.tab_id, target?);
         let _turn = self.take_turn(&browser, tab_id)?;
 
-        let saved = if let Source::Saved(address) = &source { Some(address) } else { None };
+        let saved = if let Source::Saved(address) = &source {
+            Some(address)
+        } else {
+            None
+        };
         let what = LoginUse {
             login_id: saved.map(|address| address.id.clone()),
             login_name: saved
@@ -84,8 +90,17 @@ impl Relay {
             embedder: target.embedder.map(|url| url.site()),
             purpose: Purpose::Address,
         };
-        let occasion = Occasion { run: browser.run.clone(), tab_id: Some(tab_id), step: None };
-        let wanted = Use { key, what, occasion, task: &Task::none() };
+        let occasion = Occasion {
+            run: browser.run.clone(),
+            tab_id: Some(tab_id),
+            step: None,
+        };
+        let wanted = Use {
+            key,
+            what,
+            occasion,
+            task: &Task::none(),
+        };
         self.current_key(&key.id).await?;
         let permit = self.gate.decide(&wanted).await?;
         let profile = match source {
@@ -94,7 +109,10 @@ impl Relay {
         };
 
         let call = AddressCall {
-            tab: TabChoice { tab_id: Some(tab_id), ..TabChoice::default() },
+            tab: TabChoice {
+                tab_id: Some(tab_id),
+                ..TabChoice::default()
+            },
             address_type: arguments.address_type,
             document_id: target.document_id,
             receiver: target.url.origin(),
@@ -111,7 +129,11 @@ impl Relay {
         }
         let entry = Entry::new(EntryKind::Fill, &key.name, format!("Address: {outcome}"));
         self.audit
-            .record(entry.at_site(&wanted.what.site).for_login(&wanted.what.login_name))
+            .record(
+                entry
+                    .at_site(&wanted.what.site)
+                    .for_login(&wanted.what.login_name),
+            )
             .await?;
         self.changes.announce();
         Ok(reply)
@@ -121,7 +143,12 @@ impl Relay {
     pub(super) fn address_choices(&self) -> Vec<Value> {
         let listed =
             |it: &Address| json!({ "addressId": it.id, "name": it.name, "verified": it.verified });
-        self.vault.addresses.all().iter().map(|address| listed(address)).collect()
+        self.vault
+            .addresses
+            .all()
+            .iter()
+            .map(|address| listed(address))
+            .collect()
     }
 
     /// With no id, the only one that fits.

@@ -184,16 +184,26 @@ impl Relay {
         use OwnerRequest::*;
         match request {
             Overview { after } => Ok(json!(self.overview(after).await)),
-            ShowLink { link } => {
-                Ok(json!(self.gate.requests.with_link(&link, now())?.require_pending()?.view()))
-            }
+            ShowLink { link } => Ok(json!(
+                self.gate
+                    .requests
+                    .with_link(&link, now())?
+                    .require_pending()?
+                    .view()
+            )),
             DenyLink { link } => {
-                self.deny(&self.gate.requests.with_link(&link, now())?.id, "holder of the link")
-                    .await
+                self.deny(
+                    &self.gate.requests.with_link(&link, now())?.id,
+                    "holder of the link",
+                )
+                .await
             }
-            Approve { request, scope, login, code } => {
-                self.approve(&request, scope, login, code).await
-            }
+            Approve {
+                request,
+                scope,
+                login,
+                code,
+            } => self.approve(&request, scope, login, code).await,
             Deny { request } => self.deny(&request, "owner").await,
             RevokeGrant { grant } => self.revoke_grant(&grant).await,
             RevealLogin { login } => self.reveal_login(&login).await,
@@ -201,13 +211,17 @@ impl Relay {
             ListProofs => Ok(json!({ "proofs": self.owner_proofs() })),
             RemoveProof { proof } => self.remove_proof(&proof).await,
             SetWebhook { url } => self.set_webhook(url).await,
-            ListLogins { query, offset, limit } => {
-                Ok(json!(self.owner_logins(&query, offset, limit)))
-            }
+            ListLogins {
+                query,
+                offset,
+                limit,
+            } => Ok(json!(self.owner_logins(&query, offset, limit))),
             AddLogin { changes } => self.save_login(None, changes, false).await,
-            EditLogin { login, changes, assumes_domain } => {
-                self.save_login(Some(&login), changes, assumes_domain).await
-            }
+            EditLogin {
+                login,
+                changes,
+                assumes_domain,
+            } => self.save_login(Some(&login), changes, assumes_domain).await,
             RemoveLogin { login } => self.remove_login(&login).await,
             Wallet { request } => self.serve_wallet(request).await,
             Import { file, dry_run } => self.import(file, dry_run).await,
@@ -216,16 +230,29 @@ impl Relay {
             CreateKey { name, scopes } => self.create_key(&name, scopes).await,
             RevokeKey { key } => self.revoke_key(&key).await,
             ListBrowsers => Ok(json!({ "browsers": self.owner_browsers().await? })),
-            PairBrowser { name, keys, skips_code } => {
-                self.pair_browser(&name, &keys, skips_code).await
-            }
+            PairBrowser {
+                name,
+                keys,
+                skips_code,
+            } => self.pair_browser(&name, &keys, skips_code).await,
             UnpairBrowser { browser } => self.unpair_browser(&browser).await,
             ListRules => Ok(self.owner_rules()),
             SetDefaultRule { rule } => self.set_default_rule(rule).await,
-            SetRule { site, rule, unsubmitted, direct } => {
-                self.set_rule(Site::parse(&site)?, rule, unsubmitted, direct).await
+            SetRule {
+                site,
+                rule,
+                unsubmitted,
+                direct,
+            } => {
+                self.set_rule(Site::parse(&site)?, rule, unsubmitted, direct)
+                    .await
             }
-            SearchAudit { query, kind, before, limit } => {
+            SearchAudit {
+                query,
+                kind,
+                before,
+                limit,
+            } => {
                 let limit = limit.min(MAX_AUDIT_PAGE);
                 let records = match kind {
                     Some(kind) => self.audit.search_kind(kind, &query, before, limit).await?,
@@ -274,8 +301,9 @@ pub(super) fn named<R: Record>(
     let kind = R::KIND;
     match &found[..] {
         [record] => Ok(record.clone()),
-        [] => Err(Code::NotFound
-            .because(format!("No {kind} has that id or name. List them and pick one."))),
+        [] => Err(Code::NotFound.because(format!(
+            "No {kind} has that id or name. List them and pick one."
+        ))),
         _ => {
             Err(Code::Conflict.because(format!("More than one {kind} has that name. Use its id.")))
         }

@@ -38,8 +38,13 @@ impl Relay {
     ) -> Result<Value> {
         let url = page_url(&arguments.url)?;
         self.gate.require_not_forbidden(&url.site())?;
-        let wish = Wish::SaveLogin { url: page_url(&url.origin())? };
-        let request = self.gate.ask(key, wish, &self.task(arguments.task.as_ref(), None)).await?;
+        let wish = Wish::SaveLogin {
+            url: page_url(&url.origin())?,
+        };
+        let request = self
+            .gate
+            .ask(key, wish, &self.task(arguments.task.as_ref(), None))
+            .await?;
         standing(&request)
     }
 
@@ -50,7 +55,11 @@ impl Relay {
     ) -> Result<Value> {
         let look = || {
             let request = self.gate.requests.with_id(&arguments.request_id, now())?;
-            if request.key_id == key.id { Ok(request) } else { Err(Request::unknown()) }
+            if request.key_id == key.id {
+                Ok(request)
+            } else {
+                Err(Request::unknown())
+            }
         };
         let changes = self.gate.requests.changes();
         let answered = async {
@@ -64,31 +73,46 @@ impl Relay {
         };
         let limit = Duration::from_secs(arguments.wait_seconds.unwrap_or(LONGEST_WAIT));
         // Running out of time is an answer too: it is still pending.
-        self.host.stopping.run_until_cancelled(tokio::time::timeout(limit, answered)).await;
+        self.host
+            .stopping
+            .run_until_cancelled(tokio::time::timeout(limit, answered))
+            .await;
         Ok(status(&look()?))
     }
 
     pub(super) fn task<'a>(&'a self, text: Option<&'a Secret>, id: Option<&'a str>) -> Task<'a> {
-        Task { id, text: Box::new(move || text.map(|text| self.vault.scrub(text.expose()))) }
+        Task {
+            id,
+            text: Box::new(move || text.map(|text| self.vault.scrub(text.expose()))),
+        }
     }
 }
 
 /// The reply to a call that only asks.
 pub(super) fn standing(request: &Request) -> Result<Value> {
-    if request.state == State::Denied { Err(request.refusal()) } else { Ok(status(request)) }
+    if request.state == State::Denied {
+        Err(request.refusal())
+    } else {
+        Ok(status(request))
+    }
 }
 
 fn status(request: &Request) -> Value {
     let (status, next) = match request.state {
-        State::Pending => {
-            ("pending", "Show the user the approvalUrl, then wait with vault_status.")
-        }
-        State::Approved(Some(GrantScope::Task)) => {
-            ("approved", "Make the call now. Pass this taskId until the task is done.")
-        }
+        State::Pending => (
+            "pending",
+            "Show the user the approvalUrl, then wait with vault_status.",
+        ),
+        State::Approved(Some(GrantScope::Task)) => (
+            "approved",
+            "Make the call now. Pass this taskId until the task is done.",
+        ),
         State::Approved(_) => ("approved", "Make the call now."),
         State::Denied => ("denied", "Do not try again; tell the user."),
-        State::Expired => ("expired", "Nobody answered. Ask the user whether to try again."),
+        State::Expired => (
+            "expired",
+            "Nobody answered. Ask the user whether to try again.",
+        ),
     };
     let mut reply = json!({ "requestId": request.id, "status": status, "next": next });
     match request.state {

@@ -61,7 +61,10 @@ impl Relay {
                 .because("This key has no browser. Create one with the agent scope."));
         }
         if let Some(cluster) = &self.host.cluster
-            && !cluster.held_elsewhere(std::slice::from_ref(&key.id)).await?.is_empty()
+            && !cluster
+                .held_elsewhere(std::slice::from_ref(&key.id))
+                .await?
+                .is_empty()
         {
             return Err(Code::Conflict.because(
                 "This key's browser runs on another relay. Connect to that one; a load balancer \
@@ -82,22 +85,37 @@ impl Relay {
         self.unrevoked(&key.id)?;
         let browser = started?;
         if let Some(cluster) = &self.host.cluster {
-            self.guarded_claims.lock().insert(key.id.clone(), cluster.claim(&key.id));
+            self.guarded_claims
+                .lock()
+                .insert(key.id.clone(), cluster.claim(&key.id));
         }
-        browser.prepare_once(self.end_lapsed_sign_ins(&key.id, &browser)).await?;
+        browser
+            .prepare_once(self.end_lapsed_sign_ins(&key.id, &browser))
+            .await?;
         Ok(browser)
     }
 
     /// Runs an extension's socket to its end.
     pub async fn serve_extension(self: &Arc<Self>, browser_id: &str, socket: WebSocket) {
-        let Ok(()) = Box::pin(self.require_current()).await else { return };
-        let Some(secret) = self.bridge_secret(browser_id) else { return };
+        let Ok(()) = Box::pin(self.require_current()).await else {
+            return;
+        };
+        let Some(secret) = self.bridge_secret(browser_id) else {
+            return;
+        };
         let is_current = || self.bridge_secret(browser_id).as_ref() == Some(&secret);
         let attend = |link, decisions| async {
-            let _claim = self.host.cluster.as_ref().map(|cluster| cluster.claim(browser_id));
+            let _claim = self
+                .host
+                .cluster
+                .as_ref()
+                .map(|cluster| cluster.claim(browser_id));
             self.attend_popup(browser_id, link, decisions).await;
         };
-        let ending = self.bridge.serve(browser_id, &secret, socket, is_current, attend).await;
+        let ending = self
+            .bridge
+            .serve(browser_id, &secret, socket, is_current, attend)
+            .await;
         self.changes.announce();
         if ending == Ending::Unpaired && is_current() {
             self.guarded_secrets.lock().remove(browser_id);
@@ -115,7 +133,10 @@ impl Relay {
         let _changing = self.changing.lock().await?;
         self.current_key(&key.id).await?;
         let pairing = match self.pairings.held_by(&key.id).pop() {
-            Some(held) => Pairing { secret: make_token(""), ..Pairing::clone(&held) },
+            Some(held) => Pairing {
+                secret: make_token(""),
+                ..Pairing::clone(&held)
+            },
             None => Pairing {
                 holder: Some(key.id.clone()),
                 ..Pairing::make(&self.workspace, &key.name, vec![key.id.clone()])?
@@ -142,7 +163,9 @@ impl Relay {
     }
 
     pub(super) async fn browser_for(&self, key: &AgentKey, tab: &TabChoice) -> Result<Browser> {
-        let id = self.choose_browser(key, tab, |_| false)?.ok_or_else(no_browser)?;
+        let id = self
+            .choose_browser(key, tab, |_| false)?
+            .ok_or_else(no_browser)?;
         let guarded = self.guard.running(&key.id).filter(|_| id == key.id);
         let link = match (self.link(&id), &guarded) {
             (Some(link), _) => Some(link),
@@ -152,7 +175,12 @@ impl Relay {
             (None, None) => self.bridge.wait_for(&id, RECONNECT_WITHIN).await,
         };
         let link = link.ok_or_else(no_browser)?;
-        Ok(Browser { run: self.run_of(&id), link, id, guarded })
+        Ok(Browser {
+            run: self.run_of(&id),
+            link,
+            id,
+            guarded,
+        })
     }
 
     /// The id of the browser that a call means. `is_elsewhere` says whether another relay holds one.
@@ -165,7 +193,9 @@ impl Relay {
         let has_guarded = self.guard.running(&key.id).is_some() || is_elsewhere(&key.id);
         let paired = self.pairings.find(&key.id);
         let guarded = has_guarded.then_some(&key.id).into_iter();
-        let mut ids: Vec<_> = guarded.chain(paired.iter().map(|pairing| &pairing.id)).collect();
+        let mut ids: Vec<_> = guarded
+            .chain(paired.iter().map(|pairing| &pairing.id))
+            .collect();
         ids.retain(|id| tab.browser_id.as_ref().is_none_or(|wanted| wanted == *id));
         if ids.len() > 1 {
             ids.retain(|id| **id == key.id || self.link(id).is_some() || is_elsewhere(id));
@@ -174,10 +204,14 @@ impl Relay {
             return Ok(ids.pop().cloned());
         }
         let name = |id: &str| {
-            self.pairings.get(id).map_or("guarded".to_owned(), |pairing| pairing.name.clone())
+            self.pairings
+                .get(id)
+                .map_or("guarded".to_owned(), |pairing| pairing.name.clone())
         };
-        let candidates: Vec<_> =
-            ids.iter().map(|id| json!({ "browserId": id, "name": name(id) })).collect();
+        let candidates: Vec<_> = ids
+            .iter()
+            .map(|id| json!({ "browserId": id, "name": name(id) }))
+            .collect();
         Err(Code::AmbiguousTab
             .because("This key can use several browsers. Call again with the browserId of one of the candidates.")
             .with("candidates", candidates))
@@ -186,7 +220,9 @@ impl Relay {
     /// The browser's connection, unless the secret that opened it has been replaced since.
     pub(super) fn link(&self, browser_id: &str) -> Option<Link> {
         let current = fingerprint(&self.bridge_secret(browser_id)?);
-        self.bridge.link(browser_id).filter(|link| *link.opened_with == *current)
+        self.bridge
+            .link(browser_id)
+            .filter(|link| *link.opened_with == *current)
     }
 
     pub(super) fn take_turn(&self, browser: &Browser, tab_id: u32) -> Result<Turn<'_>> {
@@ -201,7 +237,9 @@ impl Relay {
     /// Another relay's guarded browser counts as running while that relay does, which knows better
     /// and drops what has ended.
     pub(super) fn is_running(&self, run: &str) -> bool {
-        let holder = run.rsplit_once('@').and_then(|(_, member)| member.parse().ok());
+        let holder = run
+            .rsplit_once('@')
+            .and_then(|(_, member)| member.parse().ok());
         if let Some((cluster, holder)) = self.host.cluster.as_ref().zip(holder)
             && holder != cluster.me
         {
@@ -229,14 +267,29 @@ impl Relay {
     /// With the secret of this run, or a new one if that has been dropped.
     fn guarded_credentials(&self, key_id: &str) -> Value {
         let mut secrets = self.guarded_secrets.lock();
-        let secret = secrets.entry(key_id.to_owned()).or_insert_with(|| make_token("")).clone();
-        json!(Credentials { browser_id: key_id.to_owned(), secret })
+        let secret = secrets
+            .entry(key_id.to_owned())
+            .or_insert_with(|| make_token(""))
+            .clone();
+        json!(Credentials {
+            browser_id: key_id.to_owned(),
+            secret
+        })
     }
 
     fn run_of(&self, browser_id: &str) -> Option<String> {
-        let holder = self.host.cluster.as_ref().filter(|_| self.pairings.get(browser_id).is_none());
-        let holder = holder.map(|cluster| format!("@{}", cluster.me)).unwrap_or_default();
-        Some(format!("{browser_id}/{}{holder}", fingerprint(&self.bridge_secret(browser_id)?)))
+        let holder = self
+            .host
+            .cluster
+            .as_ref()
+            .filter(|_| self.pairings.get(browser_id).is_none());
+        let holder = holder
+            .map(|cluster| format!("@{}", cluster.me))
+            .unwrap_or_default();
+        Some(format!(
+            "{browser_id}/{}{holder}",
+            fingerprint(&self.bridge_secret(browser_id)?)
+        ))
     }
 
     fn bridge_secret(&self, browser_id: &str) -> Option<Secret> {
@@ -249,15 +302,23 @@ impl Relay {
     /// that nobody holds.
     async fn retire_secret(&self, browser_id: &str) -> Result<()> {
         let _changing = self.changing.lock().await?;
-        let Some(pairing) = self.pairings.get(browser_id) else { return Ok(()) };
+        let Some(pairing) = self.pairings.get(browser_id) else {
+            return Ok(());
+        };
         let entry = Entry::new(
             EntryKind::Change,
             "relay",
             format!("The browser {} dropped its pairing", pairing.name),
         );
-        self.store_pairing(entry, Pairing { secret: make_token(""), ..Pairing::clone(&pairing) })
-            .await
-            .map(drop)
+        self.store_pairing(
+            entry,
+            Pairing {
+                secret: make_token(""),
+                ..Pairing::clone(&pairing)
+            },
+        )
+        .await
+        .map(drop)
     }
 }
 

@@ -41,7 +41,10 @@ impl Relay {
         self.host.require_serving()?;
         // A known key costs the database nothing here. What it asks for is checked again, against
         // current records, once its whole request has arrived.
-        let known = self.records.require_trusted().and_then(|()| self.keys.with_bearer(bearer));
+        let known = self
+            .records
+            .require_trusted()
+            .and_then(|()| self.keys.with_bearer(bearer));
         let key = match known {
             Ok(key) => key,
             Err(_) => {
@@ -56,7 +59,10 @@ impl Relay {
     }
 
     pub(super) fn last_call(&self, key: &AgentKey) -> Option<Millis> {
-        self.activity.lock().get(&key.id).map(|activity| activity.last_call.load(Ordering::Relaxed))
+        self.activity
+            .lock()
+            .get(&key.id)
+            .map(|activity| activity.last_call.load(Ordering::Relaxed))
     }
 
     /// The key as it is now, unless it has been revoked.
@@ -76,7 +82,10 @@ impl Relay {
         let activity = self.activity_of(key);
         activity.last_call.store(now(), Ordering::Relaxed);
         activity.rate.check().map_err(|refusal| {
-            let seconds = refusal.wait_time_from(activity.rate.clock().now()).as_secs() + 1;
+            let seconds = refusal
+                .wait_time_from(activity.rate.clock().now())
+                .as_secs()
+                + 1;
             let limit = self.host.settings.calls_a_second;
             self.over_limit(
                 format!("This key is limited to {limit} calls a second. Slow down."),
@@ -87,7 +96,9 @@ impl Relay {
 
     fn over_limit(&self, message: String, seconds: u64) -> Error {
         self.host.metrics.rate_limited.inc();
-        Code::RateLimited.because(message).with("retryAfterSeconds", seconds)
+        Code::RateLimited
+            .because(message)
+            .with("retryAfterSeconds", seconds)
     }
 
     fn activity_of(&self, key: &AgentKey) -> Arc<Activity> {
@@ -122,8 +133,14 @@ impl Caller {
                 None => self.serve(tool.name, arguments).await,
             }
         });
-        let result = if tool.read_only { work.await } else { to_completion(work).await };
-        let outcome = result.as_ref().map_or_else(|error| word(error.code), |_| "ok".to_owned());
+        let result = if tool.read_only {
+            work.await
+        } else {
+            to_completion(work).await
+        };
+        let outcome = result
+            .as_ref()
+            .map_or_else(|error| word(error.code), |_| "ok".to_owned());
         let (workspace, milliseconds) = (&relay.workspace.id, started.elapsed().as_millis() as u64);
         tracing::debug!(
             workspace,
@@ -133,7 +150,10 @@ impl Caller {
             milliseconds,
             "call"
         );
-        relay.host.metrics.count_call(name.to_owned(), outcome, started.elapsed());
+        relay
+            .host
+            .metrics
+            .count_call(name.to_owned(), outcome, started.elapsed());
         result
     }
 
@@ -151,7 +171,12 @@ impl Caller {
     pub(super) fn begin(&self) -> Result<(OwnedSemaphorePermit, TaskTrackerToken)> {
         let token = self.relay.host.calls.token();
         self.relay.host.require_serving()?;
-        let place = self.relay.activity_of(&self.key).under_way.clone().try_acquire_owned();
+        let place = self
+            .relay
+            .activity_of(&self.key)
+            .under_way
+            .clone()
+            .try_acquire_owned();
         let place = place.map_err(|_| {
             let message = format!(
                 "This key has {MAX_CALLS_UNDER_WAY} calls under way. Wait for their replies."

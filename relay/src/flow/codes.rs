@@ -45,9 +45,17 @@ impl Relay {
         task: &Task<'_>,
     ) -> Result<Option<Request>> {
         let embedder = prompt.embedder.as_ref().map(|url| url.site());
-        let what = LoginUse { embedder, ..LoginUse::of(login, prompt.url.site(), Purpose::Fill) };
+        let what = LoginUse {
+            embedder,
+            ..LoginUse::of(login, prompt.url.site(), Purpose::Fill)
+        };
         if makes_code(login, prompt)
-            || self.codes.typed.peek(&key.id, &recipient(&what)).await?.is_some()
+            || self
+                .codes
+                .typed
+                .peek(&key.id, &recipient(&what))
+                .await?
+                .is_some()
         {
             return Ok(None);
         }
@@ -56,7 +64,11 @@ impl Relay {
             self.gate.require_not_forbidden(site)?;
         }
         let request = self.gate.ask(key, Wish::TypeCode { what }, task).await?;
-        if request.state == State::Denied { Err(request.refusal()) } else { Ok(Some(request)) }
+        if request.state == State::Denied {
+            Err(request.refusal())
+        } else {
+            Ok(Some(request))
+        }
     }
 
     /// The owner's answer to such a request. It grants nothing: the fill still passes the gate.
@@ -67,10 +79,17 @@ impl Relay {
         typed: Option<Secret>,
     ) -> Result<Value> {
         let code = tidied(&typed.unwrap_or_default())?;
-        self.audit.record(request.entry("owner", "Typed the code")).await?;
-        self.codes.typed.replace(&request.key_id, &recipient(what), code).await?;
+        self.audit
+            .record(request.entry("owner", "Typed the code"))
+            .await?;
+        self.codes
+            .typed
+            .replace(&request.key_id, &recipient(what), code)
+            .await?;
         let mut batch = Batch::default();
-        self.gate.requests.settle(&mut batch, request, State::Approved(None));
+        self.gate
+            .requests
+            .settle(&mut batch, request, State::Approved(None));
         self.records.commit(batch).await?;
         Ok(json!({ "id": request.id, "requestId": request.id }))
     }
@@ -114,7 +133,9 @@ impl Codes {
             sleep(next - at).await;
             at = next;
         }
-        self.made.replace(login_id, &Secret::default(), seed.next_code_at(at)?).await?;
+        self.made
+            .replace(login_id, &Secret::default(), seed.next_code_at(at)?)
+            .await?;
         seed.code(at).map(Some)
     }
 

@@ -76,8 +76,14 @@ impl Addresses {
     pub fn new(relay: Url, public: Option<Url>) -> Self {
         let mut console = public.unwrap_or_else(|| relay.clone());
         if console.scheme() == "http" {
-            console.set_host(Some("localhost")).expect("localhost is a valid host");
+            console
+                .set_host(Some("localhost"))
+                .expect("localhost is a valid host");
         }
-        Self { advertised: relay.clone(), relay, console }
+        Self {
+            advertised: relay.clone(),
+            relay,
+            console,
+        }
     }
 }

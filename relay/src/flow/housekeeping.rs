@@ -12,7 +12,10 @@ impl Relay {
     pub(super) fn keep_house(self: &Arc<Self>) {
         let (relay, arrivals) = (self.clone(), self.gate.arrivals.subscribe());
         tokio::spawn(self.closed.clone().run_until_cancelled_owned(async move {
-            tokio::join!(relay.post_requests(arrivals), Box::pin(relay.follow_other_relays()));
+            tokio::join!(
+                relay.post_requests(arrivals),
+                Box::pin(relay.follow_other_relays())
+            );
         }));
     }
 
@@ -22,7 +25,9 @@ impl Relay {
         self.proofs.sweep();
         self.login_turns.sweep();
         self.supplied_cards.sweep(&self.gate.requests, now());
-        self.guarded_claims.lock().retain(|id, _| self.guard.running(id).is_some());
+        self.guarded_claims
+            .lock()
+            .retain(|id, _| self.guard.running(id).is_some());
         if let Err(error) = self.drop_ended().await {
             tracing::warn!("Ended grants could not be dropped: {error}");
         }

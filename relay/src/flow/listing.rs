@@ -39,8 +39,10 @@ impl Relay {
         if offset + PAGE_SIZE < logins.len() {
             listing["nextOffset"] = (offset + PAGE_SIZE).into();
         }
-        for (name, items) in [("cards", self.card_choices()), ("addresses", self.address_choices())]
-        {
+        for (name, items) in [
+            ("cards", self.card_choices()),
+            ("addresses", self.address_choices()),
+        ] {
             if is_whole && !items.is_empty() {
                 listing[name] = items.into();
             }
@@ -51,8 +53,10 @@ impl Relay {
     pub(super) async fn detect_login(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
         let link = self.browser_for(key, &tab).await?.link;
         let Detected { detection, forms } = link.call(Name::DetectLogin, json!(tab)).await?;
-        let prompts =
-            detection.prompts.iter().map(|prompt| (prompt, self.vault.matching(&prompt.url)));
+        let prompts = detection
+            .prompts
+            .iter()
+            .map(|prompt| (prompt, self.vault.matching(&prompt.url)));
         let best = prompts.min_by_key(|(_, logins)| logins.is_empty());
         let (prompt, logins) = match best {
             Some((prompt, logins)) => (Some(prompt), logins),
@@ -72,7 +76,11 @@ impl Relay {
     }
 
     pub(super) async fn login_fields(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
-        self.browser_for(key, &tab).await?.link.call(Name::GetLoginFields, json!(tab)).await
+        self.browser_for(key, &tab)
+            .await?
+            .link
+            .call(Name::GetLoginFields, json!(tab))
+            .await
     }
 }
 

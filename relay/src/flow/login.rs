@@ -75,7 +75,10 @@ impl Relay {
 
         let _login_turn = self.wait_for_login(source.saved()).await?;
         let saved = source.saved().cloned();
-        match self.follow_steps(&attempt, source, prompt, &mut progress).await {
+        match self
+            .follow_steps(&attempt, source, prompt, &mut progress)
+            .await
+        {
             Ok(()) => {
                 Ok(progress.reply(saved.and_then(|login| self.require_unpaused(&login).err())))
             }
@@ -95,13 +98,20 @@ impl Relay {
             if let Some(login) = source.saved().filter(|login| makes_code(login, &prompt)) {
                 self.codes.wait_for_unused(login).await?;
             }
-            prompt = shield.prepare(attempt.tab_id, prompt, |fresh| source.fits(fresh)).await?;
+            prompt = shield
+                .prepare(attempt.tab_id, prompt, |fresh| source.fits(fresh))
+                .await?;
             // The owner may have edited the login, or revoked the key, since the last step.
             source = self.refresh(attempt.key, source).await?;
-            if self.needs_somebody(attempt, &source, &prompt, progress).await? {
+            if self
+                .needs_somebody(attempt, &source, &prompt, progress)
+                .await?
+            {
                 return Ok(());
             }
-            let report = self.fill_step(attempt, &source, &prompt, &mut shield).await?;
+            let report = self
+                .fill_step(attempt, &source, &prompt, &mut shield)
+                .await?;
             progress.may_need_direct_fill = shield.may_need_direct_fill;
             let mut next = progress.advance(&prompt, report);
             if progress.may_need_code() && source.saved().is_some_and(|login| login.has_totp) {
@@ -128,7 +138,10 @@ impl Relay {
             Source::Supplied(supplied) if supplied.values.code.is_some() => return Ok(false),
             Source::Supplied(_) => progress.lacks_code(None),
             Source::Saved(login) => {
-                match self.ask_for_code(attempt.key, login, prompt, &attempt.task).await? {
+                match self
+                    .ask_for_code(attempt.key, login, prompt, &attempt.task)
+                    .await?
+                {
                     None => return Ok(false),
                     request => progress.lacks_code(request),
                 }
@@ -145,7 +158,13 @@ impl Relay {
         prompt: &Prompt,
         shield: &mut Shield<'_>,
     ) -> Result<Report> {
-        let Attempt { key, browser, tab_id, ref task, submit } = *attempt;
+        let Attempt {
+            key,
+            browser,
+            tab_id,
+            ref task,
+            submit,
+        } = *attempt;
         uri::require_match(source.uris(), &prompt.url)?;
         let site = prompt.url.site();
         if !submit && shield.exposes(prompt) && !self.gate.rules.of(&site).unsubmitted {
@@ -164,9 +183,17 @@ impl Relay {
             embedder: prompt.embedder.as_ref().map(|url| url.site()),
             purpose: Purpose::Fill,
         };
-        let occasion =
-            Occasion { run: browser.run.clone(), tab_id: Some(tab_id), step: Some(prompt.step) };
-        let wanted = Use { key, what, occasion, task };
+        let occasion = Occasion {
+            run: browser.run.clone(),
+            tab_id: Some(tab_id),
+            step: Some(prompt.step),
+        };
+        let wanted = Use {
+            key,
+            what,
+            occasion,
+            task,
+        };
         let permit = self.gate.decide(&wanted).await?;
 
         let values = self.values_for(permit, &wanted, source, prompt).await?;
@@ -181,7 +208,9 @@ impl Relay {
             document_id: Some(prompt.document_id.clone()),
         };
         let fill = json!({ "tabId": tab_id, "vaultToken": vault_token, "submit": submit });
-        let stored = browser.link.call::<Value>(Name::StoreVaultCredential, json!(stored));
+        let stored = browser
+            .link
+            .call::<Value>(Name::StoreVaultCredential, json!(stored));
         let filled = browser.link.call::<Report>(Name::FillLogin, fill);
         let filling = async { tokio::try_join!(stored, filled).map(|(_, report)| report) };
         let report = shield.review(&wanted, prompt.step, filling).await;
@@ -236,7 +265,10 @@ impl Relay {
             (None, Some(login)) => Source::Saved(login),
             (Some(Ticket::Supplied(supplied)), None) => {
                 prompts.retain(|prompt| {
-                    supplied.document_id.as_ref().is_none_or(|id| *id == prompt.document_id)
+                    supplied
+                        .document_id
+                        .as_ref()
+                        .is_none_or(|id| *id == prompt.document_id)
                 });
                 Source::Supplied(supplied)
             }
@@ -255,12 +287,15 @@ impl Relay {
         match prompts.into_iter().find(|prompt| source.fits(prompt)) {
             Some(prompt) => Ok((source, prompt)),
             None => Err(unmatched(detection, |url| {
-                uri::require_match(source.uris(), url).err().unwrap_or_else(|| {
-                    let site = url.site();
-                    let message =
-                        format!("The vaultToken is not for this page on {site}. Get a new one.");
-                    Code::SiteMismatch.because(message).with("site", site)
-                })
+                uri::require_match(source.uris(), url)
+                    .err()
+                    .unwrap_or_else(|| {
+                        let site = url.site();
+                        let message = format!(
+                            "The vaultToken is not for this page on {site}. Get a new one."
+                        );
+                        Code::SiteMismatch.because(message).with("site", site)
+                    })
             })),
         }
     }
@@ -290,18 +325,23 @@ impl Relay {
 
     async fn refresh(&self, key: &AgentKey, source: Source) -> Result<Source> {
         self.current_key(&key.id).await?;
-        let Source::Saved(login) = source else { return Ok(source) };
+        let Source::Saved(login) = source else {
+            return Ok(source);
+        };
         self.require_unpaused(&login)?;
         self.vault.login(&login.id).map(Source::Saved)
     }
 
     /// Logs the fill and counts rejections. The form has gone by now, so a failure here is not the caller's.
     async fn account_for(&self, wanted: &Use<'_>, step: Step, report: &Result<Report>) {
-        let result =
-            report.as_ref().map_or_else(|error| word(error.code), |report| word(report.outcome));
+        let result = report
+            .as_ref()
+            .map_or_else(|error| word(error.code), |report| word(report.outcome));
         let summary = format!("{step:?} step: {result}");
         let entry = Entry::new(EntryKind::Fill, &wanted.key.name, summary);
-        let entry = entry.at_site(&wanted.what.site).for_login(&wanted.what.login_name);
+        let entry = entry
+            .at_site(&wanted.what.site)
+            .for_login(&wanted.what.login_name);
         // The decision is on disk already, so the reply need not wait for this. A shutdown does.
         let (audit, changes) = (self.audit.clone(), self.changes.clone());
         self.host
@@ -339,7 +379,10 @@ impl Source {
 async fn wait_for_form(browser: &Browser, tab: &TabChoice) -> Result<Detection> {
     let deadline = Instant::now() + FORM_WITHIN;
     let mut detection = browser.detect(tab).await?.detection;
-    let same_tab = TabChoice { tab_id: Some(detection.tab_id), ..TabChoice::default() };
+    let same_tab = TabChoice {
+        tab_id: Some(detection.tab_id),
+        ..TabChoice::default()
+    };
     while detection.prompts.is_empty() && !detection.unreadable_form && Instant::now() < deadline {
         tokio::time::sleep(LOOK_EVERY).await;
         detection = browser.detect(&same_tab).await?.detection;
@@ -349,8 +392,14 @@ async fn wait_for_form(browser: &Browser, tab: &TabChoice) -> Result<Detection> 
 
 /// A login with a seed is likely to be asked for a code, though the form may be slow to appear.
 async fn late_code_forms(attempt: &Attempt<'_>) -> Vec<Prompt> {
-    let tab = TabChoice { tab_id: Some(attempt.tab_id), ..TabChoice::default() };
-    let prompts = wait_for_form(attempt.browser, &tab).await.into_iter().flat_map(|it| it.prompts);
+    let tab = TabChoice {
+        tab_id: Some(attempt.tab_id),
+        ..TabChoice::default()
+    };
+    let prompts = wait_for_form(attempt.browser, &tab)
+        .await
+        .into_iter()
+        .flat_map(|it| it.prompts);
     prompts.filter(|prompt| prompt.step == Step::Code).collect()
 }
 

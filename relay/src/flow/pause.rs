@@ -27,9 +27,12 @@ impl Relay {
     ) -> Result<Option<OwnedMutexGuard<()>>> {
         let Some(login) = login else { return Ok(None) };
         let turn = self.login_turns.of(&login.id).lock_owned();
-        tokio::time::timeout(TURN_WITHIN, turn).await.map(Some).map_err(|_| {
-            Code::Conflict.because("This login is in use in other tabs. Wait, then call again.")
-        })
+        tokio::time::timeout(TURN_WITHIN, turn)
+            .await
+            .map(Some)
+            .map_err(|_| {
+                Code::Conflict.because("This login is in use in other tabs. Wait, then call again.")
+            })
     }
 
     pub(super) fn require_unpaused(&self, login: &Login) -> Result<()> {
@@ -65,8 +68,13 @@ impl Relay {
 
     fn after_verdict(&self, login_id: &str, step: Step, verdict: Verdict) -> Option<Batch> {
         let table = &self.vault.rejections;
-        let none = Rejections { login_id: login_id.to_owned(), ..Rejections::default() };
-        let before = table.get(login_id).map_or(none.clone(), |found| Rejections::clone(&found));
+        let none = Rejections {
+            login_id: login_id.to_owned(),
+            ..Rejections::default()
+        };
+        let before = table
+            .get(login_id)
+            .map_or(none.clone(), |found| Rejections::clone(&found));
         let mut after = before.clone();
         let count = match step {
             Step::Username => return None,
@@ -97,6 +105,10 @@ impl LoginTurns {
     }
 
     fn of(&self, login_id: &str) -> Arc<Mutex<()>> {
-        self.0.lock().entry(login_id.to_owned()).or_default().clone()
+        self.0
+            .lock()
+            .entry(login_id.to_owned())
+            .or_default()
+            .clone()
     }
 }

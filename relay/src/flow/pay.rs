@@ -62,11 +62,19 @@ impl Relay {
     pub(super) async fn pay(&self, key: &AgentKey, tool: Name, arguments: Pay) -> Result<Value> {
         let money = Money::parse(&arguments.amount, &arguments.currency)?;
         // A second call waits here, and then finds the first one's record.
-        let turn = self.paying.lock().entry(key.id.clone()).or_default().clone();
+        let turn = self
+            .paying
+            .lock()
+            .entry(key.id.clone())
+            .or_default()
+            .clone();
         let _turn = turn.lock().await;
         let card_id = self.card_id(key, &arguments).await?;
 
-        let call = PaymentCall { tool, tab: fingerprint(&json!(arguments.tab).to_string().into()) };
+        let call = PaymentCall {
+            tool,
+            tab: fingerprint(&json!(arguments.tab).to_string().into()),
+        };
         let releases = self.releases_like(key, &card_id, money);
         let sent = releases
             .filter(|it| it.call.tool == tool && reply::outcome(it) != PaymentOutcome::Failed);
@@ -79,7 +87,9 @@ impl Relay {
             let payment = self.payment(key, &checkout, &card, money);
             Ok((checkout, card, payment))
         });
-        let is_confirmed = prepared.as_ref().is_ok_and(|(.., it)| self.gate.is_confirmed(key, it));
+        let is_confirmed = prepared
+            .as_ref()
+            .is_ok_and(|(.., it)| self.gate.is_confirmed(key, it));
         if let Some(release) = repeated.filter(|_| !is_confirmed) {
             return Ok(reply::repeated(&release));
         }
@@ -100,10 +110,13 @@ impl Relay {
             ))
         };
         let decided = self.gate.decide_payment(key, call, describe).await;
-        self.supplied_cards.follow(key, &card_id, decided.as_ref().err().and_then(request_in));
+        self.supplied_cards
+            .follow(key, &card_id, decided.as_ref().err().and_then(request_in));
         let (permit, release) = decided?;
 
-        let (report, cover) = self.fill_card(permit, &card, &checkout, tool, money).await?;
+        let (report, cover) = self
+            .fill_card(permit, &card, &checkout, tool, money)
+            .await?;
         let (report, stopped) = self.settle(key, &payment, report, cover).await;
         self.keep_outcome(key, &payment, release, &report).await;
         Ok(reply::first(&report, stopped.as_ref(), &payment))
@@ -159,9 +172,15 @@ impl Relay {
         fill["tabId"] = checkout.tab_id.into();
         fill["cardToken"] = json!(card_token);
         fill["processors"] = json!(self.gate.known_processors());
-        let stored = checkout.browser.link.call::<Value>(Name::StoreCardData, json!(stored));
+        let stored = checkout
+            .browser
+            .link
+            .call::<Value>(Name::StoreCardData, json!(stored));
         let filled = checkout.browser.link.call(tool, fill);
-        Ok((tokio::try_join!(stored, filled).map(|(_, report)| report), cover))
+        Ok((
+            tokio::try_join!(stored, filled).map(|(_, report)| report),
+            cover,
+        ))
     }
 
     /// Sets what the page showed against what the guard saw leave, and ends the cover in its time.
@@ -175,22 +194,27 @@ impl Relay {
         let (mut report, mut obstacle) = match report {
             Ok(report) => (report, None),
             // Only these leave it open how far the extension came.
-            Err(Error { code: Code::Timeout | Code::NoBrowser | Code::Unsupported, .. }) => {
-                (PaymentReport::bare(PaymentOutcome::Unknown), None)
-            }
-            Err(error) => {
-                (PaymentReport::bare(PaymentOutcome::Failed), Some(reply::Obstacle::Refused(error)))
-            }
+            Err(Error {
+                code: Code::Timeout | Code::NoBrowser | Code::Unsupported,
+                ..
+            }) => (PaymentReport::bare(PaymentOutcome::Unknown), None),
+            Err(error) => (
+                PaymentReport::bare(PaymentOutcome::Failed),
+                Some(reply::Obstacle::Refused(error)),
+            ),
         };
         let is_left_in_page = report.ended_on.is_none() && report.outcome != PaymentOutcome::Failed;
         match cover {
             Cover::Sealed(sealed) if report.outcome == PaymentOutcome::Filled => {
-                let (audit, mut entry) =
-                    (self.audit.clone(), payment.entry(EntryKind::Fill, key, "Held", ""));
+                let (audit, mut entry) = (
+                    self.audit.clone(),
+                    payment.entry(EntryKind::Fill, key, "Held", ""),
+                );
                 tokio::spawn(async move {
                     let sent_to = sealed.final_status().await.sent_to;
-                    let status = sent_to
-                        .map_or("it was not sent".to_owned(), |to| format!("it went to {to}"));
+                    let status = sent_to.map_or("it was not sent".to_owned(), |to| {
+                        format!("it went to {to}")
+                    });
                     entry.summary.push_str(&status);
                     audit.record(entry).await
                 });
@@ -200,12 +224,18 @@ impl Relay {
                 if status.number_sent && report.outcome == PaymentOutcome::Failed {
                     report.outcome = PaymentOutcome::Unknown;
                 } else if !status.number_sent
-                    && !matches!(report.outcome, PaymentOutcome::Failed | PaymentOutcome::Challenge)
+                    && !matches!(
+                        report.outcome,
+                        PaymentOutcome::Failed | PaymentOutcome::Challenge
+                    )
                 {
                     // With nothing stopped, the merchant may have charged a card that it had already.
                     let was_stopped = status.stopped.is_some();
-                    report.outcome =
-                        if was_stopped { PaymentOutcome::Failed } else { PaymentOutcome::Unknown };
+                    report.outcome = if was_stopped {
+                        PaymentOutcome::Failed
+                    } else {
+                        PaymentOutcome::Unknown
+                    };
                     obstacle = Some(reply::Obstacle::Unsent(status.stopped));
                 }
             }
@@ -232,7 +262,14 @@ impl Relay {
         let is_unsent = report.outcome == PaymentOutcome::Failed
             && (report.ended_on.is_none() || payment.exposure == Exposure::Sealed);
         let counts = release.counts && !is_unsent;
-        batch.put(&self.gate.releases, Release { report: Some(report.clone()), counts, ..release });
+        batch.put(
+            &self.gate.releases,
+            Release {
+                report: Some(report.clone()),
+                counts,
+                ..release
+            },
+        );
         let entry = payment.entry(EntryKind::Fill, key, "Filled", &word(report.outcome));
         let (kept, logged) = tokio::join!(self.records.commit(batch), self.audit.record(entry));
         self.changes.announce();
@@ -262,8 +299,11 @@ async fn cover(
     let cvc = Some(values.cvc.clone()).filter(|cvc| !cvc.expose().is_empty());
     if receiver.encrypts() {
         let suspension = guarded.suspend_drivers();
-        suspension.release_card(&receiver.url, &values.number).await?;
-        cvc.iter().try_for_each(|cvc| suspension.release_code(&receiver.url, cvc))?;
+        suspension
+            .release_card(&receiver.url, &values.number)
+            .await?;
+        cvc.iter()
+            .try_for_each(|cvc| suspension.release_code(&receiver.url, cvc))?;
         return Ok(Cover::Suspended(suspension));
     }
     let stand_in = card.brand.stand_in();
@@ -288,7 +328,10 @@ fn is_repeat(
 ) -> bool {
     let is_reissued = earlier.call == *call && earlier.is_within(REISSUED_WITHIN);
     let Some(page) = page else { return is_reissued };
-    let ended_on = earlier.report.as_ref().and_then(|report| report.ended_on.as_ref());
+    let ended_on = earlier
+        .report
+        .as_ref()
+        .and_then(|report| report.ended_on.as_ref());
     let is_same_shop = tab.url.is_some() || page.url.site() == earlier.url.site();
     let has_no_checkout = page.receiver.is_err();
     // A page that changes its address without loading may have come to another purchase.

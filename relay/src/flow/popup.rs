@@ -26,12 +26,16 @@ impl Relay {
         let changes = self.gate.requests.changes();
         let mut told = Waiting::default();
         // A browser that an agent drives or a key holds is not the owner's, and decides nothing.
-        while let Some(pairing) =
-            self.pairings.get(browser_id).filter(|pairing| pairing.holder.is_none())
+        while let Some(pairing) = self
+            .pairings
+            .get(browser_id)
+            .filter(|pairing| pairing.holder.is_none())
         {
             let seen = changes.count();
-            let waiting =
-                Waiting { requests: self.waiting_requests(), needs_code: !pairing.skips_code };
+            let waiting = Waiting {
+                requests: self.waiting_requests(),
+                needs_code: !pairing.skips_code,
+            };
             if waiting != told {
                 link.tell(ToExtension::Waiting(waiting.clone())).await;
                 told = waiting;
@@ -59,14 +63,25 @@ impl Relay {
     ) -> Result<Value> {
         // Another relay may have unpaired it a moment ago.
         self.require_current().await?;
-        if self.pairings.get(&pairing.id).is_none_or(|current| current.secret != pairing.secret) {
+        if self
+            .pairings
+            .get(&pairing.id)
+            .is_none_or(|current| current.secret != pairing.secret)
+        {
             return Err(
                 Code::Unauthorized.because("This browser is no longer paired. Pair it again.")
             );
         }
-        let Decision { request_id: request, approve, scope, code } = decision;
+        let Decision {
+            request_id: request,
+            approve,
+            scope,
+            code,
+        } = decision;
         if !approve {
-            return self.administer(Authority::Session, OwnerRequest::Deny { request }).await;
+            return self
+                .administer(Authority::Session, OwnerRequest::Deny { request })
+                .await;
         }
         let authority = match code {
             _ if pairing.skips_code => Authority::Code,
@@ -75,7 +90,12 @@ impl Relay {
         };
         self.administer(
             authority,
-            OwnerRequest::Approve { request, scope, login: None, code: None },
+            OwnerRequest::Approve {
+                request,
+                scope,
+                login: None,
+                code: None,
+            },
         )
         .await
     }

@@ -84,13 +84,20 @@ impl Progress {
         });
         if let Some(next) = self.advice() {
             let is_suspect = self.may_need_direct_fill && self.failed_fields.is_empty();
-            reply["next"] = [next, if is_suspect { DIRECT_FILL_HINT } else { "" }].concat().into();
+            reply["next"] = [next, if is_suspect { DIRECT_FILL_HINT } else { "" }]
+                .concat()
+                .into();
         }
         if let Some(request) = self.request {
             reply["approvalUrl"] = request.view().approval_url.into();
             reply["requestId"] = request.id.into();
         }
-        if let Some(Error { message, mut details, .. }) = pause {
+        if let Some(Error {
+            message,
+            mut details,
+            ..
+        }) = pause
+        {
             reply["next"] = message.into();
             reply["editUrl"] = details.remove("editUrl").into();
         }
@@ -102,7 +109,10 @@ impl Progress {
         if self.filled_fields.is_empty() {
             return error;
         }
-        let message = format!("{} The earlier steps were sent; see filledFields.", error.message);
+        let message = format!(
+            "{} The earlier steps were sent; see filledFields.",
+            error.message
+        );
         Error { message, ..error }.with("filledFields", self.filled_fields)
     }
 

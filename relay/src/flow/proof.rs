@@ -42,7 +42,10 @@ pub enum EnrolmentStep {
 impl Relay {
     /// Whether a passkey, and whether an app, is enrolled.
     pub fn enrolled(&self) -> (bool, bool) {
-        (!self.proofs.passkeys().is_empty(), self.proofs.app().is_some())
+        (
+            !self.proofs.passkeys().is_empty(),
+            self.proofs.app().is_some(),
+        )
     }
 
     pub fn passkey_challenge(&self) -> Result<Value> {
@@ -64,16 +67,27 @@ impl Relay {
         let _changing = self.changing.lock().await?;
         let (Checked { record, verdict }, authority) = match proof {
             Proof::Code { code } => (self.proofs.check_code(&code, now())?, Authority::Code),
-            Proof::Passkey { ceremony, credential } => {
+            Proof::Passkey {
+                ceremony,
+                credential,
+            } => {
                 let record = self.proofs.check_passkey(&ceremony, credential).await?;
-                (Checked { record, verdict: Ok(()) }, Authority::Passkey)
+                (
+                    Checked {
+                        record,
+                        verdict: Ok(()),
+                    },
+                    Authority::Passkey,
+                )
             }
         };
         let mut batch = Batch::default();
         batch.put(&self.proofs.enrolled, record);
         self.records.commit(batch).await?;
         if verdict.is_err() {
-            self.audit.alert("A wrong or used authenticator code was tried").await?;
+            self.audit
+                .alert("A wrong or used authenticator code was tried")
+                .await?;
         }
         verdict.map(|()| authority)
     }
@@ -107,10 +121,17 @@ impl Relay {
         if let Some(app) = self.proofs.app() {
             batch.put(&self.proofs.enrolled, app.forgiven());
         }
-        self.change(Entry::change("Made a link that enrols a passkey or an app"), batch).await?;
+        self.change(
+            Entry::change("Made a link that enrols a passkey or an app"),
+            batch,
+        )
+        .await?;
         // In the fragment, which is never sent to a server or a proxy.
-        let link =
-            format!("{}#{}", self.console.page("enrol"), self.proofs.invite().await?.expose());
+        let link = format!(
+            "{}#{}",
+            self.console.page("enrol"),
+            self.proofs.invite().await?.expose()
+        );
         Ok(json!({ "url": self.console.page(""), "enrolUrl": link }))
     }
 

@@ -36,7 +36,8 @@ impl Relay {
         let entry = Entry::new(EntryKind::Change, "relay", summary);
         let mut batch = Batch::default();
         batch.put(&self.gate.pins, self.gate.pins.of(what).with(sent_to));
-        self.change(entry.at_site(&what.site).for_login(&what.login_name), batch).await
+        self.change(entry.at_site(&what.site).for_login(&what.login_name), batch)
+            .await
     }
 
     /// Asks the owner for what would let this sign-in through, and gives the agent's error.
@@ -57,15 +58,22 @@ impl Relay {
                 return Code::SiteMismatch.because(message).with("site", site);
             }
             Some(Stopped::Unpinned(to)) => {
-                if let Some(Err(denied)) =
-                    to.url().map(|it| self.gate.require_not_forbidden(&it.site()))
+                if let Some(Err(denied)) = to
+                    .url()
+                    .map(|it| self.gate.require_not_forbidden(&it.site()))
                 {
                     return denied;
                 }
                 let cause = format!(
                     "The password was stopped on its way to {to}, where it may not go yet."
                 );
-                (cause, Remedy::Pin { via: status.sent_to, to })
+                (
+                    cause,
+                    Remedy::Pin {
+                        via: status.sent_to,
+                        to,
+                    },
+                )
             }
             None if !status.has_posted_otherwise => {
                 let cause = "No request left the page with the password. If the form wants something else \
@@ -81,7 +89,18 @@ impl Relay {
                 (cause, Remedy::Direct)
             }
         };
-        match self.gate.ask(key, Wish::Unblock { what: what.clone(), remedy }, task).await {
+        match self
+            .gate
+            .ask(
+                key,
+                Wish::Unblock {
+                    what: what.clone(),
+                    remedy,
+                },
+                task,
+            )
+            .await
+        {
             Ok(request) => {
                 let refusal = request.refusal().with("site", site);
                 let again = if refusal.code == Code::ApprovalRequired {
@@ -89,7 +108,10 @@ impl Relay {
                 } else {
                     ""
                 };
-                Error { message: format!("{cause} {}{again}", refusal.message), ..refusal }
+                Error {
+                    message: format!("{cause} {}{again}", refusal.message),
+                    ..refusal
+                }
             }
             Err(error) => error,
         }
@@ -98,16 +120,22 @@ impl Relay {
     /// Makes the change that the owner approved.
     pub(super) fn apply(&self, remedy: Remedy, what: &LoginUse, batch: &mut Batch) {
         match remedy {
-            Remedy::Pin { via, to } => {
-                batch.put(&self.gate.pins, self.gate.pins.of(what).with(via).with([to]))
-            }
+            Remedy::Pin { via, to } => batch.put(
+                &self.gate.pins,
+                self.gate.pins.of(what).with(via).with([to]),
+            ),
             Remedy::Direct => {
                 batch.put(
                     &self.gate.rules.by_site,
-                    SiteRule { direct: true, ..self.gate.rules.of(&what.site) },
+                    SiteRule {
+                        direct: true,
+                        ..self.gate.rules.of(&what.site)
+                    },
                 );
                 // What the site refused was a stand-in.
-                what.login_id.iter().for_each(|id| batch.remove(&self.vault.rejections, id));
+                what.login_id
+                    .iter()
+                    .for_each(|id| batch.remove(&self.vault.rejections, id));
             }
         }
     }
@@ -115,7 +143,9 @@ impl Relay {
     /// Pins go with their login, and with a `never` for their site.
     pub(super) fn drop_unused_pins(&self, batch: &mut Batch) {
         batch.remove_where(&self.gate.pins, |pins: &Pins| {
-            pins.login_id.as_ref().is_some_and(|id| self.vault.logins.get(id).is_none())
+            pins.login_id
+                .as_ref()
+                .is_some_and(|id| self.vault.logins.get(id).is_none())
                 || self.gate.rules.forbidding(&pins.site).is_some()
         });
     }

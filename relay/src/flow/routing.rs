@@ -18,7 +18,12 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// What one relay asks of another.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Errand {
-    Call { workspace: String, key: String, tool: Name, arguments: Value },
+    Call {
+        workspace: String,
+        key: String,
+        tool: Name,
+        arguments: Value,
+    },
     Lock,
 }
 
@@ -35,7 +40,12 @@ impl Caller {
             return Ok(None);
         };
         let tab: TabChoice = typed(arguments.clone())?;
-        let mut ids: Vec<_> = relay.pairings.find(&key.id).iter().map(|it| it.id.clone()).collect();
+        let mut ids: Vec<_> = relay
+            .pairings
+            .find(&key.id)
+            .iter()
+            .map(|it| it.id.clone())
+            .collect();
         ids.push(key.id.clone());
         let deadline = Instant::now() + RECONNECT_WITHIN;
         loop {
@@ -60,18 +70,36 @@ impl Caller {
         let host = &self.relay.host;
         host.metrics.forwarded.inc();
         let (workspace, key) = (self.relay.workspace.id.clone(), self.key.id.clone());
-        let errand = json!(Errand::Call { workspace, key, tool, arguments });
-        host.cluster.as_ref().ok_or_else(no_browser)?.ask(holder, errand).await
+        let errand = json!(Errand::Call {
+            workspace,
+            key,
+            tool,
+            arguments
+        });
+        host.cluster
+            .as_ref()
+            .ok_or_else(no_browser)?
+            .ask(holder, errand)
+            .await
     }
 }
 
 impl Workspaces {
     pub(super) async fn answer(self: Arc<Self>, mut letter: Letter) {
-        let Some(cluster) = &self.host.cluster else { return };
+        let Some(cluster) = &self.host.cluster else {
+            return;
+        };
         let errand: Result<Errand> = typed(letter.body.take());
         match errand {
-            Ok(Errand::Call { workspace, key, tool, arguments }) => {
-                let result = self.serve_forwarded(&workspace, &key, tool, arguments).await;
+            Ok(Errand::Call {
+                workspace,
+                key,
+                tool,
+                arguments,
+            }) => {
+                let result = self
+                    .serve_forwarded(&workspace, &key, tool, arguments)
+                    .await;
                 cluster.answer(&letter, result).await;
             }
             Ok(Errand::Lock) => {
@@ -92,7 +120,10 @@ impl Workspaces {
         arguments: Value,
     ) -> Result<Value> {
         let relay = self.with_id(workspace).await?;
-        let caller = Caller { key: relay.current_key(key_id).await?, relay };
+        let caller = Caller {
+            key: relay.current_key(key_id).await?,
+            relay,
+        };
         caller.require_allowed(tool.tool(), &arguments)?;
         let _under_way = caller.begin()?;
         Box::pin(caller.serve(tool, arguments)).await

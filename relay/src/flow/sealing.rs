@@ -65,13 +65,21 @@ impl<'a> Shield<'a> {
         mut prompt: Prompt,
         fits: impl Fn(&Prompt) -> bool,
     ) -> Result<Prompt> {
-        let Some(guarded) = &self.browser.guarded else { return Ok(prompt) };
-        let tab = TabChoice { tab_id: Some(tab_id), ..TabChoice::default() };
+        let Some(guarded) = &self.browser.guarded else {
+            return Ok(prompt);
+        };
+        let tab = TabChoice {
+            tab_id: Some(tab_id),
+            ..TabChoice::default()
+        };
         while self.wants_clean_tab(&prompt) && self.clean_tabs.len() < MAX_RELOADS {
             self.relay.gate.require_not_forbidden(&prompt.url.site())?;
-            let suspension = self.suspension.get_or_insert_with(|| guarded.suspend_drivers());
+            let suspension = self
+                .suspension
+                .get_or_insert_with(|| guarded.suspend_drivers());
             let top = self.browser.detect(&tab).await?.detection.url;
-            self.clean_tabs.push(suspension.clean_tab(&top, &prompt.url).await?);
+            self.clean_tabs
+                .push(suspension.clean_tab(&top, &prompt.url).await?);
             prompt = fresh_prompt(self.browser, &tab, &fits).await?;
         }
         let will_seal = prompt.takes.contains(&Role::Password) && self.seals(&prompt);
@@ -97,13 +105,17 @@ impl<'a> Shield<'a> {
         prompt: &Prompt,
         mut values: LoginValues,
     ) -> Result<LoginValues> {
-        let Some(guarded) = &self.browser.guarded else { return Ok(values) };
+        let Some(guarded) = &self.browser.guarded else {
+            return Ok(values);
+        };
         let _until_sealed = self.expected.take();
         if values.password.is_some() || values.code.is_some() {
             self.relay.keep_sign_in(wanted, &prompt.url).await?;
         }
         if let Some(code) = &values.code {
-            let suspension = self.suspension.get_or_insert_with(|| guarded.suspend_drivers());
+            let suspension = self
+                .suspension
+                .get_or_insert_with(|| guarded.suspend_drivers());
             suspension.release_code(&prompt.url, code)?;
         }
         let (what, login_id) = (&wanted.what, wanted.what.login_id.clone());
@@ -114,14 +126,23 @@ impl<'a> Shield<'a> {
                 .renew_seal(login_id.as_deref(), &prompt.url, &self.relay.pinned(what)?)
                 .await?;
         }
-        let Some(password) = values.password.take() else { return Ok(values) };
+        let Some(password) = values.password.take() else {
+            return Ok(values);
+        };
         let clean_tab = self.clean_tabs.iter().find(|tab| tab.covers(&prompt.url));
         if let (Some(suspension), Some(tab)) = (&self.suspension, clean_tab) {
-            suspension.release(tab, &prompt.url, &password, &prompt.encoding).await?;
-            return Ok(LoginValues { password: Some(password), ..values });
+            suspension
+                .release(tab, &prompt.url, &password, &prompt.encoding)
+                .await?;
+            return Ok(LoginValues {
+                password: Some(password),
+                ..values
+            });
         }
         let Some(stand_in_length) = stand_in_length(&password, prompt) else {
-            let Use { key, what, task, .. } = wanted;
+            let Use {
+                key, what, task, ..
+            } = wanted;
             let status = SealStatus {
                 stopped: Some(Stopped::Unsealable(prompt.url.origin())),
                 ..SealStatus::default()
@@ -137,7 +158,10 @@ impl<'a> Shield<'a> {
             pinned: self.relay.pinned(&wanted.what)?,
         };
         let sealed = self.sealed.insert(guarded.seal(request).await?);
-        Ok(LoginValues { password: Some(sealed.stand_in().into()), ..values })
+        Ok(LoginValues {
+            password: Some(sealed.stand_in().into()),
+            ..values
+        })
     }
 
     /// The extension's report, unless the guard saw that the password never reached the site.
@@ -150,7 +174,12 @@ impl<'a> Shield<'a> {
         let Some(sealed) = self.sealed.take() else {
             return self.require_cleared(filling.await);
         };
-        let (relay, Use { key, what, task, .. }) = (self.relay, wanted);
+        let (
+            relay,
+            Use {
+                key, what, task, ..
+            },
+        ) = (self.relay, wanted);
         let report = tokio::select! {
             report = filling => report?,
             // The extension would wait its whole time for that page to load.
@@ -183,7 +212,11 @@ impl<'a> Shield<'a> {
         let is_unseen = was_sent && status.sent_to.is_empty() && status.stopped.is_none();
         if is_unseen && !status.has_posted_otherwise && !is_unproven {
             // This login has been sealed here before, so the form was held back for something else.
-            return Ok(Report { outcome: Outcome::Failed, verdict: Verdict::Unknown, ..report });
+            return Ok(Report {
+                outcome: Outcome::Failed,
+                verdict: Verdict::Unknown,
+                ..report
+            });
         }
         if is_unseen || status.stopped.is_some() {
             // A hash of the stand-in is a wrong password to the site, which counts those.
@@ -218,7 +251,9 @@ impl<'a> Shield<'a> {
             Err(error) => matches!(error.code, Code::Timeout | Code::NoBrowser),
         };
         let must_close = may_hold_password && !self.clean_tabs.is_empty();
-        let Some(suspension) = self.suspension.take_if(|_| must_close) else { return report };
+        let Some(suspension) = self.suspension.take_if(|_| must_close) else {
+            return report;
+        };
         tokio::spawn(suspension.end_by_closing(std::mem::take(&mut self.clean_tabs)));
         Err(Code::Timeout.because(
             "The page stopped responding with the password in it, so its tab is being closed. \
@@ -237,7 +272,9 @@ impl Relay {
         if let Some(origin) = status.stray {
             let summary = format!("Stopped a copy of the stand-in on its way to {origin}");
             let entry = Entry::new(EntryKind::Decision, &key.name, summary);
-            self.audit.record(entry.at_site(&what.site).for_login(&what.login_name)).await?;
+            self.audit
+                .record(entry.at_site(&what.site).for_login(&what.login_name))
+                .await?;
         }
         if verdict == Verdict::Accepted && !status.sent_to.is_empty() {
             self.pin_first(what, status.sent_to).await?;
@@ -251,8 +288,11 @@ impl Relay {
         let mut known = None;
         while let Some(status) = sealed.next_stop(known.as_ref()).await {
             known.clone_from(&status.stopped);
-            let Some(key) = self.keys.get(&key_id) else { return };
-            self.ask_for_remedy(&key, &what, &self.task(None, None), status).await;
+            let Some(key) = self.keys.get(&key_id) else {
+                return;
+            };
+            self.ask_for_remedy(&key, &what, &self.task(None, None), status)
+                .await;
         }
     }
 }
@@ -277,7 +317,11 @@ async fn fresh_prompt(
     let deadline = Instant::now() + FRESH_FORM_WITHIN;
     while Instant::now() < deadline {
         // A page cannot be read while it redirects.
-        let prompts = browser.detect(tab).await.map(|it| it.detection.prompts).unwrap_or_default();
+        let prompts = browser
+            .detect(tab)
+            .await
+            .map(|it| it.detection.prompts)
+            .unwrap_or_default();
         if let Some(prompt) = prompts.into_iter().find(&fits) {
             return Ok(prompt);
         }

@@ -74,8 +74,11 @@ impl Relay {
         origins.extend(old.iter().flat_map(|old| old.origins.clone()));
         let id = old.map_or_else(|| make_id("sign_in"), |old| old.id.clone());
         let mut batch = Batch::default();
-        let (key_id, what, home_id) =
-            (key.id.clone(), what.clone(), self.host.settings.home_id.clone());
+        let (key_id, what, home_id) = (
+            key.id.clone(),
+            what.clone(),
+            self.host.settings.home_id.clone(),
+        );
         let kept = KeptSignIn {
             id,
             key_id,
@@ -103,7 +106,13 @@ impl Relay {
             let _signing_out = self.signing_out.lock().await;
             let Some(kept) = find() else { break };
             let mut batch = Batch::default();
-            batch.put(&self.sign_ins, KeptSignIn { is_replaced: true, ..KeptSignIn::clone(&kept) });
+            batch.put(
+                &self.sign_ins,
+                KeptSignIn {
+                    is_replaced: true,
+                    ..KeptSignIn::clone(&kept)
+                },
+            );
             self.records.commit(batch).await?;
         }
         Ok(())
@@ -117,7 +126,13 @@ impl Relay {
         ending.retain(|kept| !kept.has_ended && is_ending(kept));
         for kept in ending {
             let mut batch = Batch::default();
-            batch.put(&self.sign_ins, KeptSignIn { has_ended: true, ..KeptSignIn::clone(&kept) });
+            batch.put(
+                &self.sign_ins,
+                KeptSignIn {
+                    has_ended: true,
+                    ..KeptSignIn::clone(&kept)
+                },
+            );
             self.records.commit(batch).await?;
             self.sign_out_running(&kept.id).await;
         }
@@ -132,16 +147,26 @@ impl Relay {
 
     /// The caller holds `signing_out`.
     async fn sign_out_running(&self, id: &str) {
-        let Some(kept) = self.sign_ins.get(id) else { return };
+        let Some(kept) = self.sign_ins.get(id) else {
+            return;
+        };
         let is_due = kept.has_ended && !kept.is_signed_out && self.is_here(&kept);
-        let Some(browser) = self.guard.running(&kept.key_id).filter(|_| is_due) else { return };
+        let Some(browser) = self.guard.running(&kept.key_id).filter(|_| is_due) else {
+            return;
+        };
         if let Err(error) = self.sign_out(&kept, &browser).await {
             tracing::warn!("A browser would not sign out, so it was stopped: {error}");
             self.guard.stop(&kept.key_id).await;
             return;
         }
         let mut batch = Batch::default();
-        batch.put(&self.sign_ins, KeptSignIn { is_signed_out: true, ..KeptSignIn::clone(&kept) });
+        batch.put(
+            &self.sign_ins,
+            KeptSignIn {
+                is_signed_out: true,
+                ..KeptSignIn::clone(&kept)
+            },
+        );
         if let Err(error) = self.records.commit(batch).await {
             tracing::warn!("A sign-out was not recorded, so the next start repeats it: {error}");
         }
@@ -177,7 +202,13 @@ impl Relay {
             let stands =
                 |grant: &Grant| kept.is_under(grant) && self.is_live(grant) && !grant.is_used_up();
             self.vault.logins.get(login_id).is_some()
-                && (by_rule || self.gate.grants.find(login_id).iter().any(|grant| stands(grant)))
+                && (by_rule
+                    || self
+                        .gate
+                        .grants
+                        .find(login_id)
+                        .iter()
+                        .any(|grant| stands(grant)))
         };
         !self.is_forbidden(kept) && what.login_id.as_ref().is_none_or(is_allowed)
     }
@@ -198,10 +229,23 @@ impl Relay {
         for site in &kept.sites {
             browser.sign_out(site, &kept.origins).await?;
         }
-        let name = self.keys.get(&kept.key_id).map(|key| key.name.clone()).unwrap_or_default();
-        let entry =
-            Entry::new(EntryKind::Change, "relay", format!("Signed the browser of {name} out"));
-        self.audit.record(entry.at_site(&kept.what.site).for_login(&kept.what.login_name)).await
+        let name = self
+            .keys
+            .get(&kept.key_id)
+            .map(|key| key.name.clone())
+            .unwrap_or_default();
+        let entry = Entry::new(
+            EntryKind::Change,
+            "relay",
+            format!("Signed the browser of {name} out"),
+        );
+        self.audit
+            .record(
+                entry
+                    .at_site(&kept.what.site)
+                    .for_login(&kept.what.login_name),
+            )
+            .await
     }
 }
 
@@ -212,7 +256,11 @@ impl KeptSignIn {
 
     /// The login may have been renamed since.
     fn is_of(&self, what: &LoginUse) -> bool {
-        self.what == LoginUse { login_name: self.what.login_name.clone(), ..what.clone() }
+        self.what
+            == LoginUse {
+                login_name: self.what.login_name.clone(),
+                ..what.clone()
+            }
     }
 }
 

@@ -65,7 +65,16 @@ impl Relay {
         let url = page_url(&request.url)?;
         uri::require_match(&login.uris, &url)?;
         let token = make_token("vt_");
-        self.tokens.put(&key.id, &token, Ticket::Saved { login_id: login.id.clone(), url }).await?;
+        self.tokens
+            .put(
+                &key.id,
+                &token,
+                Ticket::Saved {
+                    login_id: login.id.clone(),
+                    url,
+                },
+            )
+            .await?;
         Ok(json!({ "vaultToken": token, "expiresInSeconds": LIFETIME / 1000 }))
     }
 
@@ -85,11 +94,21 @@ impl Relay {
         let login = self.vault.login(&login_id)?;
         uri::require_match(&login.uris, &url)?;
         let what = LoginUse::of(&login, url.site(), Purpose::Reveal);
-        let wanted = Use { key, what, occasion: Occasion::default(), task: &Task::none() };
+        let wanted = Use {
+            key,
+            what,
+            occasion: Occasion::default(),
+            task: &Task::none(),
+        };
         let permit = self.gate.decide(&wanted).await?;
-        let entry =
-            Entry::new(EntryKind::Reveal, &key.name, "Received the password for a vault token");
-        self.audit.record(entry.at_site(&url.site()).for_login(&login.name)).await?;
+        let entry = Entry::new(
+            EntryKind::Reveal,
+            &key.name,
+            "Received the password for a vault token",
+        );
+        self.audit
+            .record(entry.at_site(&url.site()).for_login(&login.name))
+            .await?;
         let password = self.vault.open(permit, &login)?.password;
         Ok(json!({ "username": login.account(false), "password": password }))
     }
@@ -100,14 +119,27 @@ impl Relay {
         key: &AgentKey,
         stored: StoreVaultCredential,
     ) -> Result<Value> {
-        let uris = stored.uris.into_iter().map(Uri::try_from).collect::<Result<_>>()?;
-        let supplied = Supplied { values: stored.login, uris, document_id: stored.document_id };
-        self.tokens.put(&key.id, &stored.vault_token, Ticket::Supplied(supplied)).await?;
+        let uris = stored
+            .uris
+            .into_iter()
+            .map(Uri::try_from)
+            .collect::<Result<_>>()?;
+        let supplied = Supplied {
+            values: stored.login,
+            uris,
+            document_id: stored.document_id,
+        };
+        self.tokens
+            .put(&key.id, &stored.vault_token, Ticket::Supplied(supplied))
+            .await?;
         Ok(json!({ "stored": true, "expiresInSeconds": LIFETIME / 1000 }))
     }
 
     pub(super) async fn redeem(&self, key: &AgentKey, token: &Secret) -> Result<Ticket> {
-        self.tokens.take(&key.id, token).await?.ok_or_else(extension_core::tokens::spent)
+        self.tokens
+            .take(&key.id, token)
+            .await?
+            .ok_or_else(extension_core::tokens::spent)
     }
 }
 

@@ -37,9 +37,16 @@ impl Workspaces {
         for workspace in self.keyring.others().await? {
             relays.push(self.opened(workspace).await?);
         }
-        let what = if is_new_passphrase { "the passphrase and the keys" } else { "the keys" };
+        let what = if is_new_passphrase {
+            "the passphrase and the keys"
+        } else {
+            "the keys"
+        };
         let entry = Entry::change(format!("Changed {what} of the vault"));
-        let parts: Vec<_> = relays.iter().map(|relay| (&relay.audit, &relay.records)).collect();
+        let parts: Vec<_> = relays
+            .iter()
+            .map(|relay| (&relay.audit, &relay.records))
+            .collect();
         audit::rotate(&self.keyring, &parts, keys, &entry).await?;
         relays.iter().for_each(|relay| relay.changes.announce());
         Ok(())
@@ -48,7 +55,10 @@ impl Workspaces {
     /// A copy of the whole vault, in a SQLite file that has no name any more.
     pub async fn back_up(&self, scratch: &Path) -> Result<File> {
         self.main.require_current().await?;
-        self.main.audit.record(Entry::change("Made a backup")).await?;
+        self.main
+            .audit
+            .record(Entry::change("Made a backup"))
+            .await?;
         let unwritable = |cause: io::Error| {
             Code::Unavailable.because(format!(
                 "The backup cannot be prepared in the data folder ({cause}). Check its free space."
@@ -62,27 +72,46 @@ impl Workspaces {
     /// Locks the other relays, and gives how many did not answer. Locking only withdraws, so a log
     /// that cannot be written does not stand in its way.
     pub async fn lock_others(&self) -> Result<usize> {
-        let _ = self.main.audit.record(Entry::change("Locked the vault")).await;
-        let Some(cluster) = &self.host.cluster else { return Ok(0) };
+        let _ = self
+            .main
+            .audit
+            .record(Entry::change("Locked the vault"))
+            .await;
+        let Some(cluster) = &self.host.cluster else {
+            return Ok(0);
+        };
         let others = cluster.others().await?.into_iter();
         let asked =
             others.map(|other| timeout(LOCK_WITHIN, cluster.ask(other, json!(Errand::Lock))));
-        Ok(join_all(asked).await.iter().filter(|answer| !matches!(answer, Ok(Ok(_)))).count())
+        Ok(join_all(asked)
+            .await
+            .iter()
+            .filter(|answer| !matches!(answer, Ok(Ok(_))))
+            .count())
     }
 
     /// Whether a call would be served.
     pub async fn require_ready(&self) -> Result<()> {
         self.host.require_serving()?;
-        self.host.cluster.iter().try_for_each(|cluster| cluster.require_joined())?;
+        self.host
+            .cluster
+            .iter()
+            .try_for_each(|cluster| cluster.require_joined())?;
         self.main.require_current().await
     }
 
     pub fn metrics(&self) -> String {
         let (host, open) = (&self.host, self.all());
         host.metrics.calls_under_way.set(host.calls.len() as i64);
-        host.metrics.browsers.set(open.iter().map(|relay| relay.bridge.count() as i64).sum());
+        host.metrics
+            .browsers
+            .set(open.iter().map(|relay| relay.bridge.count() as i64).sum());
         host.metrics.workspaces.set(open.len() as i64);
-        host.metrics.relays.set(host.cluster.as_ref().map_or(1, |cluster| cluster.size() as i64));
+        host.metrics.relays.set(
+            host.cluster
+                .as_ref()
+                .map_or(1, |cluster| cluster.size() as i64),
+        );
         host.metrics.text()
     }
 
@@ -91,7 +120,10 @@ impl Workspaces {
         self.host.stopping.cancel();
         self.host.calls.close();
         if timeout(DRAIN_WITHIN, self.host.calls.wait()).await.is_err() {
-            tracing::warn!("Stopping with {} calls still under way.", self.host.calls.len());
+            tracing::warn!(
+                "Stopping with {} calls still under way.",
+                self.host.calls.len()
+            );
         }
     }
 

@@ -41,9 +41,15 @@ impl Relay {
                 Err(RecvError::Lagged(_)) => continue,
                 Err(RecvError::Closed) => return,
             };
-            let Some(webhook) = self.webhook.get(Webhook::KIND) else { continue };
+            let Some(webhook) = self.webhook.get(Webhook::KIND) else {
+                continue;
+            };
             let delivery = deliver(webhook.url.clone(), request.summary, request.approval_url);
-            tokio::spawn(async { delivery.await.inspect_err(|error| tracing::warn!("{error}")) });
+            tokio::spawn(async {
+                delivery
+                    .await
+                    .inspect_err(|error| tracing::warn!("{error}"))
+            });
         }
     }
 

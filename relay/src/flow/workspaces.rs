@@ -44,7 +44,14 @@ impl Workspaces {
         let host = Arc::new(Host::new(addresses, settings, cluster));
         let main = Relay::open(keyring.main.clone(), host.clone()).await?;
         let (others, opening, looking) = Default::default();
-        let workspaces = Arc::new(Self { host, main, keyring, others, opening, looking });
+        let workspaces = Arc::new(Self {
+            host,
+            main,
+            keyring,
+            others,
+            opening,
+            looking,
+        });
         tokio::spawn(workspaces.clone().sweep());
         if let Some(events) = events {
             tokio::spawn(workspaces.clone().heed(events));
@@ -54,7 +61,10 @@ impl Workspaces {
     }
 
     pub async fn authenticate(&self, bearer: &Secret) -> Result<Caller> {
-        self.marked_in(bearer.expose()).await?.authenticate(bearer).await
+        self.marked_in(bearer.expose())
+            .await?
+            .authenticate(bearer)
+            .await
     }
 
     /// The workspace that a token or a browser's id belongs to.
@@ -76,7 +86,8 @@ impl Workspaces {
         }
         drop(looking);
         let _opening = self.opening.lock().await;
-        self.opened(self.keyring.other(id).await?.ok_or_else(Records::removed)?).await
+        self.opened(self.keyring.other(id).await?.ok_or_else(Records::removed)?)
+            .await
     }
 
     /// By its id or its name.
@@ -88,10 +99,16 @@ impl Workspaces {
             return self.with_id(which).await;
         }
         let is_meant = |it: &Workspace| it.name.iter().any(|name| name.eq_ignore_ascii_case(which));
-        let found = self.keyring.others().await?.into_iter().find(is_meant).ok_or_else(|| {
-            Code::NotFound
-                .because("No workspace has that name. `blindfill workspace list` shows them.")
-        })?;
+        let found = self
+            .keyring
+            .others()
+            .await?
+            .into_iter()
+            .find(is_meant)
+            .ok_or_else(|| {
+                Code::NotFound
+                    .because("No workspace has that name. `blindfill workspace list` shows them.")
+            })?;
         self.with_id(&found.id).await
     }
 
@@ -110,11 +127,17 @@ impl Workspaces {
         let changing = self.main.changing.lock().await?;
         self.main.records.require_trusted()?;
         self.keyring.require_free(&name).await?;
-        self.main.audit.record(Entry::change(format!("Created the workspace {name}"))).await?;
+        self.main
+            .audit
+            .record(Entry::change(format!("Created the workspace {name}")))
+            .await?;
         let workspace = self.keyring.add(&name).await?;
         drop(changing);
         if default_rule != Rule::Ask {
-            self.with_id(&workspace.id).await?.set_default_rule(default_rule).await?;
+            self.with_id(&workspace.id)
+                .await?
+                .set_default_rule(default_rule)
+                .await?;
         }
         Ok(view(&workspace))
     }
@@ -126,7 +149,10 @@ impl Workspaces {
                 .because("The main workspace cannot be removed. Name another."));
         };
         let changing = self.main.changing.lock().await?;
-        self.main.audit.record(Entry::change(format!("Removed the workspace {name}"))).await?;
+        self.main
+            .audit
+            .record(Entry::change(format!("Removed the workspace {name}")))
+            .await?;
         self.keyring.remove(&relay.workspace).await?;
         drop(changing);
         self.close(&relay).await;
@@ -135,7 +161,12 @@ impl Workspaces {
 
     /// Those that are open.
     pub(super) fn all(&self) -> Vec<Arc<Relay>> {
-        self.others.read().values().chain([&self.main]).cloned().collect()
+        self.others
+            .read()
+            .values()
+            .chain([&self.main])
+            .cloned()
+            .collect()
     }
 
     /// The caller holds `opening`.
@@ -144,7 +175,9 @@ impl Workspaces {
             return Ok(open);
         }
         let relay = Relay::open(workspace, self.host.clone()).await?;
-        self.others.write().insert(relay.workspace.id.clone(), relay.clone());
+        self.others
+            .write()
+            .insert(relay.workspace.id.clone(), relay.clone());
         Ok(relay)
     }
 

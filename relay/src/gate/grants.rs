@@ -76,7 +76,8 @@ impl Grant {
 
     /// A clock set back by more than a small correction ends a grant rather than prolonging it.
     pub fn is_current(&self, now: Millis) -> bool {
-        self.expires().is_none_or(|expires| (self.granted - MINUTE..expires).contains(&now))
+        self.expires()
+            .is_none_or(|expires| (self.granted - MINUTE..expires).contains(&now))
     }
 
     /// Whether its one sign-in has had the password.
@@ -111,21 +112,36 @@ impl Grant {
 
     pub(super) fn after(&self, occasion: &Occasion) -> Self {
         // A later sign-in under a task must not make the first one look unfinished.
-        let is_further = self.reached.as_ref().is_none_or(|reached| occasion.follows(reached));
-        let reached = if is_further { occasion.clone() } else { Occasion::default() };
-        Self { reached: Some(reached), ..self.clone() }
+        let is_further = self
+            .reached
+            .as_ref()
+            .is_none_or(|reached| occasion.follows(reached));
+        let reached = if is_further {
+            occasion.clone()
+        } else {
+            Occasion::default()
+        };
+        Self {
+            reached: Some(reached),
+            ..self.clone()
+        }
     }
 
     fn is_first_sign_in(&self, occasion: &Occasion, now: Millis) -> bool {
         now - self.granted < ONE_SIGN_IN_WITHIN
-            && self.reached.as_ref().is_none_or(|reached| occasion.follows(reached))
+            && self
+                .reached
+                .as_ref()
+                .is_none_or(|reached| occasion.follows(reached))
     }
 }
 
 impl Occasion {
     /// Whether it is a later step of the same sign-in. The username may be asked for twice.
     fn follows(&self, earlier: &Self) -> bool {
-        let (Some(step), Some(earlier_step)) = (self.step, earlier.step) else { return false };
+        let (Some(step), Some(earlier_step)) = (self.step, earlier.step) else {
+            return false;
+        };
         let is_later = rank(step) > rank(earlier_step) || earlier_step == Step::Username;
         is_later && self.run == earlier.run && self.tab_id == earlier.tab_id
     }

@@ -104,7 +104,10 @@ impl Gate {
             None if self.is_within_policy(payment) => "the card's policy allows it".to_owned(),
             None => {
                 drop(spending);
-                return Err(self.ask(key, payment.wish(), &Task::none()).await?.refusal());
+                return Err(self
+                    .ask(key, payment.wish(), &Task::none())
+                    .await?
+                    .refusal());
             }
         };
         let release = Release {
@@ -119,11 +122,18 @@ impl Gate {
             counts: confirmation.is_none(),
             report: None,
         };
-        self.audit.record(payment.entry(EntryKind::Decision, key, "Allowed", &reason)).await?;
+        self.audit
+            .record(payment.entry(EntryKind::Decision, key, "Allowed", &reason))
+            .await?;
         batch.remove_where(&self.releases, |old| !old.is_within(DAY));
         batch.put(&self.releases, release.clone());
         self.records.commit(batch).await?;
-        Ok((Permit { item_id: Some(payment.card_id.clone()) }, release))
+        Ok((
+            Permit {
+                item_id: Some(payment.card_id.clone()),
+            },
+            release,
+        ))
     }
 
     /// The request that stands for the payment, or none if the policy covers it. Nothing is spent.
@@ -151,9 +161,13 @@ impl Gate {
             self.audit.record(entry).await?;
             return Err(denied.refusal());
         }
-        let Some(ruled) = self.rules.forbidding(&payment.merchant) else { return Ok(()) };
+        let Some(ruled) = self.rules.forbidding(&payment.merchant) else {
+            return Ok(());
+        };
         let reason = format!("the rule for {ruled} is never");
-        self.audit.record(payment.entry(EntryKind::Decision, key, "Denied", &reason)).await?;
+        self.audit
+            .record(payment.entry(EntryKind::Decision, key, "Denied", &reason))
+            .await?;
         Err(forbidden(&ruled).with("site", &payment.merchant))
     }
 
@@ -169,7 +183,9 @@ impl Gate {
         matches!(payment.total, PageTotal::Agrees(_))
             && payment.exposure != Exposure::Driven
             && !payment.is_second
-            && payment.policy.allows(&payment.merchant, &payment.money, &today)
+            && payment
+                .policy
+                .allows(&payment.merchant, &payment.money, &today)
     }
 }
 
@@ -182,9 +198,10 @@ impl Payment {
     pub(super) fn wording(&self) -> Wording {
         let (total, doubt) = match &self.total {
             PageTotal::Agrees(total) => (total.as_str(), None),
-            PageTotal::Differs(total) => {
-                (total.as_str(), Some("The page's total differs from the agent's amount."))
-            }
+            PageTotal::Differs(total) => (
+                total.as_str(),
+                Some("The page's total differs from the agent's amount."),
+            ),
             PageTotal::Unreadable => ("Not found", Some("The page's total could not be read.")),
         };
         let mut facts = vec![
@@ -194,7 +211,11 @@ impl Payment {
             Fact::new("Card", &self.card),
             Fact::new("Policy", &self.policy),
         ];
-        facts.extend(self.processor.iter().map(|name| Fact::new("Processor", name)));
+        facts.extend(
+            self.processor
+                .iter()
+                .map(|name| Fact::new("Processor", name)),
+        );
         let exposure = match self.exposure {
             Exposure::Sealed => None,
             Exposure::Paired => Some("The real card will be in the page."),
@@ -205,7 +226,12 @@ impl Payment {
         let second = self
             .is_second
             .then_some("This card was given to this merchant for the same amount minutes ago.");
-        let warnings = [doubt, second, exposure, Some("Neither amount binds the merchant.")];
+        let warnings = [
+            doubt,
+            second,
+            exposure,
+            Some("Neither amount binds the merchant."),
+        ];
         Wording {
             wants: format!("pay {} to {}", self.money, self.merchant),
             facts,

@@ -24,7 +24,10 @@ pub struct Pins {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Remedy {
     /// Allow `to`, which a request reached by way of the redirects from `via`.
-    Pin { via: Vec<Destination>, to: Destination },
+    Pin {
+        via: Vec<Destination>,
+        to: Destination,
+    },
     /// Switch the site to direct fill.
     Direct,
 }
@@ -32,8 +35,10 @@ pub enum Remedy {
 impl Table<Pins> {
     /// What is stored, or an empty record that has not been.
     pub fn of(&self, what: &LoginUse) -> Pins {
-        let stored =
-            self.find(what.site.as_str()).into_iter().find(|it| it.login_id == what.login_id);
+        let stored = self
+            .find(what.site.as_str())
+            .into_iter()
+            .find(|it| it.login_id == what.login_id);
         stored.as_deref().cloned().unwrap_or_else(|| Pins {
             id: make_id("pins"),
             login_id: what.login_id.clone(),
@@ -70,8 +75,15 @@ impl Record for Pins {
 impl Remedy {
     pub(super) fn wording(&self, what: &LoginUse) -> Wording {
         let site = &what.site;
-        let mut facts = vec![Fact::new("Site", site), Fact::new("Login", &what.login_name)];
-        facts.extend(what.embedder.iter().map(|it| Fact::new("Inside a page from", it)));
+        let mut facts = vec![
+            Fact::new("Site", site),
+            Fact::new("Login", &what.login_name),
+        ];
+        facts.extend(
+            what.embedder
+                .iter()
+                .map(|it| Fact::new("Inside a page from", it)),
+        );
         let (wants, warning) = match self {
             Self::Pin { via, to } => {
                 facts.extend(via.iter().map(|hop| Fact::new("Redirected from", hop)));
@@ -89,6 +101,11 @@ impl Remedy {
                  while the agent is held off. If the site's own script keeps it, the agent can read it.",
             ),
         };
-        Wording { wants, facts, warning: Some(warning.to_owned()), ..Wording::default() }
+        Wording {
+            wants,
+            facts,
+            warning: Some(warning.to_owned()),
+            ..Wording::default()
+        }
     }
 }

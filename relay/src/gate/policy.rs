@@ -12,12 +12,20 @@ use crate::money::Money;
 const MAX_MERCHANTS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Policy {
     #[default]
     Confirm,
     /// A day is any 24 hours.
-    Allow { merchants: Vec<Site>, per_payment: Money, per_day: Money },
+    Allow {
+        merchants: Vec<Site>,
+        per_payment: Money,
+        per_day: Money,
+    },
 }
 
 /// A policy that allows, as the owner types it.
@@ -32,12 +40,19 @@ pub struct Allowance {
 
 impl Policy {
     pub fn parse(allowance: Option<Allowance>) -> Result<Self> {
-        let Some(Allowance { merchants, currency, per_payment, per_day }) = allowance else {
+        let Some(Allowance {
+            merchants,
+            currency,
+            per_payment,
+            per_day,
+        }) = allowance
+        else {
             return Ok(Self::Confirm);
         };
         if !(1..=MAX_MERCHANTS).contains(&merchants.len()) {
-            return Err(Code::InvalidArguments
-                .because(format!("Name 1 to {MAX_MERCHANTS} merchants, such as shop.example.")));
+            return Err(Code::InvalidArguments.because(format!(
+                "Name 1 to {MAX_MERCHANTS} merchants, such as shop.example."
+            )));
         }
         let per_payment = Money::parse(&per_payment, &currency)?;
         let per_day = Money::parse(&per_day, &currency)?;
@@ -45,20 +60,41 @@ impl Policy {
             return Err(Code::InvalidArguments
                 .because("The limit per payment is above the limit per day. Lower it."));
         }
-        let merchants = merchants.iter().map(|text| Site::parse(text)).collect::<Result<_>>()?;
-        Ok(Self::Allow { merchants, per_payment, per_day })
+        let merchants = merchants
+            .iter()
+            .map(|text| Site::parse(text))
+            .collect::<Result<_>>()?;
+        Ok(Self::Allow {
+            merchants,
+            per_payment,
+            per_day,
+        })
     }
 
     /// `today` is what the card has paid under its policy in the last 24 hours.
     pub fn allows(&self, merchant: &Site, money: &Money, today: &[Money]) -> bool {
-        let Self::Allow { merchants, per_payment, per_day } = self else { return false };
+        let Self::Allow {
+            merchants,
+            per_payment,
+            per_day,
+        } = self
+        else {
+            return false;
+        };
         merchants.contains(merchant)
             && per_payment.covers([money])
             && per_day.covers(today.iter().chain([money]))
     }
 
     pub fn allowance(&self) -> Option<Allowance> {
-        let Self::Allow { merchants, per_payment, per_day } = self else { return None };
+        let Self::Allow {
+            merchants,
+            per_payment,
+            per_day,
+        } = self
+        else {
+            return None;
+        };
         let amount = |money: &Money| crate::money::MoneyText::from(*money).amount;
         Some(Allowance {
             merchants: merchants.iter().map(Site::to_string).collect(),
@@ -71,11 +107,19 @@ impl Policy {
 
 impl fmt::Display for Policy {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Allow { merchants, per_payment, per_day } = self else {
+        let Self::Allow {
+            merchants,
+            per_payment,
+            per_day,
+        } = self
+        else {
             return formatter.write_str("Always confirm");
         };
         let merchants: Vec<_> = merchants.iter().map(Site::as_str).collect();
         let merchants = merchants.join(", ");
-        write!(formatter, "Allow {merchants} up to {per_payment} a payment and {per_day} a day")
+        write!(
+            formatter,
+            "Allow {merchants} up to {per_payment} a payment and {per_day} a day"
+        )
     }
 }

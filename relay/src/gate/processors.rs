@@ -20,7 +20,11 @@ pub struct AddedProcessor {
 
 impl Gate {
     pub fn known_processors(&self) -> Vec<Processor> {
-        let added = self.processors.all().into_iter().map(|added| added.processor.clone());
+        let added = self
+            .processors
+            .all()
+            .into_iter()
+            .map(|added| added.processor.clone());
         built_in_processors().into_iter().chain(added).collect()
     }
 }
@@ -39,7 +43,10 @@ impl AddedProcessor {
             posts_to: hosts(&typed.posts_to)?,
             encrypts: typed.encrypts,
         };
-        Ok(Self { id: make_id("processor"), processor })
+        Ok(Self {
+            id: make_id("processor"),
+            processor,
+        })
     }
 }
 

@@ -60,7 +60,10 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     pub fn none() -> Self {
-        Self { id: None, text: Box::new(|| None) }
+        Self {
+            id: None,
+            text: Box::new(|| None),
+        }
     }
 }
 
@@ -73,7 +76,10 @@ impl Record for Request {
 
     fn index_keys(&self) -> Vec<String> {
         let unanswered = (self.state == State::Pending).then(|| UNANSWERED.to_owned());
-        [self.key_id.clone(), self.link_fingerprint.clone()].into_iter().chain(unanswered).collect()
+        [self.key_id.clone(), self.link_fingerprint.clone()]
+            .into_iter()
+            .chain(unanswered)
+            .collect()
     }
 }
 
@@ -87,16 +93,24 @@ impl Table<Request> {
     }
 
     pub fn with_id(&self, id: &str, now: Millis) -> Result<Request> {
-        self.get(id).map(|request| request.as_at(now)).ok_or_else(Request::unknown)
+        self.get(id)
+            .map(|request| request.as_at(now))
+            .ok_or_else(Request::unknown)
     }
 
     pub fn with_link(&self, link: &Secret, now: Millis) -> Result<Request> {
         let found = self.find(&fingerprint(link));
-        found.first().map(|request| request.as_at(now)).ok_or_else(Request::unknown)
+        found
+            .first()
+            .map(|request| request.as_at(now))
+            .ok_or_else(Request::unknown)
     }
 
     pub fn settle(&self, batch: &mut Batch, request: &Request, state: State) {
-        let mut settled = Request { state, ..request.clone() };
+        let mut settled = Request {
+            state,
+            ..request.clone()
+        };
         // An approval in the last second still leaves the agent time to use it.
         if matches!((state, &request.wish), (State::Approved(_), Wish::Pay(_))) {
             settled.expires = crate::now() + request.wish.lifetime();
@@ -116,7 +130,10 @@ impl Table<Request> {
 
     /// The approved request for exactly this wish, if it can still be spent.
     pub(super) fn unspent(&self, key: &AgentKey, wish: &Wish, now: Millis) -> Option<Request> {
-        self.own(key, now).find(|request| request.confirms(wish, now)).as_deref().cloned()
+        self.own(key, now)
+            .find(|request| request.confirms(wish, now))
+            .as_deref()
+            .cloned()
     }
 
     /// A denial covers the merchant and the amount, so that a reload or another card does not end it.
@@ -127,7 +144,8 @@ impl Table<Request> {
         now: Millis,
     ) -> Option<Arc<Request>> {
         let is_same = |wish: &Wish| matches!(wish, Wish::Pay(it) if it.merchant == payment.merchant && it.money == payment.money);
-        self.own(key, now).find(|request| request.state == State::Denied && is_same(&request.wish))
+        self.own(key, now)
+            .find(|request| request.state == State::Denied && is_same(&request.wish))
     }
 
     /// Gives the id of the request that `batch` spends.
@@ -140,14 +158,23 @@ impl Table<Request> {
     ) -> Option<String> {
         let request = self.unspent(key, wish, now)?;
         let id = request.id.clone();
-        batch.put(self, Request { is_spent: true, ..request });
+        batch.put(
+            self,
+            Request {
+                is_spent: true,
+                ..request
+            },
+        );
         Some(id)
     }
 
     /// The request that stands for this wish already.
     pub(super) fn standing(&self, key: &AgentKey, wish: &Wish, now: Millis) -> Option<Request> {
         let is_open = |request: &Request| matches!(request.state, State::Pending | State::Denied);
-        self.own(key, now).find(|it| is_open(it) && it.wish == *wish).as_deref().cloned()
+        self.own(key, now)
+            .find(|it| is_open(it) && it.wish == *wish)
+            .as_deref()
+            .cloned()
     }
 
     /// A request, to be stored. `is_issued` says whether a task id belongs to one of this key's grants.
@@ -161,14 +188,18 @@ impl Table<Request> {
         now: Millis,
     ) -> Result<Request> {
         let own: Vec<_> = self.own(key, now).collect();
-        let pending = own.iter().filter(|request| request.state == State::Pending).count();
+        let pending = own
+            .iter()
+            .filter(|request| request.state == State::Pending)
+            .count();
         if pending >= MAX_PENDING_PER_KEY || own.len() >= MAX_PER_KEY {
             return Err(Code::RateLimited
                 .because("This key has asked the owner for too much at once. Wait for the answers, then call again."));
         }
         // An id that the relay did not issue to this key is replaced, so an agent cannot pick its own.
-        let task_id =
-            task.id.filter(|id| own.iter().any(|request| request.task_id == *id) || is_issued(id));
+        let task_id = task
+            .id
+            .filter(|id| own.iter().any(|request| request.task_id == *id) || is_issued(id));
         let link = make_token("");
         Ok(Request {
             id: make_id("request"),
@@ -186,7 +217,9 @@ impl Table<Request> {
     }
 
     fn own(&self, key: &AgentKey, now: Millis) -> impl Iterator<Item = Arc<Request>> {
-        self.find(&key.id).into_iter().filter(move |request| now < request.expires)
+        self.find(&key.id)
+            .into_iter()
+            .filter(move |request| now < request.expires)
     }
 }
 
@@ -195,7 +228,11 @@ impl Request {
         let wording = self.wish.wording();
         let mut facts = vec![Fact::new("Agent", &self.key_name)];
         facts.extend(wording.facts);
-        facts.extend(self.task.iter().map(|task| Fact::new("Task, in its own words", task)));
+        facts.extend(
+            self.task
+                .iter()
+                .map(|task| Fact::new("Task, in its own words", task)),
+        );
         RequestView {
             id: self.id.clone(),
             summary: format!("{} wants to {}", self.key_name, wording.wants),
@@ -238,10 +275,17 @@ impl Request {
 
     /// An audit entry about this request.
     pub fn entry(&self, actor: &str, what_happened: &str) -> Entry {
-        let task = self.task.as_ref().map(|task| format!(". Its task: {task}")).unwrap_or_default();
+        let task = self
+            .task
+            .as_ref()
+            .map(|task| format!(". Its task: {task}"))
+            .unwrap_or_default();
         let summary = format!("{what_happened}: {}{task}", self.view().summary);
         let entry = Entry::new(EntryKind::Decision, actor, summary).at_site(&self.wish.site());
-        Entry { login: self.wish.login_name().map(str::to_owned), ..entry }
+        Entry {
+            login: self.wish.login_name().map(str::to_owned),
+            ..entry
+        }
     }
 
     pub fn unknown() -> Error {
@@ -260,7 +304,10 @@ impl Request {
     }
 
     fn as_at(&self, now: Millis) -> Self {
-        Self { state: self.state_at(now), ..self.clone() }
+        Self {
+            state: self.state_at(now),
+            ..self.clone()
+        }
     }
 
     fn state_at(&self, now: Millis) -> State {

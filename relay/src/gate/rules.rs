@@ -68,11 +68,16 @@ impl Record for SiteRule {
 
 impl Rules {
     pub fn load(records: &Records) -> Result<Self> {
-        Ok(Self { by_site: records.table()?, otherwise: records.table()? })
+        Ok(Self {
+            by_site: records.table()?,
+            otherwise: records.table()?,
+        })
     }
 
     pub fn default_rule(&self) -> Rule {
-        self.otherwise.get(DefaultRule::KIND).map_or(Rule::Ask, |stored| stored.rule)
+        self.otherwise
+            .get(DefaultRule::KIND)
+            .map_or(Rule::Ask, |stored| stored.rule)
     }
 
     /// The site's own rule, or a default one that has not been stored.
@@ -87,7 +92,11 @@ impl Rules {
                 is_default: true,
             },
             |stored| SiteRule {
-                rule: if stored.is_default { self.default_rule() } else { stored.rule },
+                rule: if stored.is_default {
+                    self.default_rule()
+                } else {
+                    stored.rule
+                },
                 ..SiteRule::clone(stored)
             },
         )

@@ -109,7 +109,9 @@ impl Wish {
                 };
                 let mut facts = vec![Fact::new("Site", &site), Fact::new(kind, &what.login_name)];
                 facts.extend(
-                    what.embedder.iter().map(|embedder| Fact::new("Inside a page from", embedder)),
+                    what.embedder
+                        .iter()
+                        .map(|embedder| Fact::new("Inside a page from", embedder)),
                 );
                 let (wants, warning) = match (what.purpose, &what.embedder) {
                     (Purpose::Reveal, _) => (
@@ -121,7 +123,9 @@ impl Wish {
                     ),
                     (_, Some(embedder)) => (
                         format!("{action} {site} inside {embedder}"),
-                        Some(format!("The form is in a page from another party, {embedder}.")),
+                        Some(format!(
+                            "The form is in a page from another party, {embedder}."
+                        )),
                     ),
                     (_, None) => (format!("{action} {site}"), None),
                 };
@@ -138,7 +142,10 @@ impl Wish {
             Self::Unblock { what, remedy } => remedy.wording(what),
             Self::TypeCode { what } => Wording {
                 wants: format!("finish signing in to {site} with a code from you"),
-                facts: vec![Fact::new("Site", &site), Fact::new("Login", &what.login_name)],
+                facts: vec![
+                    Fact::new("Site", &site),
+                    Fact::new("Login", &what.login_name),
+                ],
                 warning: Some(
                     "Check that the site's message says the code is for signing in.".to_owned(),
                 ),
@@ -189,6 +196,13 @@ fn choices(ruled: Option<&Site>, has_run: bool) -> Vec<Choice> {
         (GrantScope::Day, "For 24 hours"),
         (GrantScope::Always, &always),
     ];
-    let offered = all.into_iter().filter(|(scope, _)| has_run || *scope != GrantScope::Session);
-    offered.map(|(scope, label)| Choice { scope, label: label.to_owned() }).collect()
+    let offered = all
+        .into_iter()
+        .filter(|(scope, _)| has_run || *scope != GrantScope::Session);
+    offered
+        .map(|(scope, label)| Choice {
+            scope,
+            label: label.to_owned(),
+        })
+        .collect()
 }

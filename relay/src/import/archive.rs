@@ -16,7 +16,10 @@ pub fn read(bytes: &[u8]) -> Result<Found> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| damaged())?;
     let names: Vec<String> = (0..archive.len())
         .map(|index| {
-            archive.by_index_raw(index).ok().and_then(|file| Some(file.name().ok()?.to_string()))
+            archive
+                .by_index_raw(index)
+                .ok()
+                .and_then(|file| Some(file.name().ok()?.to_string()))
         })
         .collect::<Option<_>>()
         .ok_or_else(damaged)?;
@@ -29,7 +32,10 @@ pub fn read(bytes: &[u8]) -> Result<Found> {
         }
         // The size that an archive states need not be true.
         let mut contents = Zeroizing::new(Vec::new());
-        member.take(room as u64 + 1).read_to_end(&mut contents).map_err(|_| damaged())?;
+        member
+            .take(room as u64 + 1)
+            .read_to_end(&mut contents)
+            .map_err(|_| damaged())?;
         room = room.checked_sub(contents.len()).ok_or_else(too_large)?;
         // Dashlane leaves a file empty when it has nothing of that kind.
         if !contents.trim_ascii().is_empty() {
@@ -43,16 +49,22 @@ pub fn read(bytes: &[u8]) -> Result<Found> {
             require_few(found.rows.len())?;
         }
     }
-    Some(found).filter(|found| !found.format.is_empty()).ok_or_else(unknown)
+    Some(found)
+        .filter(|found| !found.format.is_empty())
+        .ok_or_else(unknown)
 }
 
 /// The one file that holds everything, or else each CSV file.
 fn wanted(names: &[String]) -> Result<Vec<usize>> {
     let is_attachment = |name: &str| {
-        name.split('/').any(|folder| ["files", "attachments", "__MACOSX"].contains(&folder))
+        name.split('/')
+            .any(|folder| ["files", "attachments", "__MACOSX"].contains(&folder))
     };
     let matching = |is_wanted: fn(&str) -> bool| -> Vec<usize> {
-        let files = names.iter().enumerate().filter(|(_, name)| !is_attachment(name));
+        let files = names
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| !is_attachment(name));
         let files = files.filter(|(_, name)| name.rsplit('/').next().is_some_and(is_wanted));
         files.map(|(index, _)| index).collect()
     };

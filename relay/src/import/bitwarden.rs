@@ -53,8 +53,14 @@ fn row(item: &Value) -> Row {
         Some(LOGIN) => {
             let sources: Vec<_> = each(&item["login"]["uris"]).map(source).collect();
             Row::login(name, &fields("login", Some(EMAIL)), &sources)
-                .without("password history", each(&item["passwordHistory"]).count() > 0)
-                .without("passkeys", each(&item["login"]["fido2Credentials"]).count() > 0)
+                .without(
+                    "password history",
+                    each(&item["passwordHistory"]).count() > 0,
+                )
+                .without(
+                    "passkeys",
+                    each(&item["login"]["fido2Credentials"]).count() > 0,
+                )
         }
         Some(CARD) => Row::card(name, &fields("card", None)),
         Some(IDENTITY) => Row::address(name, &fields("identity", Some(FULL_NAME))),

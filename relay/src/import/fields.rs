@@ -42,16 +42,31 @@ pub const ADDRESS: &[(Part, &[&str])] = &[
     (Part::Organization, &["organization", "company"]),
     (Part::City, &["city", "citytown"]),
     (Part::Region, &["state", "stateorprovince", "county"]),
-    (Part::PostalCode, &["postalcode", "zip", "zippostalcode", "ziporpostalcode"]),
+    (
+        Part::PostalCode,
+        &["postalcode", "zip", "zippostalcode", "ziporpostalcode"],
+    ),
     (Part::Country, &["country", "countryorregion"]),
-    (Part::Phone, &["phone", "phonenumber", "defphone", "mobilephone", "cellphone", "homephone"]),
+    (
+        Part::Phone,
+        &[
+            "phone",
+            "phonenumber",
+            "defphone",
+            "mobilephone",
+            "cellphone",
+            "homephone",
+        ],
+    ),
     (Part::Email, Slot::Email.names()),
 ];
 
 /// What is read of a login.
 pub const LOGIN: &[Slot] = {
     use Slot::*;
-    &[Kind, Folder, Archived, Name, Notes, Custom, Url, UrlList, Username, Email, Password, Totp]
+    &[
+        Kind, Folder, Archived, Name, Notes, Custom, Url, UrlList, Username, Email, Password, Totp,
+    ]
 };
 
 /// Columns that nobody will miss.
@@ -102,7 +117,9 @@ impl Slot {
                 "passportnumber",
                 "licensenumber",
             ],
-            Url => &["url", "urls", "uri", "website", "hostname", "loginurl", "site"],
+            Url => &[
+                "url", "urls", "uri", "website", "hostname", "loginurl", "site",
+            ],
             UrlList => &["loginuri"],
             Username => &[
                 "username",
@@ -115,10 +132,22 @@ impl Slot {
             ],
             Email => &["email", "itememail", "emailaddress"],
             Password => &["password", "loginpassword"],
-            Totp => &["totp", "logintotp", "totpuri", "otpauth", "otpurl", "otpsecret", "otp"],
-            Cardholder => {
-                &["cardholdername", "cardholder", "nameoncard", "accountholder", "accountname"]
-            }
+            Totp => &[
+                "totp",
+                "logintotp",
+                "totpuri",
+                "otpauth",
+                "otpurl",
+                "otpsecret",
+                "otp",
+            ],
+            Cardholder => &[
+                "cardholdername",
+                "cardholder",
+                "nameoncard",
+                "accountholder",
+                "accountname",
+            ],
             CardNumber => &["ccnumber", "ccnum", "number"],
             Cvc => &["code", "cvv", "securitycode", "verificationnumber"],
             Expiry => &["expirationdate", "expiry"],
@@ -191,5 +220,7 @@ impl Fields {
 
 /// `Login Name`, `login_name` and `loginName` are all `loginname`.
 pub fn plain(name: &str) -> Rc<str> {
-    name.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase().into()
+    name.replace(|c: char| !c.is_alphanumeric(), "")
+        .to_lowercase()
+        .into()
 }

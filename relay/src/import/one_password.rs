@@ -26,8 +26,11 @@ fn row(item: &Value) -> Row {
         _ => Row::skipped(name, OTHER),
     };
     let state = text(&item["state"]);
-    row.skipped_if(!["", "active"].contains(&state) || item["trashed"] == true, TRASH)
-        .skipped_if(state == "archived", ARCHIVED)
+    row.skipped_if(
+        !["", "active"].contains(&state) || item["trashed"] == true,
+        TRASH,
+    )
+    .skipped_if(state == "archived", ARCHIVED)
 }
 
 fn login(name: &str, item: &Value) -> Row {
@@ -55,9 +58,18 @@ fn login(name: &str, item: &Value) -> Row {
     let is_extra =
         |field: &Value| text(&field["designation"]).is_empty() && !text(&field["value"]).is_empty();
     Row::login(name, &fields, &sources)
-        .without("custom fields", sections(details).count() > usize::from(seed.is_some()))
-        .without("other form fields", each(&details["loginFields"]).any(is_extra))
-        .without("password history", each(&details["passwordHistory"]).count() > 0)
+        .without(
+            "custom fields",
+            sections(details).count() > usize::from(seed.is_some()),
+        )
+        .without(
+            "other form fields",
+            each(&details["loginFields"]).any(is_extra),
+        )
+        .without(
+            "password history",
+            each(&details["passwordHistory"]).count() > 0,
+        )
 }
 
 fn sections(details: &Value) -> impl Iterator<Item = &Value> {
@@ -68,7 +80,11 @@ fn sections(details: &Value) -> impl Iterator<Item = &Value> {
 fn section_fields(details: &Value) -> Fields {
     let mut fields = Fields::of(details);
     for field in sections(details) {
-        for value in field["value"].as_object().into_iter().flat_map(|typed| typed.values()) {
+        for value in field["value"]
+            .as_object()
+            .into_iter()
+            .flat_map(|typed| typed.values())
+        {
             fields.add_json(text(&field["id"]), value);
             fields.add_members(value);
         }

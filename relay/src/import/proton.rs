@@ -10,7 +10,10 @@ use super::{Found, code, each, text};
 const TRASHED: u64 = 2;
 
 pub fn read(json: &Value) -> Found {
-    let vaults = json["vaults"].as_object().into_iter().flat_map(|vaults| vaults.values());
+    let vaults = json["vaults"]
+        .as_object()
+        .into_iter()
+        .flat_map(|vaults| vaults.values());
     let rows = vaults.flat_map(|vault| each(&vault["items"])).map(row);
     Found::new("Proton Pass", rows.collect())
 }

@@ -48,15 +48,23 @@ impl Row {
             (!account.is_empty()).then(|| Secret::from(account))
         });
         let password = fields.secret(Slot::Password);
-        let totp = fields.secret(Slot::Totp).filter(|seed| !seed.expose().trim().is_empty());
+        let totp = fields
+            .secret(Slot::Totp)
+            .filter(|seed| !seed.expose().trim().is_empty());
         // Some people put the password in the title, and names are shown to agents.
-        let is_telling = password.as_ref().is_some_and(|password| tells(name, password));
+        let is_telling = password
+            .as_ref()
+            .is_some_and(|password| tells(name, password));
         let name = if is_telling { "" } else { name };
 
         if uris.is_empty() && sources.iter().any(Source::is_app_link) {
             return Self::skipped(name, "It is for an app, and has no web address.");
         }
-        if uris.is_empty() && [&username, &email, &password, &totp].iter().all(|it| it.is_none()) {
+        if uris.is_empty()
+            && [&username, &email, &password, &totp]
+                .iter()
+                .all(|it| it.is_none())
+        {
             let has_notes = !fields.get(Slot::Notes).is_empty();
             return Self::skipped(name, if has_notes { NOTE } else { "It is empty." });
         }
@@ -64,7 +72,12 @@ impl Row {
         let totp = totp.filter(gives_codes);
         let mut row = Self::new(name, Item::Skipped(String::new()));
         if row.name.is_empty() {
-            row.name = tidy(&uris.first().and_then(host).unwrap_or("Imported login".to_owned()));
+            row.name = tidy(
+                &uris
+                    .first()
+                    .and_then(host)
+                    .unwrap_or("Imported login".to_owned()),
+            );
         }
         row.remarks = remarks;
         row.remark(
@@ -86,8 +99,14 @@ impl Row {
             "Its one-time code seed is not standard TOTP, and was left out.",
         );
         let name = Some(row.name.clone());
-        row.item =
-            Item::Login(LoginChanges { name, uris: Some(uris), username, email, password, totp });
+        row.item = Item::Login(LoginChanges {
+            name,
+            uris: Some(uris),
+            username,
+            email,
+            password,
+            totp,
+        });
         row.without_extras(fields)
     }
 
@@ -109,24 +128,39 @@ impl Row {
 
     pub(super) fn address(name: &str, fields: &Fields) -> Self {
         let single = ADDRESS.iter().map(|&(part, names)| {
-            (part, fields.named(names).next().unwrap_or_default().trim().into())
+            (
+                part,
+                fields.named(names).next().unwrap_or_default().trim().into(),
+            )
         });
         let mut profile: Profile = single.collect();
         let lines = |slot| {
-            fields.all(slot).flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty())
+            fields
+                .all(slot)
+                .flat_map(str::lines)
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
         };
         let mut street = lines(Slot::Street);
         profile.insert(Part::Line1, street.next().unwrap_or_default().into());
         let rest: Vec<_> = street.chain(lines(Slot::MoreStreet)).collect();
         profile.insert(Part::Line2, rest.join(", ").into());
-        let name = if tidy(name).is_empty() { "Imported address" } else { name };
+        let name = if tidy(name).is_empty() {
+            "Imported address"
+        } else {
+            name
+        };
         Self::new(name, Item::Address(profile)).without_extras(fields)
     }
 
     /// The row is read first all the same, so that its name is safe to print.
     #[must_use]
     pub(super) fn skipped_if(self, applies: bool, reason: &str) -> Self {
-        if applies { Self::skipped(&self.name, reason) } else { self }
+        if applies {
+            Self::skipped(&self.name, reason)
+        } else {
+            self
+        }
     }
 
     /// Says that an item's `what` is not kept, if it `has` any.
@@ -138,7 +172,8 @@ impl Row {
 
     fn without_extras(self, fields: &Fields) -> Self {
         let has = |slot| !fields.get(slot).trim().is_empty();
-        self.without("notes", has(Slot::Notes)).without("custom fields", has(Slot::Custom))
+        self.without("notes", has(Slot::Notes))
+            .without("custom fields", has(Slot::Custom))
     }
 
     pub(super) fn remark(&mut self, applies: bool, remark: &str) {
@@ -146,7 +181,11 @@ impl Row {
     }
 
     fn new(name: &str, item: Item) -> Self {
-        Self { name: tidy(name), item, remarks: Vec::new() }
+        Self {
+            name: tidy(name),
+            item,
+            remarks: Vec::new(),
+        }
     }
 }
 
@@ -157,8 +196,16 @@ fn tidy(name: &str) -> String {
 /// A short password, or one that is a plain word, turns up in names by chance.
 fn tells(name: &str, password: &Secret) -> bool {
     let password = password.expose().trim();
-    let by_chance_below = if password.chars().all(char::is_alphabetic) { 12 } else { 6 };
-    if password.len() < by_chance_below { password == name.trim() } else { name.contains(password) }
+    let by_chance_below = if password.chars().all(char::is_alphabetic) {
+        12
+    } else {
+        6
+    };
+    if password.len() < by_chance_below {
+        password == name.trim()
+    } else {
+        name.contains(password)
+    }
 }
 
 fn host(uri: &UriText) -> Option<String> {
@@ -190,6 +237,11 @@ fn expiry(fields: &Fields) -> (String, String) {
             None => (fields.get(Slot::ExpiryMonth), fields.get(Slot::ExpiryYear)),
         },
     };
-    let named = jiff::fmt::strtime::parse("%B", month).ok().and_then(|parsed| parsed.month());
-    (named.map_or_else(|| month.to_owned(), |number| number.to_string()), year.to_owned())
+    let named = jiff::fmt::strtime::parse("%B", month)
+        .ok()
+        .and_then(|parsed| parsed.month());
+    (
+        named.map_or_else(|| month.to_owned(), |number| number.to_string()),
+        year.to_owned(),
+    )
 }

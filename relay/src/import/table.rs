@@ -40,12 +40,19 @@ pub fn read(text: &str) -> Result<Found> {
         None
     });
     let Some((heading, most_above, delimiter, rows)) = headed else {
-        let old = DELIMITERS.into_iter().find(|delimiter| is_old_dashlane(&text, *delimiter));
-        return old.map_or_else(|| Err(unknown()), |delimiter| read_old_dashlane(&text, delimiter));
+        let old = DELIMITERS
+            .into_iter()
+            .find(|delimiter| is_old_dashlane(&text, *delimiter));
+        return old.map_or_else(
+            || Err(unknown()),
+            |delimiter| read_old_dashlane(&text, delimiter),
+        );
     };
     // A title has one or two cells. Sorting in a spreadsheet puts entries up there.
     if most_above > 2 {
-        return Err(unusable("There are entries above the heading row. Move that row to the top."));
+        return Err(unusable(
+            "There are entries above the heading row. Move that row to the top.",
+        ));
     }
     if heading.iter().skip(1).all(|cell| cell.starts_with(' ')) {
         return Err(unusable(
@@ -63,7 +70,10 @@ pub fn read(text: &str) -> Result<Found> {
     rows.retain(|row| *row != heading);
     if let Some((last, others)) = rows.split_last()
         && !ends_in_a_line_break
-        && others.iter().chain([&heading]).all(|other| last.len() < other.len())
+        && others
+            .iter()
+            .chain([&heading])
+            .all(|other| last.len() < other.len())
     {
         return Err(cut_off(rows.len()));
     }
@@ -79,7 +89,10 @@ pub fn read(text: &str) -> Result<Found> {
         }
         Ok(row(fields(&headings, record), has(&headings, Slot::Password)))
     });
-    Ok(Found { notices, ..Found::new("CSV", rows.collect::<Result<_>>()?) })
+    Ok(Found {
+        notices,
+        ..Found::new("CSV", rows.collect::<Result<_>>()?)
+    })
 }
 
 fn notices(heading: &StringRecord, headings: &Headings, rows: &[StringRecord]) -> Vec<String> {
@@ -88,12 +101,19 @@ fn notices(heading: &StringRecord, headings: &Headings, rows: &[StringRecord]) -
     };
     let unread = headings.iter().enumerate().filter(|(column, name)| {
         !is_known(name)
-            && rows.iter().any(|row| row.get(*column).is_some_and(|cell| !cell.is_empty()))
+            && rows
+                .iter()
+                .any(|row| row.get(*column).is_some_and(|cell| !cell.is_empty()))
     });
-    let unread: Vec<_> = unread.map(|(column, _)| redact::capped(&heading[column], 40)).collect();
+    let unread: Vec<_> = unread
+        .map(|(column, _)| redact::capped(&heading[column], 40))
+        .collect();
     let mut notices = Vec::new();
     if has(headings, Slot::Password) && !unread.is_empty() {
-        notices.push(format!("These columns were not read for logins: {}.", unread.join(", ")));
+        notices.push(format!(
+            "These columns were not read for logins: {}.",
+            unread.join(", ")
+        ));
     }
     if has(headings, Slot::UrlList) || has(headings, Slot::Archived) {
         notices.push(
@@ -107,8 +127,14 @@ fn notices(heading: &StringRecord, headings: &Headings, rows: &[StringRecord]) -
 /// Two stray quotes can make a cell of whole rows. That is valid CSV, and so is a note with a table
 /// pasted into it, so the owner is told and the file is not refused.
 fn swallowed_rows(rows: &[StringRecord], columns: usize, delimiter: u8) -> Option<String> {
-    let numbers = rows.iter().zip(1..).filter(|(record, _)| holds_rows(record, columns, delimiter));
-    let numbers: Vec<_> = numbers.take(10).map(|(_, number)| format!("entry {number}")).collect();
+    let numbers = rows
+        .iter()
+        .zip(1..)
+        .filter(|(record, _)| holds_rows(record, columns, delimiter));
+    let numbers: Vec<_> = numbers
+        .take(10)
+        .map(|(_, number)| format!("entry {number}"))
+        .collect();
     (!numbers.is_empty()).then(|| {
         format!(
             "A cell of {} holds lines that look like further entries, which were not imported. If \
@@ -124,8 +150,13 @@ fn holds_rows(record: &StringRecord, columns: usize, delimiter: u8) -> bool {
     // Chrome leaves off a last cell that is empty.
     let is_wide = |text: &str| text.matches(&delimiter).count() >= columns.saturating_sub(2).max(1);
     let joined = || record.iter().collect::<Vec<_>>().join(&delimiter);
-    record.iter().any(|cell| cell.contains('\n') && is_wide(cell))
-        && joined().lines().filter(|line| !line.is_empty()).all(is_wide)
+    record
+        .iter()
+        .any(|cell| cell.contains('\n') && is_wide(cell))
+        && joined()
+            .lines()
+            .filter(|line| !line.is_empty())
+            .all(is_wide)
 }
 
 fn headings(record: &StringRecord) -> Headings {
@@ -133,7 +164,9 @@ fn headings(record: &StringRecord) -> Headings {
 }
 
 fn has(headings: &Headings, slot: Slot) -> bool {
-    headings.iter().any(|heading| slot.names().contains(&&**heading))
+    headings
+        .iter()
+        .any(|heading| slot.names().contains(&&**heading))
 }
 
 /// Without a password column it must be one of Dashlane's other files, or passwords under a heading
@@ -142,7 +175,9 @@ fn is_heading(headings: &Headings) -> bool {
     let has = |slot| has(headings, slot);
     let is_notes = has(Slot::Name) && has(Slot::Notes) && !has(Slot::Url) && !has(Slot::Username);
     (has(Slot::Password)
-        && [Slot::Url, Slot::UrlList, Slot::Username, Slot::Name].into_iter().any(has))
+        && [Slot::Url, Slot::UrlList, Slot::Username, Slot::Name]
+            .into_iter()
+            .any(has))
         || (has(Slot::Kind) && (has(Slot::CardNumber) || has(Slot::Street)))
         || headings.first().is_some_and(|first| &**first == "ssid")
         || (is_notes && headings.len() <= 3)
@@ -150,14 +185,22 @@ fn is_heading(headings: &Headings) -> bool {
 
 fn fields(headings: &Headings, record: &StringRecord) -> Fields {
     let mut fields = Fields::default();
-    headings.iter().zip(record).for_each(|(heading, cell)| fields.add(heading, cell));
+    headings
+        .iter()
+        .zip(record)
+        .for_each(|(heading, cell)| fields.add(heading, cell));
     fields
 }
 
 fn row(fields: Fields, has_passwords: bool) -> Row {
-    let is_trash = fields.get(Slot::Folder).split('/').any(|folder| folder.trim() == "Recycle Bin");
+    let is_trash = fields
+        .get(Slot::Folder)
+        .split('/')
+        .any(|folder| folder.trim() == "Recycle Bin");
     let is_archived = !["", "false", "0", "no"].contains(&&*plain(fields.get(Slot::Archived)));
-    item(&fields, has_passwords).skipped_if(is_archived, ARCHIVED).skipped_if(is_trash, TRASH)
+    item(&fields, has_passwords)
+        .skipped_if(is_archived, ARCHIVED)
+        .skipped_if(is_trash, TRASH)
 }
 
 fn item(fields: &Fields, has_passwords: bool) -> Row {
@@ -173,7 +216,11 @@ fn item(fields: &Fields, has_passwords: bool) -> Row {
             .map(|json| Fields::of(&json))
     };
     // Some exports put a folder's name under `type`, so a row with a password is a login regardless.
-    let kind = if fields.get(Slot::Password).is_empty() { fields.get(Slot::Kind) } else { "login" };
+    let kind = if fields.get(Slot::Password).is_empty() {
+        fields.get(Slot::Kind)
+    } else {
+        "login"
+    };
     match &*plain(kind) {
         "creditcard" | "paymentcard" => Row::card(name, packed().as_ref().unwrap_or(fields)),
         "identity" | "address" => Row::address(name, packed().as_ref().unwrap_or(fields)),
@@ -181,11 +228,17 @@ fn item(fields: &Fields, has_passwords: bool) -> Row {
         "" if !has_passwords && !notes.is_empty() => Row::skipped(name, NOTE),
         kind if !has_passwords || kind == "alias" => Row::skipped(name, OTHER),
         _ => {
-            let single = fields.all(Slot::Url).flat_map(|cell| uris::split(cell, false));
-            let addresses =
-                single.chain(fields.all(Slot::UrlList).flat_map(|cell| uris::split(cell, true)));
-            let sources: Vec<_> =
-                addresses.map(|text| Source::new(text, Matching::Usual)).collect();
+            let single = fields
+                .all(Slot::Url)
+                .flat_map(|cell| uris::split(cell, false));
+            let addresses = single.chain(
+                fields
+                    .all(Slot::UrlList)
+                    .flat_map(|cell| uris::split(cell, true)),
+            );
+            let sources: Vec<_> = addresses
+                .map(|text| Source::new(text, Matching::Usual))
+                .collect();
             // Apple adds the username, which agents are shown only a hint of.
             let name = name
                 .strip_suffix(&format!(" ({})", fields.get(Slot::Username).trim()))
@@ -199,8 +252,9 @@ fn item(fields: &Fields, has_passwords: bool) -> Row {
 fn lastpass_note(name: &str, note: &str) -> Row {
     let mut fields = Fields::default();
     for (label, value) in note.lines().filter_map(|line| line.split_once(':')) {
-        let phone =
-            value.starts_with('{').then(|| serde_json::from_str::<serde_json::Value>(value).ok());
+        let phone = value
+            .starts_with('{')
+            .then(|| serde_json::from_str::<serde_json::Value>(value).ok());
         match phone.flatten() {
             Some(phone) => fields.add_json(label, &phone["num"]),
             None => fields.add(&plain(label), value),
@@ -221,7 +275,9 @@ fn lastpass_note(name: &str, note: &str) -> Row {
 fn is_old_dashlane(text: &str, delimiter: u8) -> bool {
     let sample = Records::new(text, delimiter).filter(|record| *record != [END][..]);
     let sample: Vec<_> = sample.take(SHAPE_WITHIN).collect();
-    let typical = sample.iter().filter(|it| it.len() == OLD_DASHLANE.len() && has_site(it));
+    let typical = sample
+        .iter()
+        .filter(|it| it.len() == OLD_DASHLANE.len() && has_site(it));
     // Headings in another language would have neither a site nor a gap there.
     let is_headed = |first: &StringRecord| {
         !has_site(first) && first.get(1).is_some_and(|cell| !cell.is_empty())
@@ -232,19 +288,23 @@ fn is_old_dashlane(text: &str, delimiter: u8) -> bool {
 fn read_old_dashlane(text: &str, delimiter: u8) -> Result<Found> {
     let records = Records::new(text, delimiter).whole()?;
     let headings = OLD_DASHLANE.map(plain).to_vec();
-    let rows = records.iter().map(|record| match record.len() == OLD_DASHLANE.len() {
-        true => row(fields(&headings, record), true),
-        // Without a site, the first cell may be an identity document's number.
-        false => Row::skipped(
-            if has_site(record) { &record[0] } else { "" },
-            "It does not have five cells, so nothing says which is the password.",
-        ),
-    });
+    let rows = records
+        .iter()
+        .map(|record| match record.len() == OLD_DASHLANE.len() {
+            true => row(fields(&headings, record), true),
+            // Without a site, the first cell may be an identity document's number.
+            false => Row::skipped(
+                if has_site(record) { &record[0] } else { "" },
+                "It does not have five cells, so nothing says which is the password.",
+            ),
+        });
     Ok(Found::new("Dashlane CSV", rows.collect()))
 }
 
 fn has_site(record: &StringRecord) -> bool {
-    record.get(1).is_some_and(|site| site.contains('.') && !site.contains(['@', ' ']))
+    record
+        .get(1)
+        .is_some_and(|site| site.contains('.') && !site.contains(['@', ' ']))
 }
 
 fn unknown() -> Error {
@@ -263,10 +323,13 @@ mod tests {
     use crate::import::Item;
 
     fn passwords(text: &str) -> Result<Vec<String>> {
-        let rows = read(text)?.rows.into_iter().filter_map(|row| match row.item {
-            Item::Login(login) => Some(login.password?.expose().to_owned()),
-            _ => None,
-        });
+        let rows = read(text)?
+            .rows
+            .into_iter()
+            .filter_map(|row| match row.item {
+                Item::Login(login) => Some(login.password?.expose().to_owned()),
+                _ => None,
+            });
         Ok(rows.collect())
     }
 

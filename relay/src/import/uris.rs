@@ -26,11 +26,17 @@ pub enum Matching {
 
 impl Source {
     pub fn new(text: &str, matching: Matching) -> Self {
-        Self { text: text.trim().to_owned(), matching }
+        Self {
+            text: text.trim().to_owned(),
+            matching,
+        }
     }
 
     pub fn is_app_link(&self) -> bool {
-        let scheme = self.text.split_once("://").map(|(scheme, _)| scheme.to_lowercase());
+        let scheme = self
+            .text
+            .split_once("://")
+            .map(|(scheme, _)| scheme.to_lowercase());
         let is_pattern = matches!(self.matching, Matching::Like(Strategy::Regex));
         // A mistyped scheme is a web address that needs mending.
         !is_pattern
@@ -62,12 +68,25 @@ impl Source {
             let remark = uri.is_none().then_some(PATTERN);
             return (uri, remark);
         }
-        let Some(page) = self.page().filter(|page| parse(page.as_str(), Strategy::Never).is_some())
+        let Some(page) = self
+            .page()
+            .filter(|page| parse(page.as_str(), Strategy::Never).is_some())
         else {
-            return (None, Some(if self.is_app_link() { APP_LINK } else { NOT_WEB }));
+            return (
+                None,
+                Some(if self.is_app_link() {
+                    APP_LINK
+                } else {
+                    NOT_WEB
+                }),
+            );
         };
         // These two compare raw text at the source, and Blindfill sees no query or fragment.
-        let has_user = self.text.split('/').nth(2).is_some_and(|host| host.contains('@'));
+        let has_user = self
+            .text
+            .split('/')
+            .nth(2)
+            .is_some_and(|host| host.contains('@'));
         let is_whole = self.text.contains("://") && !self.text.contains(['?', '#']) && !has_user;
         let uri = match self.matching {
             // Browsers keep each port's logins apart.
@@ -75,14 +94,21 @@ impl Source {
             Matching::Usual => parse(page.as_str(), Strategy::Domain),
             Matching::Like(Strategy::StartsWith) | Matching::Exact if !is_whole => None,
             Matching::Like(strategy) => parse(page.as_str(), strategy),
-            Matching::Exact => {
-                parse(&format!("^{}$", regex_lite::escape(page.as_str())), Strategy::Regex)
-            }
+            Matching::Exact => parse(
+                &format!("^{}$", regex_lite::escape(page.as_str())),
+                Strategy::Regex,
+            ),
         };
         let has_more = matches!(self.matching, Matching::Usual)
             && self.text.split(',').skip(1).any(|rest| rest.contains('.'));
-        let remark = uri.is_none().then_some(INEXPRESSIBLE).or(has_more.then_some(UNDIVIDED));
-        (uri.or_else(|| parse(page.as_str(), Strategy::Never)), remark)
+        let remark = uri
+            .is_none()
+            .then_some(INEXPRESSIBLE)
+            .or(has_more.then_some(UNDIVIDED));
+        (
+            uri.or_else(|| parse(page.as_str(), Strategy::Never)),
+            remark,
+        )
     }
 }
 
@@ -103,12 +129,17 @@ pub fn convert(sources: &[Source], remarks: &mut Vec<String>) -> Vec<UriText> {
 /// or in a path, unless the cell `is_list` and a scheme follows.
 pub fn split(cell: &str, is_list: bool) -> Vec<&str> {
     let mut addresses = Vec::new();
-    for list in cell.lines().flat_map(|line| line.split(", ")).flat_map(split_at_spaces) {
+    for list in cell
+        .lines()
+        .flat_map(|line| line.split(", "))
+        .flat_map(split_at_spaces)
+    {
         let (mut start, mut end) = (0, 0);
         let mut has_path = false;
         for piece in list.split(',') {
-            let has_scheme =
-                piece.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'));
+            let has_scheme = piece
+                .split_once("://")
+                .is_some_and(|(scheme, _)| !scheme.contains('/'));
             if end > start && ((is_list && has_scheme) || !has_path) {
                 addresses.push(&list[start..end - 1]);
                 (start, has_path) = (end, false);
@@ -130,7 +161,10 @@ pub fn split(cell: &str, is_list: bool) -> Vec<&str> {
 fn split_at_spaces(text: &str) -> Vec<&str> {
     let inner = text.match_indices(" http").map(|(at, _)| at);
     let bounds: Vec<_> = [0].into_iter().chain(inner).chain([text.len()]).collect();
-    bounds.windows(2).map(|pair| text[pair[0]..pair[1]].trim()).collect()
+    bounds
+        .windows(2)
+        .map(|pair| text[pair[0]..pair[1]].trim())
+        .collect()
 }
 
 fn has_port(page: &PageUrl) -> bool {
@@ -158,7 +192,10 @@ mod tests {
                 "a.com,https://b.com/?next=x,https://c.com",
                 &["a.com", "https://b.com/?next=x,https://c.com"],
             ),
-            ("https://a.com/?x, b.com\nc.com", &["https://a.com/?x", "b.com", "c.com"]),
+            (
+                "https://a.com/?x, b.com\nc.com",
+                &["https://a.com/?x", "b.com", "c.com"],
+            ),
         ] {
             assert_eq!(split(list, true), expected);
         }

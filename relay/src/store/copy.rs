@@ -41,10 +41,15 @@ impl Database {
         let copy = async {
             let (mut source, mut transaction) = (self.read().await?, target.write().await?);
             format::run(&mut transaction, format::steps(target)).await?;
-            for table in TABLES.into_iter().chain(self.is_shared().then_some(WORD_INDEX)) {
+            for table in TABLES
+                .into_iter()
+                .chain(self.is_shared().then_some(WORD_INDEX))
+            {
                 let (name, columns) = table.split_once(' ').unwrap_or_default();
                 let select = format!("SELECT {} FROM {name}", columns.trim_matches(['(', ')']));
-                let rows = sqlx::query(AssertSqlSafe(select)).try_map(cells).fetch(&mut *source);
+                let rows = sqlx::query(AssertSqlSafe(select))
+                    .try_map(cells)
+                    .fetch(&mut *source);
                 let mut pages = rows.try_chunks(PAGE).map_err(|cut_short| cut_short.1);
                 while let Some(page) = pages.try_next().await? {
                     insert_all(&mut transaction, table, "", page).await?;

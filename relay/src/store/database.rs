@@ -48,23 +48,29 @@ pub struct Writing {
 impl Database {
     /// A SQLite file, created if need be.
     pub async fn open(path: &Path) -> Result<Self> {
-        let file = std::path::absolute(path).ok().and_then(|path| Url::from_file_path(path).ok());
+        let file = std::path::absolute(path)
+            .ok()
+            .and_then(|path| Url::from_file_path(path).ok());
         let file = file.ok_or_else(|| failed(io::Error::from(io::ErrorKind::NotFound).into()))?;
-        let options = AnyPoolOptions::new().max_connections(4).after_connect(|connection, _| {
-            Box::pin(async { connection.execute(SQLITE_SETTINGS).await.map(drop) })
-        });
+        let options = AnyPoolOptions::new()
+            .max_connections(4)
+            .after_connect(|connection, _| {
+                Box::pin(async { connection.execute(SQLITE_SETTINGS).await.map(drop) })
+            });
         Self::pooled(options, &format!("sqlite://{}?mode=rwc", file.path()), None).await
     }
 
     /// A PostgreSQL database, which other relays may share.
     pub async fn connect(url: &str) -> Result<Self> {
-        let url =
-            Url::parse(url).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
+        let url = Url::parse(url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "postgres" | "postgresql"));
         let mut url = url.ok_or_else(|| {
             Code::InvalidArguments
                 .because("The database URL is not PostgreSQL's. Give one like postgres://user@host/blindfill.")
         })?;
-        url.query_pairs_mut().append_pair("options", POSTGRES_SETTINGS);
+        url.query_pairs_mut()
+            .append_pair("options", POSTGRES_SETTINGS);
         let options = AnyPoolOptions::new()
             .max_connections(POSTGRES_CONNECTIONS)
             .acquire_timeout(CONNECT_WITHIN)
@@ -79,7 +85,11 @@ impl Database {
     async fn pooled(options: AnyPoolOptions, url: &str, server: Option<Url>) -> Result<Self> {
         sqlx::any::install_default_drivers();
         Ok(Self {
-            pool: options.test_before_acquire(false).connect(url).await.map_err(failed)?,
+            pool: options
+                .test_before_acquire(false)
+                .connect(url)
+                .await
+                .map_err(failed)?,
             server: server.map(Arc::new),
             writer: Arc::default(),
             leases: Arc::new(Semaphore::new(POSTGRES_CONNECTIONS as usize / 2)),
@@ -106,13 +116,18 @@ impl Database {
             true => None,
             false => Some(self.writer.clone().lock_owned().await),
         };
-        let transaction = self.pool.begin_with(self.either("BEGIN IMMEDIATE", "BEGIN")).await?;
+        let transaction = self
+            .pool
+            .begin_with(self.either("BEGIN IMMEDIATE", "BEGIN"))
+            .await?;
         Ok(Writing { transaction, _turn })
     }
 
     /// A transaction whose reads are all of one moment.
     pub async fn read(&self) -> sqlx::Result<Transaction<'static, Any>> {
-        self.pool.begin_with(self.either("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ")).await
+        self.pool
+            .begin_with(self.either("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ"))
+            .await
     }
 
     /// Brings SQLite's main file up to date, so that a copy of it alone misses nothing. It does not
@@ -122,7 +137,8 @@ impl Database {
     }
 
     pub(super) async fn empty_the_log(&self) {
-        self.checkpoint_with("PRAGMA wal_checkpoint(TRUNCATE)").await;
+        self.checkpoint_with("PRAGMA wal_checkpoint(TRUNCATE)")
+            .await;
     }
 
     pub async fn close(&self) {

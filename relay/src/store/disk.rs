@@ -83,7 +83,9 @@ impl Disk {
     }
 
     pub async fn read(workspace: Workspace) -> Result<(Self, Plaintexts, Integrity)> {
-        let rows = sqlx::query_as(ALL_ROWS).bind(&workspace.id).fetch_all(&workspace.database.pool);
+        let rows = sqlx::query_as(ALL_ROWS)
+            .bind(&workspace.id)
+            .fetch_all(&workspace.database.pool);
         let (rows, seal) = split(rows.await.map_err(failed)?);
 
         let mut disk = Self::empty(workspace);
@@ -92,10 +94,16 @@ impl Disk {
         for (name, sealed) in rows {
             let sealed = sealed.unwrap_or_default();
             // Two copies of a row would cancel out in the digest, so a name counts once.
-            match disk.open(&name, &sealed).filter(|_| !disk.rows.contains_key(&name)) {
+            match disk
+                .open(&name, &sealed)
+                .filter(|_| !disk.rows.contains_key(&name))
+            {
                 Some(plaintext) => {
                     disk.keys.toggle(&mut disk.stamp.digest, &sealed);
-                    plaintexts.entry(name.0.clone()).or_default().push(plaintext);
+                    plaintexts
+                        .entry(name.0.clone())
+                        .or_default()
+                        .push(plaintext);
                     disk.rows.insert(name, sealed);
                 }
                 None => foreign_rows += 1,
@@ -103,24 +111,42 @@ impl Disk {
         }
         let stored = seal.and_then(|seal| Stamp::open(&disk.keys.sealing, seal));
         let digest = disk.stamp.digest;
-        let complete = stored.as_ref().is_some_and(|stored| stored.digest == digest);
+        let complete = stored
+            .as_ref()
+            .is_some_and(|stored| stored.digest == digest);
         disk.stamp = stored.unwrap_or_default();
         disk.stamp.digest = digest;
-        Ok((disk, plaintexts, Integrity { complete, foreign_rows }))
+        Ok((
+            disk,
+            plaintexts,
+            Integrity {
+                complete,
+                foreign_rows,
+            },
+        ))
     }
 
     /// For a shared database. Only a state that has come of the one in memory is taken in.
     pub async fn news(&self) -> Result<News> {
-        let rows = sqlx::query_as(ROWS_SINCE).bind(&self.workspace.id).bind(self.stamp.revision());
-        let rows = rows.fetch_all(&self.workspace.database.pool).await.map_err(failed)?;
-        let (rows, Some(seal)) = split(rows) else { return Ok(News::Removed) };
+        let rows = sqlx::query_as(ROWS_SINCE)
+            .bind(&self.workspace.id)
+            .bind(self.stamp.revision());
+        let rows = rows
+            .fetch_all(&self.workspace.database.pool)
+            .await
+            .map_err(failed)?;
+        let (rows, Some(seal)) = split(rows) else {
+            return Ok(News::Removed);
+        };
         let is_current = |stamp: &Stamp| stamp.follows(&self.stamp);
         let Some(stamp) = Stamp::open(&self.keys.sealing, seal).filter(is_current) else {
             return Ok(News::Tampered);
         };
         let changes: Changes = rows.into_iter().collect();
         let opens = |(name, sealed): (&Name, &Option<Vec<u8>>)| {
-            sealed.as_ref().is_none_or(|sealed| self.open(name, sealed).is_some())
+            sealed
+                .as_ref()
+                .is_none_or(|sealed| self.open(name, sealed).is_some())
         };
         if changes.iter().all(opens) && self.digest_after(&changes) == stamp.digest {
             return Ok(News::Changes(changes, stamp));
@@ -129,10 +155,15 @@ impl Disk {
         if !integrity.complete || !is_current(&whole.stamp) {
             return Ok(News::Tampered);
         }
-        let gone = self.rows.keys().filter(|name| !whole.rows.contains_key(name));
+        let gone = self
+            .rows
+            .keys()
+            .filter(|name| !whole.rows.contains_key(name));
         let mut changes: Changes = gone.map(|name| (name.clone(), None)).collect();
-        let new =
-            whole.rows.into_iter().filter(|(name, sealed)| self.rows.get(name) != Some(sealed));
+        let new = whole
+            .rows
+            .into_iter()
+            .filter(|(name, sealed)| self.rows.get(name) != Some(sealed));
         changes.extend(new.map(|(name, sealed)| (name, Some(sealed))));
         Ok(News::Changes(changes, whole.stamp))
     }
@@ -141,7 +172,11 @@ impl Disk {
     pub async fn require_every_write(&self) -> Result<()> {
         let database = &self.workspace.database;
         let seal = sqlx::query_scalar("SELECT records_seal FROM workspaces WHERE id = $1");
-        let seal = seal.bind(&self.workspace.id).fetch_one(&database.pool).await.map_err(failed)?;
+        let seal = seal
+            .bind(&self.workspace.id)
+            .fetch_one(&database.pool)
+            .await
+            .map_err(failed)?;
         let stored = Stamp::open(&self.keys.sealing, seal).filter(|_| database.is_shared());
         if stored.is_some_and(|stored| !self.stamp.follows(&stored)) {
             return Err(Code::Conflict.because(
@@ -161,7 +196,10 @@ impl Disk {
     }
 
     pub fn all_rows(&self) -> Changes {
-        self.rows.iter().map(|(name, sealed)| (name.clone(), Some(sealed.clone()))).collect()
+        self.rows
+            .iter()
+            .map(|(name, sealed)| (name.clone(), Some(sealed.clone())))
+            .collect()
     }
 
     /// An empty disk under the keys of `renewed`, and the rows that are to fill it.
@@ -170,7 +208,10 @@ impl Disk {
         (next.stamp, next.writer) = (self.stamp.clone(), self.writer);
         next.stamp.digest = Tag::default();
         let resealed = self.rows.iter().map(|(name, sealed)| {
-            Some((name.clone(), Some(next.seal(name, &self.open(name, sealed)?))))
+            Some((
+                name.clone(),
+                Some(next.seal(name, &self.open(name, sealed)?)),
+            ))
         });
         let changes = resealed.collect::<Option<_>>().ok_or_else(|| {
             Code::Unavailable.because("A record in memory is damaged. Restart the relay.")
@@ -186,13 +227,19 @@ impl Disk {
         extent: Extent,
     ) -> sqlx::Result<Stamp> {
         let id = &self.workspace.id;
-        let stamp = self.stamp.next(&self.keys.sealing, self.writer, self.digest_after(changes));
+        let stamp = self
+            .stamp
+            .next(&self.keys.sealing, self.writer, self.digest_after(changes));
         // First, because it waits for whoever is removing the workspace or changing its keys.
         let overwrites = extent == Extent::Repair || !self.workspace.database.is_shared();
         let update = sqlx::query(
             "UPDATE workspaces SET records_seal = $1 WHERE id = $2 AND ($3 OR records_seal = $4)",
         );
-        let update = update.bind(&stamp.sealed).bind(id).bind(overwrites).bind(&self.stamp.sealed);
+        let update = update
+            .bind(&stamp.sealed)
+            .bind(id)
+            .bind(overwrites)
+            .bind(&self.stamp.sealed);
         if update.execute(&mut *database).await?.rows_affected() != 1 {
             return Err(sqlx::Error::RowNotFound);
         }
@@ -208,10 +255,21 @@ impl Disk {
             }
             let delete =
                 sqlx::query("DELETE FROM records WHERE workspace = $1 AND kind = $2 AND id = $3");
-            delete.bind(id).bind(&name.0).bind(&name.1).execute(&mut *database).await?;
+            delete
+                .bind(id)
+                .bind(&name.0)
+                .bind(&name.1)
+                .execute(&mut *database)
+                .await?;
         }
         let replacing = "ON CONFLICT (workspace, kind, id) DO UPDATE SET sealed = excluded.sealed";
-        insert_all(database, "records (workspace, kind, id, sealed)", replacing, kept).await?;
+        insert_all(
+            database,
+            "records (workspace, kind, id, sealed)",
+            replacing,
+            kept,
+        )
+        .await?;
         if self.workspace.database.is_shared() {
             self.announce(database, changes, stamp.revision()).await?;
         }
@@ -235,14 +293,29 @@ impl Disk {
         changes: &Changes,
         revision: i64,
     ) -> sqlx::Result<()> {
-        let rows = changes.keys().map(|name| self.row(name, Cell::Number(revision))).collect();
-        insert_all(database, "journal (workspace, kind, id, revision)", "", rows).await?;
+        let rows = changes
+            .keys()
+            .map(|name| self.row(name, Cell::Number(revision)))
+            .collect();
+        insert_all(
+            database,
+            "journal (workspace, kind, id, revision)",
+            "",
+            rows,
+        )
+        .await?;
         let notify = sqlx::query(
             "WITH old AS (DELETE FROM journal WHERE workspace = $1 AND revision < $2)
              SELECT pg_notify($3, $1)::text",
         );
-        let notify = notify.bind(&self.workspace.id).bind(revision - JOURNAL_REVISIONS);
-        notify.bind(CHANGES_CHANNEL).execute(database).await.map(drop)
+        let notify = notify
+            .bind(&self.workspace.id)
+            .bind(revision - JOURNAL_REVISIONS);
+        notify
+            .bind(CHANGES_CHANNEL)
+            .execute(database)
+            .await
+            .map(drop)
     }
 
     fn row(&self, (kind, id): &Name, last: Cell) -> Vec<Cell> {
@@ -271,7 +344,10 @@ impl Keys {
 
     /// Adds a row to the digest, or takes it out again.
     fn toggle(&self, digest: &mut Tag, sealed: &[u8]) {
-        digest.iter_mut().zip(self.signing.sign(&[sealed])).for_each(|(sum, byte)| *sum ^= byte);
+        digest
+            .iter_mut()
+            .zip(self.signing.sign(&[sealed]))
+            .for_each(|(sum, byte)| *sum ^= byte);
     }
 }
 

@@ -54,11 +54,19 @@ impl Database {
     ) -> Result<(Keyring, PassphraseKeys)> {
         // Of relays that start together, one creates the vault and the others wait for its salt.
         let is_contested = self.is_shared() && self.stretching().await?.is_none();
-        let _lease = if is_contested { Some(Lease::take(self, FOUNDING).await?) } else { None };
+        let _lease = if is_contested {
+            Some(Lease::take(self, FOUNDING).await?)
+        } else {
+            None
+        };
         let stretching = self.stretching().await?;
         let exists = stretching.is_some();
         let keys = derive(stretching)?;
-        let keyring = if exists { self.unlock(&keys).await? } else { self.create(&keys).await? };
+        let keyring = if exists {
+            self.unlock(&keys).await?
+        } else {
+            self.create(&keys).await?
+        };
         Ok((keyring, keys))
     }
 
@@ -78,7 +86,10 @@ impl Database {
             transaction.commit().await
         };
         write.await.map_err(failed)?;
-        Ok(Keyring { main, master: Mutex::new(master) })
+        Ok(Keyring {
+            main,
+            master: Mutex::new(master),
+        })
     }
 
     /// An older format is upgraded, once the passphrase has proved right.
@@ -86,17 +97,29 @@ impl Database {
         let wrapped = sqlx::query_scalar("SELECT master_key FROM vault").fetch_one(&self.pool);
         let wrapped: Vec<u8> = wrapped.await.map_err(failed)?;
         let master = keys.wrapping().open(MASTER_CONTEXT, &wrapped);
-        let master = master.and_then(|key| Key::from_bytes(&key)).ok_or_else(wrong_passphrase)?;
+        let master = master
+            .and_then(|key| Key::from_bytes(&key))
+            .ok_or_else(wrong_passphrase)?;
         format::upgrade(self, format::steps(self)).await?;
-        let main = self.workspaces(&master).await?.into_iter().find(|it| it.name.is_none());
-        Ok(Keyring { main: main.ok_or_else(damaged)?, master: Mutex::new(master) })
+        let main = self
+            .workspaces(&master)
+            .await?
+            .into_iter()
+            .find(|it| it.name.is_none());
+        Ok(Keyring {
+            main: main.ok_or_else(damaged)?,
+            master: Mutex::new(master),
+        })
     }
 
     /// A row that does not open is not Blindfill's, and is left out.
     async fn workspaces(&self, master: &Key) -> Result<Vec<Workspace>> {
         let rows = sqlx::query_as("SELECT id, data_key, inner_key FROM workspaces");
         let rows = rows.fetch_all(&self.pool).await.map_err(failed)?;
-        Ok(rows.into_iter().filter_map(|row| self.unwrap(master, row)).collect())
+        Ok(rows
+            .into_iter()
+            .filter_map(|row| self.unwrap(master, row))
+            .collect())
     }
 
     fn unwrap(&self, master: &Key, (id, data_key, inner_key): Wrapped) -> Option<Workspace> {
@@ -106,7 +129,9 @@ impl Database {
         Some(Workspace {
             database: self.clone(),
             id,
-            name: String::from_utf8(name.to_vec()).ok().filter(|name| !name.is_empty()),
+            name: String::from_utf8(name.to_vec())
+                .ok()
+                .filter(|name| !name.is_empty()),
             inner_key: Key::from_bytes(&data_key.open(INNER_CONTEXT, &inner_key)?)?,
             data_key: Arc::new(Mutex::new(data_key)),
         })
@@ -121,11 +146,18 @@ impl Workspace {
         }
         let stored =
             sqlx::query_scalar("SELECT inner_key FROM workspaces WHERE id = $1").bind(&self.id);
-        let stored: Vec<u8> = stored.fetch_one(&self.database.pool).await.map_err(failed)?;
-        self.data_key.lock().open(INNER_CONTEXT, &stored).map(drop).ok_or_else(|| {
-            Code::Conflict
-                .because("The vault's keys have changed since this relay started. Restart it.")
-        })
+        let stored: Vec<u8> = stored
+            .fetch_one(&self.database.pool)
+            .await
+            .map_err(failed)?;
+        self.data_key
+            .lock()
+            .open(INNER_CONTEXT, &stored)
+            .map(drop)
+            .ok_or_else(|| {
+                Code::Conflict
+                    .because("The vault's keys have changed since this relay started. Restart it.")
+            })
     }
 }
 
@@ -144,7 +176,11 @@ impl Keyring {
 
     pub async fn other(&self, id: &str) -> Result<Option<Workspace>> {
         let row = sqlx::query_as("SELECT id, data_key, inner_key FROM workspaces WHERE id = $1");
-        let row = row.bind(id).fetch_optional(&self.database().pool).await.map_err(failed)?;
+        let row = row
+            .bind(id)
+            .fetch_optional(&self.database().pool)
+            .await
+            .map_err(failed)?;
         let workspace = row.and_then(|row| self.database().unwrap(&self.master.lock(), row));
         Ok(workspace.filter(|workspace| workspace.name.is_some()))
     }
@@ -152,14 +188,21 @@ impl Keyring {
     /// Whether its row is gone. One that is there and does not open may yet be mended.
     pub async fn is_removed(&self, id: &str) -> Result<bool> {
         let count = sqlx::query_scalar("SELECT count(*) FROM workspaces WHERE id = $1").bind(id);
-        let count: i64 = count.fetch_one(&self.database().pool).await.map_err(failed)?;
+        let count: i64 = count
+            .fetch_one(&self.database().pool)
+            .await
+            .map_err(failed)?;
         Ok(count == 0)
     }
 
     /// Refuses unless a workspace of this name can be added. Gives the others.
     pub async fn require_free(&self, name: &str) -> Result<Vec<Workspace>> {
         let others = self.others().await?;
-        if others.iter().flat_map(|it| &it.name).any(|taken| taken.eq_ignore_ascii_case(name)) {
+        if others
+            .iter()
+            .flat_map(|it| &it.name)
+            .any(|taken| taken.eq_ignore_ascii_case(name))
+        {
             return Err(Code::Conflict.because("A workspace has that name. Choose another."));
         }
         if others.len() >= MAX_WORKSPACES {
@@ -175,7 +218,11 @@ impl Keyring {
         let others = self.require_free(name).await?;
         let workspace = loop {
             let new = Workspace::make(self.database(), Some(name.to_owned()));
-            if others.iter().chain([&self.main]).all(|other| other.number() != new.number()) {
+            if others
+                .iter()
+                .chain([&self.main])
+                .all(|other| other.number() != new.number())
+            {
                 break new;
             }
         };
@@ -200,7 +247,10 @@ impl Keyring {
                 "DELETE FROM records WHERE workspace = $1",
                 "DELETE FROM audit WHERE workspace = $1",
             ] {
-                sqlx::query(statement).bind(&workspace.id).execute(&mut *transaction).await?;
+                sqlx::query(statement)
+                    .bind(&workspace.id)
+                    .execute(&mut *transaction)
+                    .await?;
             }
             if database.is_shared() {
                 let (first, last) = workspace.word_rows().into_inner();
@@ -210,7 +260,10 @@ impl Keyring {
                      SELECT pg_notify($4, $1)::text",
                 );
                 let statement = statement.bind(&workspace.id).bind(first).bind(last);
-                statement.bind(CHANGES_CHANNEL).execute(&mut *transaction).await?;
+                statement
+                    .bind(CHANGES_CHANNEL)
+                    .execute(&mut *transaction)
+                    .await?;
             }
             transaction.commit().await
         };
@@ -223,19 +276,31 @@ impl Keyring {
     pub async fn begin_rotation(&self, keys: &PassphraseKeys) -> sqlx::Result<Rotation<'_>> {
         let (master, mut transaction) = (Key::random(), self.database().write().await?);
         store_master(&mut transaction, &master, keys).await?;
-        Ok(Rotation { keyring: self, master, transaction })
+        Ok(Rotation {
+            keyring: self,
+            master,
+            transaction,
+        })
     }
 }
 
 impl Rotation<'_> {
     /// The workspace with a new data key, which is stored under the new master key.
     pub(super) async fn renew(&mut self, old: &Workspace) -> sqlx::Result<Workspace> {
-        let new = Workspace { data_key: Arc::new(Mutex::new(Key::random())), ..old.clone() };
+        let new = Workspace {
+            data_key: Arc::new(Mutex::new(Key::random())),
+            ..old.clone()
+        };
         let (id, data_key, inner_key) = wrap(&self.master, &new);
         let update =
             sqlx::query("UPDATE workspaces SET data_key = $1, inner_key = $2 WHERE id = $3");
         let update = update.bind(data_key).bind(inner_key).bind(id);
-        one_row(update.execute(&mut *self.transaction).await?.rows_affected())?;
+        one_row(
+            update
+                .execute(&mut *self.transaction)
+                .await?
+                .rows_affected(),
+        )?;
         Ok(new)
     }
 
@@ -273,23 +338,37 @@ async fn insert(
         "INSERT INTO workspaces (id, data_key, inner_key, records_seal, audit_head)
          VALUES ($1, $2, $3, $4, $5)",
     );
-    let insert = insert.bind(id).bind(data_key).bind(inner_key).bind(Disk::empty_seal(workspace));
+    let insert = insert
+        .bind(id)
+        .bind(data_key)
+        .bind(inner_key)
+        .bind(Disk::empty_seal(workspace));
     let insert = insert.bind(workspace.derive_disk_key("audit").seal(b"head", &[]));
     one_row(insert.execute(database).await?.rows_affected())
 }
 
 /// The name is wrapped with the key, so that no workspace can be passed off as another.
 fn wrap(master: &Key, workspace: &Workspace) -> Wrapped {
-    let (data_key, name) =
-        (workspace.data_key.lock(), workspace.name.as_deref().unwrap_or_default());
+    let (data_key, name) = (
+        workspace.data_key.lock(),
+        workspace.name.as_deref().unwrap_or_default(),
+    );
     let named = Zeroizing::new([data_key.expose(), name.as_bytes()].concat());
     let inner_key = data_key.seal(INNER_CONTEXT, workspace.inner_key.expose());
-    (workspace.id.clone(), master.seal(workspace.id.as_bytes(), &named), inner_key)
+    (
+        workspace.id.clone(),
+        master.seal(workspace.id.as_bytes(), &named),
+        inner_key,
+    )
 }
 
 /// Records under a key that was not stored would be lost for good.
 fn one_row(affected: u64) -> sqlx::Result<()> {
-    if affected == 1 { Ok(()) } else { Err(sqlx::Error::RowNotFound) }
+    if affected == 1 {
+        Ok(())
+    } else {
+        Err(sqlx::Error::RowNotFound)
+    }
 }
 
 fn damaged() -> Error {

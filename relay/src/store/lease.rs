@@ -42,7 +42,9 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let Some((mut connection, room)) = self.0.get_mut().take() else { return };
+        let Some((mut connection, room)) = self.0.get_mut().take() else {
+            return;
+        };
         tokio::spawn(async move {
             let unlock = sqlx::query(
                 "SELECT pg_advisory_unlock_all()::text, set_config('idle_session_timeout', '0', false)",

@@ -65,7 +65,11 @@ pub struct Integrity {
 impl Records {
     pub async fn open(workspace: Workspace) -> Result<(Self, Integrity)> {
         let (disk, plaintexts, integrity) = Disk::read(workspace.clone()).await?;
-        let standing = if integrity.complete { Standing::Trusted } else { Standing::Tampered };
+        let standing = if integrity.complete {
+            Standing::Trusted
+        } else {
+            Standing::Tampered
+        };
         let inner = Inner {
             workspace,
             disk: Mutex::new(disk),
@@ -87,7 +91,11 @@ impl Records {
         }
         let own = table.clone();
         let reader = move |id: &str, plaintext: Option<&[u8]>| {
-            Ok(batch::update(&own, id.to_owned(), plaintext.map(parse).transpose()?))
+            Ok(batch::update(
+                &own,
+                id.to_owned(),
+                plaintext.map(parse).transpose()?,
+            ))
         };
         self.0.readers.lock().insert(R::KIND, Box::new(reader));
         Ok(table)
@@ -130,7 +138,10 @@ impl Records {
         let _lease = self.lease().await?;
         let written = self.0.disk.lock().await;
         let (found, _, integrity) = Disk::read(written.workspace.clone()).await?;
-        Ok(Integrity { complete: integrity.complete && found.stamp == written.stamp, ..integrity })
+        Ok(Integrity {
+            complete: integrity.complete && found.stamp == written.stamp,
+            ..integrity
+        })
     }
 
     pub async fn commit(&self, batch: Batch) -> Result<()> {
@@ -145,7 +156,10 @@ impl Records {
     pub async fn freeze(&self) -> Result<Frozen<'_>> {
         self.catch_up().await?;
         self.require_trusted()?;
-        Ok(Frozen { current: self.0.disk.lock().await, next: None })
+        Ok(Frozen {
+            current: self.0.disk.lock().await,
+            next: None,
+        })
     }
 
     async fn write(self, batch: Batch, extent: Extent) -> Result<()> {
@@ -159,7 +173,11 @@ impl Records {
             self.0.workspace.require_current_keys().await?;
             disk.require_every_write().await?;
         }
-        let mut changes = if everything { disk.all_rows() } else { disk::Changes::new() };
+        let mut changes = if everything {
+            disk.all_rows()
+        } else {
+            disk::Changes::new()
+        };
         for (name, plaintext) in batch.rows {
             let sealed = plaintext.map(|plaintext| disk.seal(&name, &plaintext));
             changes.insert(name, sealed);
@@ -197,7 +215,10 @@ impl Frozen<'_> {
     /// Seals every record under a new data key, and gives the workspace with that key. The rows come
     /// from memory, so a change made to the database cannot ride along.
     pub async fn reseal(&mut self, rotation: &mut Rotation<'_>) -> Result<Workspace> {
-        let renewed = rotation.renew(&self.current.workspace).await.map_err(failed)?;
+        let renewed = rotation
+            .renew(&self.current.workspace)
+            .await
+            .map_err(failed)?;
         let (mut next, changes) = self.current.resealed_for(renewed.clone())?;
         let stamp = next
             .write(&mut rotation.transaction, &changes, Extent::Rotation)
@@ -219,7 +240,9 @@ impl Frozen<'_> {
 
 fn parse<R: Record>(plaintext: &[u8]) -> Result<Arc<R>> {
     serde_json::from_slice(plaintext).map_err(|_| {
-        Code::Unsupported
-            .because(format!("A {} record cannot be read. Upgrade Blindfill.", R::KIND))
+        Code::Unsupported.because(format!(
+            "A {} record cannot be read. Upgrade Blindfill.",
+            R::KIND
+        ))
     })
 }

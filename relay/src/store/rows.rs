@@ -25,14 +25,24 @@ pub async fn insert_all(
 ) -> sqlx::Result<()> {
     let mut rows = rows.into_iter();
     while let Some(width) = rows.as_slice().first().map(Vec::len) {
-        let count = if rows.len() < STEP { rows.len() } else { MOST.min(rows.len() / STEP * STEP) };
-        let statement = format!("INSERT INTO {target} VALUES {} {conflict}", places(count, width));
+        let count = if rows.len() < STEP {
+            rows.len()
+        } else {
+            MOST.min(rows.len() / STEP * STEP)
+        };
+        let statement = format!(
+            "INSERT INTO {target} VALUES {} {conflict}",
+            places(count, width)
+        );
         let cells = rows.by_ref().take(count).flatten();
-        let insert = cells.fold(sqlx::query(AssertSqlSafe(statement)), |insert, cell| match cell {
-            Cell::Number(number) => insert.bind(number),
-            Cell::Text(text) => insert.bind(text),
-            Cell::Bytes(bytes) => insert.bind(bytes),
-        });
+        let insert = cells.fold(
+            sqlx::query(AssertSqlSafe(statement)),
+            |insert, cell| match cell {
+                Cell::Number(number) => insert.bind(number),
+                Cell::Text(text) => insert.bind(text),
+                Cell::Bytes(bytes) => insert.bind(bytes),
+            },
+        );
         if insert.execute(&mut *database).await?.rows_affected() != count as u64 {
             return Err(sqlx::Error::RowNotFound);
         }
@@ -44,7 +54,12 @@ pub async fn insert_all(
 fn places(count: usize, width: usize) -> String {
     let mut text = String::from("($1");
     for place in 1..count * width {
-        let _ = write!(text, "{}${}", if place % width == 0 { "),(" } else { "," }, place + 1);
+        let _ = write!(
+            text,
+            "{}${}",
+            if place % width == 0 { "),(" } else { "," },
+            place + 1
+        );
     }
     text + ")"
 }

@@ -26,7 +26,11 @@ impl Stamp {
         let (digest, writes) = opened.split_first_chunk()?;
         let pairs = writes.as_chunks::<8>().0.as_chunks().0.iter();
         let writes = pairs.map(|[writer, revision]| (*writer, i64::from_be_bytes(*revision)));
-        Some(Self { digest: *digest, writes: writes.collect(), sealed })
+        Some(Self {
+            digest: *digest,
+            writes: writes.collect(),
+            sealed,
+        })
     }
 
     pub fn first(key: &Key) -> Self {
@@ -57,9 +61,15 @@ impl Stamp {
     }
 
     fn seal(key: &Key, digest: Tag, writes: Vec<(Writer, i64)>) -> Self {
-        let pairs = writes.iter().flat_map(|(writer, revision)| [*writer, revision.to_be_bytes()]);
+        let pairs = writes
+            .iter()
+            .flat_map(|(writer, revision)| [*writer, revision.to_be_bytes()]);
         let plaintext: Vec<u8> = digest.into_iter().chain(pairs.flatten()).collect();
-        Self { digest, writes, sealed: key.seal(b"digest", &plaintext) }
+        Self {
+            digest,
+            writes,
+            sealed: key.seal(b"digest", &plaintext),
+        }
     }
 }
 

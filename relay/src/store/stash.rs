@@ -44,7 +44,13 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
         lifetime: Millis,
         room: usize,
     ) -> Self {
-        Self { workspace: workspace.clone(), purpose, lifetime, room, memory: Mutex::default() }
+        Self {
+            workspace: workspace.clone(),
+            purpose,
+            lifetime,
+            room,
+            memory: Mutex::default(),
+        }
     }
 
     /// Refuses a token that is in use.
@@ -68,9 +74,15 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
              SELECT has_room, EXISTS (SELECT FROM stored) FROM held",
         );
         let insert = insert.bind(id).bind(holder).bind(now + self.lifetime);
-        let insert =
-            insert.bind(seal_json(&key, &[], &(now, value))).bind(self.room as i64).bind(now);
-        match insert.fetch_one(&self.workspace.database.pool).await.map_err(failed)? {
+        let insert = insert
+            .bind(seal_json(&key, &[], &(now, value)))
+            .bind(self.room as i64)
+            .bind(now);
+        match insert
+            .fetch_one(&self.workspace.database.pool)
+            .await
+            .map_err(failed)?
+        {
             (_, true) => Ok(()),
             (true, false) => Err(Code::Conflict.because("That token is in use. Choose a new one.")),
             (false, false) => Err(Code::RateLimited.because(format!(
@@ -90,21 +102,29 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
     pub async fn take(&self, holder: &str, token: &Secret) -> Result<Option<T>> {
         match self.place(holder, token) {
             Some(place) => {
-                self.fetch("DELETE FROM stash WHERE id = $1 RETURNING sealed", place).await
+                self.fetch("DELETE FROM stash WHERE id = $1 RETURNING sealed", place)
+                    .await
             }
-            None => {
-                Ok(self.memory.lock().get_mut(holder).and_then(|it| it.consume(token, now()).ok()))
-            }
+            None => Ok(self
+                .memory
+                .lock()
+                .get_mut(holder)
+                .and_then(|it| it.consume(token, now()).ok())),
         }
     }
 
     /// The value, left in place.
     pub async fn peek(&self, holder: &str, token: &Secret) -> Result<Option<T>> {
         match self.place(holder, token) {
-            Some(place) => self.fetch("SELECT sealed FROM stash WHERE id = $1", place).await,
-            None => {
-                Ok(self.memory.lock().get_mut(holder).and_then(|it| it.peek(token, now()).cloned()))
+            Some(place) => {
+                self.fetch("SELECT sealed FROM stash WHERE id = $1", place)
+                    .await
             }
+            None => Ok(self
+                .memory
+                .lock()
+                .get_mut(holder)
+                .and_then(|it| it.peek(token, now()).cloned())),
         }
     }
 
@@ -119,21 +139,30 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
     async fn fetch(&self, statement: &'static str, place: Place) -> Result<Option<T>> {
         let sealed = sqlx::query_scalar(statement).bind(place.id);
         // Read to its end: only then has the deletion been committed.
-        let sealed: Vec<Vec<u8>> =
-            sealed.fetch_all(&self.workspace.database.pool).await.map_err(failed)?;
-        let opened =
-            sealed.first().and_then(|sealed| open_json::<(Millis, T)>(&place.key, &[], sealed));
+        let sealed: Vec<Vec<u8>> = sealed
+            .fetch_all(&self.workspace.database.pool)
+            .await
+            .map_err(failed)?;
+        let opened = sealed
+            .first()
+            .and_then(|sealed| open_json::<(Millis, T)>(&place.key, &[], sealed));
         let live = opened.filter(|(stored, _)| (-SKEW..self.lifetime).contains(&(now() - stored)));
         Ok(live.map(|(_, value)| value))
     }
 
     fn place(&self, holder: &str, token: &Secret) -> Option<Place> {
         self.workspace.database.server()?;
-        let holders =
-            self.workspace.derive_disk_key("stash").derive(self.purpose, holder.as_bytes());
+        let holders = self
+            .workspace
+            .derive_disk_key("stash")
+            .derive(self.purpose, holder.as_bytes());
         let key = |label| holders.derive(label, token.expose().as_bytes());
         let holder = encode(holders.derive("holder", &[]).expose());
-        Some(Place { id: encode(key("id").expose()), holder, key: key("sealing") })
+        Some(Place {
+            id: encode(key("id").expose()),
+            holder,
+            key: key("sealing"),
+        })
     }
 }
 

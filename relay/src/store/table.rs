@@ -48,7 +48,9 @@ impl<R: Record> Table<R> {
         let contents = self.0.read();
         let entries = contents.index.range((key.to_owned(), String::new())..);
         let entries = entries.take_while(|(indexed, _)| indexed == key);
-        entries.filter_map(|(_, id)| contents.by_id.get(id).cloned()).collect()
+        entries
+            .filter_map(|(_, id)| contents.by_id.get(id).cloned())
+            .collect()
     }
 
     /// Goes up after each change to this table alone.
@@ -57,18 +59,31 @@ impl<R: Record> Table<R> {
     }
 
     pub(super) fn empty() -> Self {
-        let contents = Contents { by_id: BTreeMap::new(), index: BTreeSet::new() };
+        let contents = Contents {
+            by_id: BTreeMap::new(),
+            index: BTreeSet::new(),
+        };
         Self(Arc::new(RwLock::new(contents)), Changes::default())
     }
 
     /// Puts the record in place of whatever had this id, or with `None` removes it.
     pub(super) fn set(&self, id: &str, record: Option<Arc<R>>) {
         let mut contents = self.0.write();
-        for key in contents.by_id.remove(id).iter().flat_map(|old| old.index_keys()) {
+        for key in contents
+            .by_id
+            .remove(id)
+            .iter()
+            .flat_map(|old| old.index_keys())
+        {
             contents.index.remove(&(key, id.to_owned()));
         }
         if let Some(record) = record {
-            contents.index.extend(record.index_keys().into_iter().map(|key| (key, id.to_owned())));
+            contents.index.extend(
+                record
+                    .index_keys()
+                    .into_iter()
+                    .map(|key| (key, id.to_owned())),
+            );
             contents.by_id.insert(id.to_owned(), record);
         }
         self.1.announce();

@@ -29,23 +29,35 @@ pub struct Workspace {
 impl Workspace {
     pub(super) fn make(database: &Database, name: Option<String>) -> Self {
         let (data_key, inner_key) = (Arc::new(Mutex::new(Key::random())), Key::random());
-        Self { database: database.clone(), id: make_id(ID_PREFIX), name, data_key, inner_key }
+        Self {
+            database: database.clone(),
+            id: make_id(ID_PREFIX),
+            name,
+            data_key,
+            inner_key,
+        }
     }
 
     /// A key for one purpose inside this workspace's records. It outlasts rotations, so nothing may
     /// reach the disk under it alone.
     pub fn derive_key(&self, purpose: &str) -> Key {
-        self.inner_key.derive(&format!("blindfill v1 {purpose}"), self.id.as_bytes())
+        self.inner_key
+            .derive(&format!("blindfill v1 {purpose}"), self.id.as_bytes())
     }
 
     /// A key for one purpose on disk. Whoever keeps one takes part in a [`Rotation`](super::Rotation).
     pub(crate) fn derive_disk_key(&self, purpose: &str) -> Key {
-        self.data_key.lock().derive(&format!("blindfill v1 {purpose}"), self.id.as_bytes())
+        self.data_key
+            .lock()
+            .derive(&format!("blindfill v1 {purpose}"), self.id.as_bytes())
     }
 
     /// What ends this workspace's tokens and ids, so that a relay knows where to look them up.
     pub fn mark(&self) -> String {
-        self.name.as_ref().map(|_| format!("{MARK}{}", self.digits())).unwrap_or_default()
+        self.name
+            .as_ref()
+            .map(|_| format!("{MARK}{}", self.digits()))
+            .unwrap_or_default()
     }
 
     /// The id of the workspace whose mark ends `text`. The main one has no mark.
@@ -55,7 +67,9 @@ impl Workspace {
     }
 
     pub fn is_id(text: &str) -> bool {
-        let digits = text.strip_prefix(ID_PREFIX).and_then(|rest| rest.strip_prefix('_'));
+        let digits = text
+            .strip_prefix(ID_PREFIX)
+            .and_then(|rest| rest.strip_prefix('_'));
         digits.is_some_and(|it| it.len() == 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))
     }
 

@@ -55,11 +55,17 @@ impl Vault {
         name: Option<&str>,
         changes: Profile,
     ) -> Result<Address> {
-        let before = old.map(|old| self.address_for_owner(old)).transpose()?.unwrap_or_default();
+        let before = old
+            .map(|old| self.address_for_owner(old))
+            .transpose()?
+            .unwrap_or_default();
         let profile = tidied(before.clone().into_iter().chain(changes).collect())?;
         let id = old.map_or_else(|| make_id("address"), |old| old.id.clone());
         Ok(Address {
-            name: checked_name(name.or(old.map(|old| old.name.as_str())).unwrap_or_default())?,
+            name: checked_name(
+                name.or(old.map(|old| old.name.as_str()))
+                    .unwrap_or_default(),
+            )?,
             verified: old.is_some_and(|old| old.verified) && profile == before,
             sealed: self.seal(&id, &profile),
             id,
@@ -79,7 +85,10 @@ impl Vault {
 
 impl Address {
     pub fn marked_verified(&self) -> Self {
-        Self { verified: true, ..self.clone() }
+        Self {
+            verified: true,
+            ..self.clone()
+        }
     }
 }
 

@@ -87,14 +87,25 @@ impl Vault {
         let cvc = trimmed(text.cvc);
         let is_cvc = |cvc: &str| brand.cvc_lengths().contains(&cvc.len()) && is_digits(cvc);
         if cvc.as_ref().is_some_and(|cvc| !is_cvc(cvc.expose())) {
-            return Err(invalid("The CVC must be 3 digits, or 4 on American Express. Check it."));
+            return Err(invalid(
+                "The CVC must be 3 digits, or 4 on American Express. Check it.",
+            ));
         }
-        let name = trimmed(text.name).map(|name| checked_name(name.expose())).transpose()?;
+        let name = trimmed(text.name)
+            .map(|name| checked_name(name.expose()))
+            .transpose()?;
         let label = text.label.filter(|label| !label.trim().is_empty());
         Ok(Card {
             label: checked_name(&label.unwrap_or(format!("{} {last_four}", crate::word(brand))))?,
             expiry: Expiry::parse(&text.exp_month, &text.exp_year)?,
-            sealed: self.seal(&id, &CardSecrets { number, cvc, name: name.map(Secret::from) }),
+            sealed: self.seal(
+                &id,
+                &CardSecrets {
+                    number,
+                    cvc,
+                    name: name.map(Secret::from),
+                },
+            ),
             policy: Policy::Confirm,
             id,
             brand,
@@ -122,7 +133,12 @@ impl Card {
     pub fn require_current(&self, now: Millis) -> Result<()> {
         let moment = jiff::Timestamp::from_millisecond(now).unwrap_or(jiff::Timestamp::MAX);
         let today = moment.to_zoned(jiff::tz::TimeZone::system());
-        if self.expiry < (Expiry { year: today.year(), month: today.month() }) {
+        if self.expiry
+            < (Expiry {
+                year: today.year(),
+                month: today.month(),
+            })
+        {
             return Err(invalid("The card has expired. Use another."));
         }
         Ok(())
@@ -131,12 +147,21 @@ impl Card {
 
 impl Expiry {
     fn parse(month: &str, year: &str) -> Result<Self> {
-        let month = month.trim().parse().ok().filter(|month| (1..=12).contains(month));
+        let month = month
+            .trim()
+            .parse()
+            .ok()
+            .filter(|month| (1..=12).contains(month));
         let month = month.ok_or_else(|| invalid("The expiry month must be 1 to 12. Check it."))?;
         match (year.trim().len(), year.trim().parse()) {
-            (2, Ok(year @ 0..)) => Ok(Self { year: 2000 + year, month }),
+            (2, Ok(year @ 0..)) => Ok(Self {
+                year: 2000 + year,
+                month,
+            }),
             (4, Ok(year @ 2000..2100)) => Ok(Self { year, month }),
-            _ => Err(invalid("The expiry year must look like 31 or 2031. Check it.")),
+            _ => Err(invalid(
+                "The expiry year must look like 31 or 2031. Check it.",
+            )),
         }
     }
 }
@@ -186,7 +211,8 @@ impl Record for Card {
 }
 
 fn trimmed(text: Option<Secret>) -> Option<Secret> {
-    text.map(|text| Secret::from(text.expose().trim())).filter(|text| !text.expose().is_empty())
+    text.map(|text| Secret::from(text.expose().trim()))
+        .filter(|text| !text.expose().is_empty())
 }
 
 fn is_digits(text: &str) -> bool {

@@ -68,17 +68,25 @@ impl Login {
     }
 
     pub fn hint(&self) -> Option<String> {
-        self.account(false).map(|account| redact::hint(account.expose()))
+        self.account(false)
+            .map(|account| redact::hint(account.expose()))
     }
 
     /// What goes in a username field. A login with only one of the two uses it for both.
     pub fn account(&self, wants_email: bool) -> Option<&Secret> {
         let (username, email) = (self.username.as_ref(), self.email.as_ref());
-        if wants_email { email.or(username) } else { username.or(email) }
+        if wants_email {
+            email.or(username)
+        } else {
+            username.or(email)
+        }
     }
 
     pub fn sites(&self) -> Vec<Site> {
-        let usable = self.uris.iter().filter(|uri| uri.strategy() != Strategy::Never);
+        let usable = self
+            .uris
+            .iter()
+            .filter(|uri| uri.strategy() != Strategy::Never);
         let mut sites: Vec<_> = usable.map(|uri| uri.address().site()).collect();
         sites.sort();
         sites.dedup();
@@ -88,7 +96,10 @@ impl Login {
     /// Whether its name or an address holds `lowercase`.
     pub fn mentions(&self, lowercase: &str) -> bool {
         self.name.to_lowercase().contains(lowercase)
-            || self.uris.iter().any(|uri| uri.address().host().contains(lowercase))
+            || self
+                .uris
+                .iter()
+                .any(|uri| uri.address().host().contains(lowercase))
     }
 
     pub(super) fn blank() -> Self {
@@ -115,16 +126,24 @@ impl LoginChanges {
         login.name = checked_name(self.name.as_ref().unwrap_or(&login.name))?;
         if let Some(uris) = self.uris {
             if uris.len() > MAX_URIS {
-                return Err(Code::InvalidArguments
-                    .because(format!("A login takes at most {MAX_URIS} URIs. Remove some.")));
+                return Err(Code::InvalidArguments.because(format!(
+                    "A login takes at most {MAX_URIS} URIs. Remove some."
+                )));
             }
             login.uris = uris.into_iter().map(Uri::try_from).collect::<Result<_>>()?;
         }
         replace(&mut login.username, self.username, "username", MAX_USERNAME)?;
         replace(&mut login.email, self.email, "email", MAX_USERNAME)?;
-        replace(&mut secrets.password, self.password, "password", MAX_PASSWORD)?;
+        replace(
+            &mut secrets.password,
+            self.password,
+            "password",
+            MAX_PASSWORD,
+        )?;
         if let Some(text) = self.totp {
-            secrets.totp = (!text.expose().is_empty()).then(|| Seed::parse(&text)).transpose()?;
+            secrets.totp = (!text.expose().is_empty())
+                .then(|| Seed::parse(&text))
+                .transpose()?;
         }
         login.has_password = secrets.password.is_some();
         login.has_totp = secrets.totp.is_some();
@@ -141,7 +160,10 @@ impl Record for Login {
     }
 
     fn index_keys(&self) -> Vec<String> {
-        self.uris.iter().map(|uri| uri.address().realm().to_owned()).collect()
+        self.uris
+            .iter()
+            .map(|uri| uri.address().realm().to_owned())
+            .collect()
     }
 }
 

@@ -30,7 +30,11 @@ static URL_SECRETS: LazyLock<Regex> =
 impl Vault {
     pub fn scrub(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        let secrets = self.logins.all().into_iter().filter_map(|login| self.unseal(&login).ok());
+        let secrets = self
+            .logins
+            .all()
+            .into_iter()
+            .filter_map(|login| self.unseal(&login).ok());
         for password in secrets.filter_map(|secrets| secrets.password) {
             if password.expose().chars().count() >= TOO_LONG_TO_GUESS
                 && text.contains(password.expose())
@@ -50,7 +54,12 @@ fn blank_by_look(text: &str) -> String {
         let word = &found[0];
         let is_mixed =
             word.contains(char::is_alphabetic) && word.contains(|c: char| c.is_ascii_digit());
-        if is_mixed && !ADDRESS_OR_MARKUP.is_match(word) { BLANK } else { word }.to_owned()
+        if is_mixed && !ADDRESS_OR_MARKUP.is_match(word) {
+            BLANK
+        } else {
+            word
+        }
+        .to_owned()
     };
     WORD.replace_all(&text, mixed).into_owned()
 }
@@ -66,11 +75,20 @@ mod tests {
     #[test]
     fn what_looks_like_a_secret_goes_and_the_task_stays_readable() {
         for (text, expected) in [
-            ("The password is swordfish ok", "The password is [removed] ok"),
+            (
+                "The password is swordfish ok",
+                "The password is [removed] ok",
+            ),
             ("PIN: 1234", "PIN: [removed]"),
             ("sign in with hunter22!", "sign in with [removed]"),
-            ("pay with 4242 4242 4242 4242 today", "pay with [removed] today"),
-            ("open https://me:pw@example.com/a1?token=b", "open https://example.com/a1"),
+            (
+                "pay with 4242 4242 4242 4242 today",
+                "pay with [removed] today",
+            ),
+            (
+                "open https://me:pw@example.com/a1?token=b",
+                "open https://example.com/a1",
+            ),
         ] {
             assert_eq!(blank_by_look(text), expected);
         }

@@ -10,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 use tempfile::TempDir;
 
-pub const INTACT: Integrity = Integrity { complete: true, foreign_rows: 0 };
+pub const INTACT: Integrity = Integrity {
+    complete: true,
+    foreign_rows: 0,
+};
 
 pub static KEYS: LazyLock<PassphraseKeys> = LazyLock::new(|| make_keys("a long passphrase"));
 pub static NEXT_KEYS: LazyLock<PassphraseKeys> = LazyLock::new(|| make_keys("the next passphrase"));
@@ -44,7 +47,10 @@ impl Record for Note {
 impl Vault {
     pub async fn create(kind: Kind) -> Self {
         let (folder, database) = empty(kind).await;
-        Self { folder, keyring: database.create(&KEYS).await.unwrap() }
+        Self {
+            folder,
+            keyring: database.create(&KEYS).await.unwrap(),
+        }
     }
 
     pub fn database(&self) -> &Database {
@@ -63,7 +69,10 @@ impl Vault {
     /// `x'00'` stands for some bytes, on both databases.
     pub async fn tamper(&self, statements: &str) {
         let statements = statements.replace("x'00'", self.database().either("x'00'", "'0'"));
-        sqlx::raw_sql(AssertSqlSafe(statements)).execute(&self.database().pool).await.unwrap();
+        sqlx::raw_sql(AssertSqlSafe(statements))
+            .execute(&self.database().pool)
+            .await
+            .unwrap();
     }
 
     /// Makes every `INSERT` or `UPDATE` on a table fail, or be skipped without an error.
@@ -84,8 +93,11 @@ impl Vault {
     }
 
     pub async fn unobstruct(&self) {
-        self.tamper(self.database().either("DROP TRIGGER stop", "DROP FUNCTION stop CASCADE"))
-            .await;
+        self.tamper(
+            self.database()
+                .either("DROP TRIGGER stop", "DROP FUNCTION stop CASCADE"),
+        )
+        .await;
     }
 
     pub async fn rotate(&self, parts: &[(&Audit, &Records)], keys: &PassphraseKeys) -> Result<()> {
@@ -96,7 +108,9 @@ impl Vault {
 pub async fn empty(kind: Kind) -> (TempDir, Database) {
     let folder = TempDir::new().unwrap();
     if kind == Kind::Sqlite {
-        let database = Database::open(&folder.path().join("vault.db")).await.unwrap();
+        let database = Database::open(&folder.path().join("vault.db"))
+            .await
+            .unwrap();
         return (folder, database);
     }
     let url = std::env::var("TEST_POSTGRES_URL").expect("TEST_POSTGRES_URL is not set");

@@ -34,9 +34,13 @@ const FILLERS: &[&str] = &[
 /// The same for "card" and a payment card.
 const OF_PAYMENT_CARDS: &[&str] = &["bank", "visa", "long", "digit", "valid"];
 /// What follows the word for a name to say whose it is.
-const OF: &[&str] = &["of", "des", "der", "de", "du", "del", "della", "dell", "do", "da", "van"];
+const OF: &[&str] = &[
+    "of", "des", "der", "de", "du", "del", "della", "dell", "do", "da", "van",
+];
 /// What leads to the reason for asking.
-const FOR: &[&str] = &["for", "to", "me", "für", "pour", "para", "per", "voor", "dla", "для"];
+const FOR: &[&str] = &[
+    "for", "to", "me", "für", "pour", "para", "per", "voor", "dla", "для",
+];
 /// Japanese and Chinese forms tell the boxes for one name apart by their script, or by an honorific.
 const SCRIPTS: &[&str] = &[
     "カナ",
@@ -114,7 +118,9 @@ fn names_a_thing(text: &str) -> bool {
     let text = text.to_lowercase();
     let words: Vec<&str> = words_of(&text).filter(|word| *word != "s").collect();
     let is_name = |word: &&str| Concepts::of(word) == Name.into();
-    let Some(at) = words.iter().position(is_name) else { return false };
+    let Some(at) = words.iter().position(is_name) else {
+        return false;
+    };
     match (&words[..at], words[at], &words[at + 1..]) {
         (_, _, [of, owner @ ..]) if OF.contains(of) => {
             !owner.is_empty() && owner.iter().all(is_unknown)
@@ -124,7 +130,9 @@ fn names_a_thing(text: &str) -> bool {
         }
         ([], "имя", [owner]) => is_unknown(owner),
         ([], word, []) => {
-            let owner = ["名", "名称", "名稱"].iter().find_map(|name| word.strip_suffix(name));
+            let owner = ["名", "名称", "名稱"]
+                .iter()
+                .find_map(|name| word.strip_suffix(name));
             owner.is_some_and(|owner| {
                 !owner.is_empty() && !SCRIPTS.iter().any(|script| owner.ends_with(script))
             })
@@ -135,8 +143,11 @@ fn names_a_thing(text: &str) -> bool {
 
 /// "First" and "Last" are names alone, but not in "First choice" or "Last 4 digits".
 fn is_ordinal_of_other(text: &str) -> bool {
-    let is_ordinal =
-        |word: &str| ["first", "last", "initial"].iter().any(|own| word.eq_ignore_ascii_case(own));
+    let is_ordinal = |word: &str| {
+        ["first", "last", "initial"]
+            .iter()
+            .any(|own| word.eq_ignore_ascii_case(own))
+    };
     let goes_with_name = |word: &str| {
         // A caption with a slip in it, such as "First nam", still asks for a name.
         word.to_ascii_lowercase().starts_with("nam")
@@ -151,5 +162,6 @@ fn is_ordinal_of_other(text: &str) -> bool {
 }
 
 fn words_of(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty())
+    text.split(|character: char| !character.is_alphabetic())
+        .filter(|word| !word.is_empty())
 }

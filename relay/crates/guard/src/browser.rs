@@ -55,8 +55,13 @@ impl Browser {
 
     /// Serves one driver until it disconnects or the browser exits.
     pub async fn serve(self: Arc<Self>, socket: WebSocket) {
-        let attached = self.pipe.call(None, "Target.attachToBrowserTarget", json!({})).await;
-        let Some(id) = attached.ok().and_then(|it| it["sessionId"].as_str().map(DriverId::from))
+        let attached = self
+            .pipe
+            .call(None, "Target.attachToBrowserTarget", json!({}))
+            .await;
+        let Some(id) = attached
+            .ok()
+            .and_then(|it| it["sessionId"].as_str().map(DriverId::from))
         else {
             return;
         };
@@ -87,7 +92,10 @@ impl Browser {
         let scope = self.extension_scope.get().map_or("", String::as_str);
         // A page can redirect to the extension. That loads nothing, but the extension will not
         // stay paired while a tab has its address.
-        for tab in self.pages.find(|it| it.kind == "page" && it.url.starts_with(scope)) {
+        for tab in self
+            .pages
+            .find(|it| it.kind == "page" && it.url.starts_with(scope))
+        {
             let close = json!({ "targetId": tab.target_id });
             // It may have closed by itself.
             let _ = self.pipe.call(None, "Target.closeTarget", close).await;
@@ -112,7 +120,10 @@ impl Browser {
     pub async fn seal(&self, request: SealRequest) -> Result<Sealed> {
         seal::check_length(&request.password)?;
         let sealed = self.network.seal(request).await?;
-        self.switchboard.lock().withheld.add_stand_in(sealed.stand_in());
+        self.switchboard
+            .lock()
+            .withheld
+            .add_stand_in(sealed.stand_in());
         Ok(sealed)
     }
 
@@ -142,7 +153,8 @@ impl Browser {
     /// that it is known to have signed in at, on this site or others.
     pub async fn sign_out(&self, site: &Site, used: &BTreeSet<String>) -> Result<()> {
         let _suspension = self.suspend_drivers();
-        self.network.spend_seals(|frame| crate::pages::is_within(frame, site));
+        self.network
+            .spend_seals(|frame| crate::pages::is_within(frame, site));
         self.pages.sign_out(site, used).await
     }
 
@@ -160,16 +172,25 @@ impl Browser {
                 cause.trim_end(),
             ))
         };
-        profile.prepare().await.map_err(|error| failed(format!("its profile: {error}.")))?;
+        profile
+            .prepare()
+            .await
+            .map_err(|error| failed(format!("its profile: {error}.")))?;
         let follows_a_crash = !profile.was_closed().await;
         let (process, commands, messages) = Process::spawn(&executable, settings, profile)
             .map_err(|error| failed(format!("{error}.")))?;
 
         let pipe = Arc::new(Pipe::new(commands));
         let bounds = Bounds::new(&settings.own_origins);
-        let rules = Rules { bounds: bounds.clone(), downloads: profile.downloads() };
+        let rules = Rules {
+            bounds: bounds.clone(),
+            downloads: profile.downloads(),
+        };
         let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
-        let pages = Pages { pipe: Arc::clone(&pipe), switchboard: Arc::clone(&switchboard) };
+        let pages = Pages {
+            pipe: Arc::clone(&pipe),
+            switchboard: Arc::clone(&switchboard),
+        };
         let browser = Arc::new(Self {
             network: Arc::new(Interceptor::new(Arc::clone(&pipe), pages.clone(), bounds)),
             switchboard,
@@ -182,7 +203,9 @@ impl Browser {
         });
         tokio::spawn(browser.listen(messages));
 
-        let Err(error) = browser.set_up(settings, &credentials).await else { return Ok(browser) };
+        let Err(error) = browser.set_up(settings, &credentials).await else {
+            return Ok(browser);
+        };
         browser.stop().await;
         let process = browser.process.lock().await.take();
         let complaint = match process {
@@ -220,10 +243,13 @@ impl Browser {
         async move {
             let mut messages = BufReader::with_capacity(1 << 16, messages);
             let log = |error: &_| tracing::error!(%error, "closing a browser");
-            while let Ok(Some(text)) =
-                read_message(&mut messages, MAX_MESSAGE_BYTES).await.inspect_err(log)
+            while let Ok(Some(text)) = read_message(&mut messages, MAX_MESSAGE_BYTES)
+                .await
+                .inspect_err(log)
             {
-                let Ok(message) = serde_json::from_str::<Message>(&text) else { continue };
+                let Ok(message) = serde_json::from_str::<Message>(&text) else {
+                    continue;
+                };
                 match (message.method, message.session_id) {
                     (None, _) if pipe.settle(&message) => {}
                     (None, _) => switchboard.lock().on_reply(message),
@@ -241,21 +267,34 @@ impl Browser {
     async fn set_up(&self, settings: &Settings, credentials: &Value) -> Result<()> {
         self.network.enable().await?;
         let everything = json!({ "discover": true, "filter": [{}] });
-        self.pipe.call(None, "Target.setDiscoverTargets", everything).await?;
+        self.pipe
+            .call(None, "Target.setDiscoverTargets", everything)
+            .await?;
         let path = json!({ "path": settings.extension_dir.to_string_lossy() });
-        let loaded = self.pipe.call(None, "Extensions.loadUnpacked", path).await?;
+        let loaded = self
+            .pipe
+            .call(None, "Extensions.loadUnpacked", path)
+            .await?;
         let id = loaded["id"].as_str().unwrap_or_default();
-        self.extension_scope.get_or_init(|| format!("chrome-extension://{id}/"));
+        self.extension_scope
+            .get_or_init(|| format!("chrome-extension://{id}/"));
         self.pair(credentials).await
     }
 
     async fn store_credentials(&self, scope: &str, credentials: &Value) -> bool {
-        let workers =
-            self.pages.find(|it| it.kind == "service_worker" && it.url.starts_with(scope));
-        let Some(worker) = workers.first() else { return false };
-        let Ok(session) = self.pipe.attach(&worker.target_id).await else { return false };
+        let workers = self
+            .pages
+            .find(|it| it.kind == "service_worker" && it.url.starts_with(scope));
+        let Some(worker) = workers.first() else {
+            return false;
+        };
+        let Ok(session) = self.pipe.attach(&worker.target_id).await else {
+            return false;
+        };
         // A driver's auto-attach pauses a worker that starts again, too early for `let_go` to resume it.
-        let _ = session.call("Runtime.runIfWaitingForDebugger", json!({})).await;
+        let _ = session
+            .call("Runtime.runIfWaitingForDebugger", json!({}))
+            .await;
         let stored = json!({ "bridge": credentials, "guarded": true });
         let store = format!("chrome.storage.session.set({stored})");
         let params = json!({ "expression": store, "awaitPromise": true, "silent": true });
@@ -267,7 +306,10 @@ impl Browser {
         let session = self.pages.any().await?;
         session.call("ServiceWorker.enable", json!({})).await?;
         let scope = json!({ "scopeURL": self.extension_scope.get() });
-        session.call("ServiceWorker.startWorker", scope).await.map(drop)
+        session
+            .call("ServiceWorker.startWorker", scope)
+            .await
+            .map(drop)
     }
 }
 

@@ -44,7 +44,12 @@ pub struct Expectation(Arc<Interceptor>);
 
 impl Interceptor {
     pub fn new(pipe: Arc<Pipe>, pages: Pages, bounds: Bounds) -> Self {
-        Self { pipe, pages, bounds, state: Mutex::default() }
+        Self {
+            pipe,
+            pages,
+            bounds,
+            state: Mutex::default(),
+        }
     }
 
     /// Must come before the first page: one that is already loaded is not intercepted. After that
@@ -57,7 +62,9 @@ impl Interceptor {
         };
         let Some(told) = unheard else { return Ok(()) };
         // Commands are served in order, so this reply vouches for those before.
-        self.pipe.call(None, "Browser.getVersion", json!({})).await?;
+        self.pipe
+            .call(None, "Browser.getVersion", json!({}))
+            .await?;
         let mut state = self.state.lock();
         state.heard = state.heard.max(told);
         Ok(())
@@ -88,7 +95,9 @@ impl Interceptor {
         let renew =
             |seal: &mut Seal| Some((seal.renew(login_id, frame, pinned)?, seal.hold.expires));
         let renewed = self.state.lock().seals.iter_mut().rev().find_map(renew);
-        let Some((sealed, expires)) = renewed else { return Ok(None) };
+        let Some((sealed, expires)) = renewed else {
+            return Ok(None);
+        };
         self.hold_until(expires).await.map(|()| Some(sealed))
     }
 
@@ -105,14 +114,24 @@ impl Interceptor {
 
     /// Scrubs a secret that is about to be put in a page from that site's responses.
     pub async fn watch_released(&self, matcher: Arc<SecretMatcher>, site: Site) -> Result<()> {
-        self.state.lock().watch(site, Echo { matcher, replacement: FROM_VAULT.to_owned() });
+        self.state.lock().watch(
+            site,
+            Echo {
+                matcher,
+                replacement: FROM_VAULT.to_owned(),
+            },
+        );
         self.enable().await
     }
 
     /// No more of this site's passwords are sent.
     pub fn spend_seals(&self, is_on_site: impl Fn(&PageUrl) -> bool) {
         let mut state = self.state.lock();
-        state.seals.iter_mut().filter(|seal| is_on_site(&seal.frame)).for_each(Seal::spend);
+        state
+            .seals
+            .iter_mut()
+            .filter(|seal| is_on_site(&seal.frame))
+            .for_each(Seal::spend);
         self.update_patterns(&mut state);
     }
 
@@ -121,7 +140,9 @@ impl Interceptor {
     }
 
     pub fn on_paused(&self, event: &Message) {
-        let Some(paused) = event.params::<Paused>() else { return };
+        let Some(paused) = event.params::<Paused>() else {
+            return;
+        };
         let mut state = self.state.lock();
         if paused.is_response() {
             self.on_response(&mut state, paused);
@@ -139,7 +160,9 @@ impl Interceptor {
     /// A refused Basic header would bring up the browser's own dialog, which no agent can answer.
     /// Cancelling it lets the page see the refusal.
     pub fn on_challenge(&self, event: &Message) {
-        let Some(Paused { request_id, .. }) = event.params() else { return };
+        let Some(Paused { request_id, .. }) = event.params() else {
+            return;
+        };
         let is_sealed = self.state.lock().in_flight.contains_key(&request_id);
         let answer = json!({ "response": if is_sealed { "CancelAuth" } else { "Default" } });
         let params = json!({ "requestId": request_id, "authChallengeResponse": answer });
@@ -172,25 +195,37 @@ impl Interceptor {
                 return paused.fail(&self.pipe, None);
             }
             if flight.field != SecretField::Basic {
-                let flight = InFlightRequest { is_redirected: false, ..flight };
+                let flight = InFlightRequest {
+                    is_redirected: false,
+                    ..flight
+                };
                 return self.send_off(state, paused, flight, None);
             }
         }
         if paused.is_document() {
-            state.seals.iter_mut().for_each(|seal| seal.on_new_document(&paused.frame_id));
+            state
+                .seals
+                .iter_mut()
+                .for_each(|seal| seal.on_new_document(&paused.frame_id));
         }
         let request = paused.to_http();
         let has_room = state.has_room();
         // Newest first: a page may send an old stand-in along with the one just filled.
-        let swapped =
-            if let Some(at) = state.seals.iter().rposition(|it| request.count(&it.stand_in) > 0) {
-                has_room.then(|| state.swap_password(at, &request))
-            } else if let Some(at) = state.cards.iter().rposition(|it| it.claims(&request)) {
-                has_room.then(|| state.swap_card(at, &request))
-            } else {
-                state.seals.iter().for_each(|seal| seal.on_other_request(&request));
-                return paused.pass(&self.pipe, None);
-            };
+        let swapped = if let Some(at) = state
+            .seals
+            .iter()
+            .rposition(|it| request.count(&it.stand_in) > 0)
+        {
+            has_room.then(|| state.swap_password(at, &request))
+        } else if let Some(at) = state.cards.iter().rposition(|it| it.claims(&request)) {
+            has_room.then(|| state.swap_card(at, &request))
+        } else {
+            state
+                .seals
+                .iter()
+                .for_each(|seal| seal.on_other_request(&request));
+            return paused.pass(&self.pipe, None);
+        };
         match swapped.flatten() {
             Some((flight, swapped)) => self.send_off(state, paused, flight, Some(swapped)),
             None => paused.fail(&self.pipe, None),
@@ -223,7 +258,10 @@ impl Interceptor {
 
     fn on_response(&self, state: &mut State, paused: Paused) {
         let site = PageUrl::parse(&paused.request.url).map(|url| url.site());
-        let watches = state.watches.iter().filter(|(watched, _)| Some(watched) == site.as_ref());
+        let watches = state
+            .watches
+            .iter()
+            .filter(|(watched, _)| Some(watched) == site.as_ref());
         let mut scrub = Scrub {
             echoes: watches.map(|(_, it)| it.clone()).collect(),
             answers: None,
@@ -242,7 +280,10 @@ impl Interceptor {
                     paused.fail(&self.pipe, None);
                     return self.update_patterns(state);
                 }
-                let flight = InFlightRequest { is_redirected: true, ..flight };
+                let flight = InFlightRequest {
+                    is_redirected: true,
+                    ..flight
+                };
                 state.in_flight.insert(paused.request_id.clone(), flight);
             }
             // Before the response is let go, so that the request which follows it is paused.
@@ -328,7 +369,10 @@ mod tests {
     /// A network that holds one password, for a browser that never answers.
     fn sealed_network() -> (Arc<Interceptor>, Sealed) {
         let (pipe, bounds) = (Arc::new(Pipe::new(tokio::io::sink())), Bounds::new(&[]));
-        let rules = Rules { bounds: bounds.clone(), downloads: "downloads".into() };
+        let rules = Rules {
+            bounds: bounds.clone(),
+            downloads: "downloads".into(),
+        };
         let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
         let network = Interceptor::new(Arc::clone(&pipe), Pages { pipe, switchboard }, bounds);
         let (seal, sealed) = Seal::new(seal_request());
@@ -345,12 +389,21 @@ mod tests {
 
     fn pause(network: &Interceptor, params: &Value) {
         let params = raw(params);
-        network.on_paused(&Message { params: Some(&params), ..Message::default() });
+        network.on_paused(&Message {
+            params: Some(&params),
+            ..Message::default()
+        });
     }
 
     fn pauses_every_request(network: &Interceptor) -> bool {
         let every = json!({ "requestStage": "Request", "urlPattern": "*" });
-        network.state.lock().patterns.as_array().unwrap().contains(&every)
+        network
+            .state
+            .lock()
+            .patterns
+            .as_array()
+            .unwrap()
+            .contains(&every)
     }
 
     #[tokio::test]
@@ -380,11 +433,18 @@ mod tests {
             "headers": { "Content-Type": "application/x-www-form-urlencoded" },
             "postDataEntries": [{ "bytes": body }],
         });
-        pause(&network, &json!({ "requestId": "0", "resourceType": "XHR", "request": request }));
+        pause(
+            &network,
+            &json!({ "requestId": "0", "resourceType": "XHR", "request": request }),
+        );
 
         let mut state = network.state.lock();
         state.in_flight.clear();
-        assert!(state.seals[0].renew(None, &seal_request().frame, &[]).is_some());
+        assert!(
+            state.seals[0]
+                .renew(None, &seal_request().frame, &[])
+                .is_some()
+        );
         state.seals[0].hold.expires = Instant::now();
         network.update_patterns(&mut state);
         let url = "https://a.test/api*";

@@ -56,7 +56,11 @@ struct Slot {
 
 impl Guard {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, slots: Mutex::default(), is_shut_down: AtomicBool::new(false) }
+        Self {
+            settings,
+            slots: Mutex::default(),
+            is_shut_down: AtomicBool::new(false),
+        }
     }
 
     /// The running browser with this id. If there is none, starts it, loads the extension and
@@ -86,15 +90,26 @@ impl Guard {
 
     /// The ids of this vault's profiles on disk, in whichever workspace.
     pub fn profiles(&self) -> Vec<String> {
-        let Settings { profiles_dir, vault_id, .. } = &self.settings;
-        let folders = std::fs::read_dir(profiles_dir).into_iter().flatten().flatten();
+        let Settings {
+            profiles_dir,
+            vault_id,
+            ..
+        } = &self.settings;
+        let folders = std::fs::read_dir(profiles_dir)
+            .into_iter()
+            .flatten()
+            .flatten();
         let ids = folders.filter_map(|folder| folder.file_name().into_string().ok());
-        ids.filter(|id| Profile::new(profiles_dir, id).is_ok_and(|it| it.is_of(vault_id))).collect()
+        ids.filter(|id| Profile::new(profiles_dir, id).is_ok_and(|it| it.is_of(vault_id)))
+            .collect()
     }
 
     pub fn running(&self, id: &str) -> Option<Arc<Browser>> {
         let slot = self.slots.lock().get(id).cloned()?;
-        slot.browser.lock().clone().filter(|browser| browser.is_running())
+        slot.browser
+            .lock()
+            .clone()
+            .filter(|browser| browser.is_running())
     }
 
     pub async fn stop(&self, id: &str) {
@@ -105,7 +120,9 @@ impl Guard {
 
     /// Stops the browser with this id and deletes its profile.
     pub async fn remove(&self, id: &str) {
-        let Ok(profile) = Profile::new(&self.settings.profiles_dir, id) else { return };
+        let Ok(profile) = Profile::new(&self.settings.profiles_dir, id) else {
+            return;
+        };
         let slot = self.slot(id);
         let _turn = slot.turn.lock().await;
         slot.stop().await;

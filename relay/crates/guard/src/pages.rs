@@ -28,7 +28,13 @@ pub struct Pages {
 
 impl Pages {
     pub fn find(&self, wanted: impl Fn(&TargetInfo) -> bool) -> Vec<TargetInfo> {
-        self.switchboard.lock().targets.all().filter(|info| wanted(info)).cloned().collect()
+        self.switchboard
+            .lock()
+            .targets
+            .all()
+            .filter(|info| wanted(info))
+            .cloned()
+            .collect()
     }
 
     /// Some domains are served only on a page's session. Any page will do; with none open, a
@@ -41,11 +47,17 @@ impl Pages {
         }
         let hidden = json!({ "url": "about:blank", "hidden": true, "background": true });
         let created = self.pipe.call(None, "Target.createTarget", hidden).await?;
-        self.pipe.attach(created["targetId"].as_str().unwrap_or_default()).await
+        self.pipe
+            .attach(created["targetId"].as_str().unwrap_or_default())
+            .await
     }
 
     pub async fn clear_cache(&self) -> Result<()> {
-        self.any().await?.call("Network.clearBrowserCache", json!({})).await.map(drop)
+        self.any()
+            .await?
+            .call("Network.clearBrowserCache", json!({}))
+            .await
+            .map(drop)
     }
 
     /// Loads the one tab at `origin` afresh, so that no script planted in it is left. Returns the
@@ -70,10 +82,18 @@ impl Pages {
             }
             // A script that a driver answered a request with is in the renderer's memory cache.
             session.call("Network.enable", json!({})).await?;
-            session.call("Network.setCacheDisabled", json!({ "cacheDisabled": true })).await?;
-            load(&session, PageUrl::parse(&tab.url).map_or("about:blank", |_| &tab.url)).await
+            session
+                .call("Network.setCacheDisabled", json!({ "cacheDisabled": true }))
+                .await?;
+            load(
+                &session,
+                PageUrl::parse(&tab.url).map_or("about:blank", |_| &tab.url),
+            )
+            .await
         };
-        timeout(RELOAD_PATIENCE, reload).await.unwrap_or_else(|_| Err(would_not_load()))?;
+        timeout(RELOAD_PATIENCE, reload)
+            .await
+            .unwrap_or_else(|_| Err(would_not_load()))?;
         // A form that is sent before the page's own scripts have run may not be sent their way.
         let params = json!({ "expression": WHEN_LOADED, "awaitPromise": true });
         let _ = timeout(LOAD_PATIENCE, session.call("Runtime.evaluate", params)).await;
@@ -94,20 +114,34 @@ impl Pages {
             self.find(|it| matches!(it.kind.as_str(), "page" | "iframe") && is_there(&it.origin()));
         for target in &targets {
             origins.insert(target.origin());
-            if !matches!(timeout(LEAVE_PATIENCE, self.leave(target)).await, Ok(Ok(()))) {
-                self.pipe.tell(None, "Target.closeTarget", json!({ "targetId": target.target_id }));
+            if !matches!(
+                timeout(LEAVE_PATIENCE, self.leave(target)).await,
+                Ok(Ok(()))
+            ) {
+                self.pipe.tell(
+                    None,
+                    "Target.closeTarget",
+                    json!({ "targetId": target.target_id }),
+                );
             }
         }
         let session = self.any().await?;
         for origin in origins {
             let everything = json!({ "origin": origin, "storageTypes": "all" });
-            session.call("Storage.clearDataForOrigin", everything).await?;
+            session
+                .call("Storage.clearDataForOrigin", everything)
+                .await?;
         }
-        let cookies = self.pipe.call(None, "Storage.getCookies", json!({})).await?;
+        let cookies = self
+            .pipe
+            .call(None, "Storage.getCookies", json!({}))
+            .await?;
         for cookie in cookies["cookies"].as_array().into_iter().flatten() {
             if concerns(cookie["domain"].as_str().unwrap_or_default(), site) {
                 // The browser picks the name, domain, path and partition out of the cookie.
-                session.call("Network.deleteCookies", cookie.clone()).await?;
+                session
+                    .call("Network.deleteCookies", cookie.clone())
+                    .await?;
             }
         }
         session.call("Network.clearBrowserCache", json!({})).await?;
@@ -123,7 +157,9 @@ impl Pages {
     async fn leave(&self, target: &TargetInfo) -> Result<()> {
         let session = self.pipe.attach(&target.target_id).await?;
         let storage = json!({ "securityOrigin": target.origin(), "isLocalStorage": false });
-        session.call("DOMStorage.clear", json!({ "storageId": storage })).await?;
+        session
+            .call("DOMStorage.clear", json!({ "storageId": storage }))
+            .await?;
         load(&session, "about:blank").await
     }
 }
@@ -135,7 +171,9 @@ pub fn is_within(url: &PageUrl, site: &Site) -> bool {
 
 /// Whether a cookie of this domain is sent to the site or to one of its subdomains.
 pub fn concerns(domain: &str, site: &Site) -> bool {
-    let Some(url) = PageUrl::parse_typed(site.as_str()) else { return false };
+    let Some(url) = PageUrl::parse_typed(site.as_str()) else {
+        return false;
+    };
     let host = format!(".{}", url.host());
     let is_below = format!(".{}", domain.trim_start_matches('.')).ends_with(&host);
     is_below || (domain.starts_with('.') && host.ends_with(domain))
@@ -170,13 +208,25 @@ mod tests {
     #[test]
     fn a_site_has_the_cookies_that_are_sent_to_it() {
         let site = Site::parse("app.example.com").unwrap();
-        for domain in ["app.example.com", ".app.example.com", "eu.app.example.com", ".example.com"]
-        {
+        for domain in [
+            "app.example.com",
+            ".app.example.com",
+            "eu.app.example.com",
+            ".example.com",
+        ] {
             assert!(concerns(domain, &site), "{domain}");
         }
-        for domain in ["example.com", "myapp.example.com", "mail.example.com", ".ample.com"] {
+        for domain in [
+            "example.com",
+            "myapp.example.com",
+            "mail.example.com",
+            ".ample.com",
+        ] {
             assert!(!concerns(domain, &site), "{domain}");
         }
-        assert!(concerns("127.0.0.1", &Site::parse("127.0.0.1:3000").unwrap()));
+        assert!(concerns(
+            "127.0.0.1",
+            &Site::parse("127.0.0.1:3000").unwrap()
+        ));
     }
 }

@@ -47,12 +47,22 @@ impl Suspension {
     /// Loads the tab that shows `top` afresh, without anything that a driver planted in it or at
     /// the origin of `frame`.
     pub async fn clean_tab(&self, top: &PageUrl, frame: &PageUrl) -> Result<CleanTab> {
-        timeout(SCRIPT_PATIENCE, self.take_out_scripts()).await.map_err(|_| {
-            Code::Timeout.because("A tab is not responding. Close it or its dialog and call again.")
-        })??;
+        timeout(SCRIPT_PATIENCE, self.take_out_scripts())
+            .await
+            .map_err(|_| {
+                Code::Timeout
+                    .because("A tab is not responding. Close it or its dialog and call again.")
+            })??;
         let target_id = self.pages.renew(&top.origin(), &frame.origin()).await?;
-        self.pages.switchboard.lock().renewed.insert(target_id.clone());
-        Ok(CleanTab { target_id, frame_origin: frame.origin() })
+        self.pages
+            .switchboard
+            .lock()
+            .renewed
+            .insert(target_id.clone());
+        Ok(CleanTab {
+            target_id,
+            frame_origin: frame.origin(),
+        })
     }
 
     /// To be called before `password` is written into `frame`. From then on it is scrubbed from
@@ -64,13 +74,17 @@ impl Suspension {
         password: &Secret,
         encoding: &str,
     ) -> Result<()> {
-        self.network.watch_released(self.mask(frame, password, encoding)?, frame.site()).await
+        self.network
+            .watch_released(self.mask(frame, password, encoding)?, frame.site())
+            .await
     }
 
     /// The same for a card's number. A checkout cannot be loaded afresh, so a script that a driver
     /// planted in `frame` will see it.
     pub async fn release_card(&self, frame: &PageUrl, number: &Secret) -> Result<()> {
-        self.network.watch_released(self.mask(frame, number, "")?, frame.site()).await
+        self.network
+            .watch_released(self.mask(frame, number, "")?, frame.site())
+            .await
     }
 
     /// Masks a one-time code or a security code, which is too short to look for in responses.
@@ -82,7 +96,9 @@ impl Suspension {
     pub async fn end_by_closing(self, tabs: Vec<CleanTab>) {
         let closing = async {
             for CleanTab { target_id, .. } in tabs {
-                self.pages.pipe.tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
+                self.pages
+                    .pipe
+                    .tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
                 while !self.pages.find(|it| it.target_id == target_id).is_empty() {
                     sleep(LOOK_EVERY).await;
                 }
@@ -96,8 +112,15 @@ impl Suspension {
     fn mask(&self, frame: &PageUrl, secret: &Secret, encoding: &str) -> Result<Arc<SecretMatcher>> {
         check_length(secret)?;
         let matcher = self.network.matcher(secret, encoding_named(encoding));
-        let released = Released { matcher: Arc::clone(&matcher), realm: frame.realm().to_owned() };
-        self.pages.switchboard.lock().withheld.add_released(released);
+        let released = Released {
+            matcher: Arc::clone(&matcher),
+            realm: frame.realm().to_owned(),
+        };
+        self.pages
+            .switchboard
+            .lock()
+            .withheld
+            .add_released(released);
         Ok(matcher)
     }
 
@@ -110,9 +133,16 @@ impl Suspension {
         };
         // All are sent before any is awaited, so that none is left in if one fails.
         let removals = scripts.iter().map(|(session, identifier)| {
-            self.pages.pipe.call(Some(session), REMOVE_SCRIPT, json!({ "identifier": identifier }))
+            self.pages.pipe.call(
+                Some(session),
+                REMOVE_SCRIPT,
+                json!({ "identifier": identifier }),
+            )
         });
-        futures_util::future::join_all(removals).await.into_iter().try_for_each(|it| it.map(drop))
+        futures_util::future::join_all(removals)
+            .await
+            .into_iter()
+            .try_for_each(|it| it.map(drop))
     }
 }
 

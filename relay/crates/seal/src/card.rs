@@ -59,7 +59,11 @@ impl SealedCard {
     pub async fn decided(&self, within: Duration) -> CardStatus {
         let is_whole =
             |it: &CardStatus| it.number_sent && (it.cvc_sent || self.cvc_stand_in.is_none());
-        self.receipt.when(within, |status| is_whole(status) || status.stopped.is_some()).await
+        self.receipt
+            .when(within, |status| {
+                is_whole(status) || status.stopped.is_some()
+            })
+            .await
     }
 
     /// Waits until the card can no longer be sent, and says what became of it.
@@ -96,20 +100,40 @@ type Place = (Range<usize>, SecretField);
 
 impl CardSeal {
     pub fn new(request: CardSealRequest) -> Result<(Self, SealedCard)> {
-        let CardSealRequest { number, number_stand_in, cvc, origins } = request;
+        let CardSealRequest {
+            number,
+            number_stand_in,
+            cvc,
+            origins,
+        } = request;
         require_digits(number.expose(), 12..20)?;
         require_digits(&number_stand_in, 12..20)?;
-        cvc.iter().try_for_each(|cvc| require_digits(cvc.expose(), 3..5))?;
+        cvc.iter()
+            .try_for_each(|cvc| require_digits(cvc.expose(), 3..5))?;
         let digits: Vec<_> = number_stand_in.chars().map(String::from).collect();
         let number_pattern = Regex::new(&digits.join("(?:[ +-]|%20)?")).expect("it is only digits");
-        let number = Part { stand_in: number_stand_in, secret: Some(number) };
-        let cvc =
-            cvc.map(|it| Part { stand_in: random_digits(it.expose().len()), secret: Some(it) });
+        let number = Part {
+            stand_in: number_stand_in,
+            secret: Some(number),
+        };
+        let cvc = cvc.map(|it| Part {
+            stand_in: random_digits(it.expose().len()),
+            secret: Some(it),
+        });
         let (hold, receipt) = StatusWriter::begin();
         let cvc_stand_in = cvc.as_ref().map(|cvc| cvc.stand_in.clone());
         Ok((
-            Self { hold, number, number_pattern, cvc, origins },
-            SealedCard { cvc_stand_in, receipt },
+            Self {
+                hold,
+                number,
+                number_pattern,
+                cvc,
+                origins,
+            },
+            SealedCard {
+                cvc_stand_in,
+                receipt,
+            },
         ))
     }
 
@@ -130,7 +154,11 @@ impl CardSeal {
         let field = number_at.as_ref().or(cvc_at.as_ref())?.1.clone();
         let cvc_part = self.cvc.as_ref().filter(|_| cvc_at.is_some());
         let number_part = Some(&self.number).filter(|_| number_at.is_some());
-        if number_part.into_iter().chain(cvc_part).any(|part| part.secret.is_none()) {
+        if number_part
+            .into_iter()
+            .chain(cvc_part)
+            .any(|part| part.secret.is_none())
+        {
             return None;
         }
         if !self.may_go(&url, &field) {
@@ -156,7 +184,12 @@ impl CardSeal {
             status.number_sent |= number.is_some();
             status.cvc_sent |= cvc.is_some();
         });
-        Some(CardSwap { body, field, number, cvc })
+        Some(CardSwap {
+            body,
+            field,
+            number,
+            cvc,
+        })
     }
 
     /// Whether a request, or a redirect of it, may take the card to `url`.
@@ -178,7 +211,10 @@ impl CardSeal {
     /// Lets go of what was not sent in time.
     pub fn expire(&mut self) {
         if self.hold.is_over() {
-            self.cvc.iter_mut().chain([&mut self.number]).for_each(|part| part.secret = None);
+            self.cvc
+                .iter_mut()
+                .chain([&mut self.number])
+                .for_each(|part| part.secret = None);
         }
     }
 
@@ -190,7 +226,10 @@ impl CardSeal {
             0 => None,
             1 => {
                 let place = self.number_pattern.find(&request.body)?.range();
-                Some((place.clone(), request.field_at(place).filter(is_number_like)?))
+                Some((
+                    place.clone(),
+                    request.field_at(place).filter(is_number_like)?,
+                ))
             }
             _ => return None,
         };
@@ -204,29 +243,40 @@ impl CardSeal {
 
     fn count_numbers(&self, request: &Request) -> usize {
         let places = [request.url.as_bytes(), &request.body[..]];
-        places.iter().map(|text| self.number_pattern.find_iter(text).count()).sum()
+        places
+            .iter()
+            .map(|text| self.number_pattern.find_iter(text).count())
+            .sum()
     }
 
     fn cvc_places(&self, request: &Request) -> Vec<Place> {
-        self.code_values(request).into_iter().filter(|(_, it)| is_cvc_like(it)).collect()
+        self.code_values(request)
+            .into_iter()
+            .filter(|(_, it)| is_cvc_like(it))
+            .collect()
     }
 
     /// Each parameter whose whole value is the code's stand-in.
     fn code_values(&self, request: &Request) -> Vec<Place> {
-        let Some(Part { stand_in, .. }) = &self.cvc else { return Vec::new() };
+        let Some(Part { stand_in, .. }) = &self.cvc else {
+            return Vec::new();
+        };
         let body = &request.body;
         let starts = memchr::memmem::find_iter(body, stand_in);
         let starts =
             starts.filter(|start| matches!(body[..*start].last(), Some(b'=' | b'"' | b'\n')));
         let places = starts.map(|start| start..start + stand_in.len());
         let places = places.filter(|it| !body.get(it.end).is_some_and(u8::is_ascii_alphanumeric));
-        let named =
-            places.take(MAX_CVC_PLACES).filter_map(|it| Some((it.clone(), request.field_at(it)?)));
+        let named = places
+            .take(MAX_CVC_PLACES)
+            .filter_map(|it| Some((it.clone(), request.field_at(it)?)));
         named.collect()
     }
 
     fn stop(&self, stopped: Stopped) {
-        self.hold.status.send_modify(|status| stopped.note_in(&mut status.stopped));
+        self.hold
+            .status
+            .send_modify(|status| stopped.note_in(&mut status.stopped));
     }
 }
 
@@ -246,13 +296,20 @@ fn spaced_like(stand_in: &[u8], digits: &str) -> Vec<u8> {
         return digits.into();
     }
     let mut spelled = stand_in.to_vec();
-    slots.into_iter().zip(digits.bytes()).for_each(|(at, digit)| spelled[at] = digit);
+    slots
+        .into_iter()
+        .zip(digits.bytes())
+        .for_each(|(at, digit)| spelled[at] = digit);
     spelled
 }
 
 /// None is zero, so a page that reads them as a number keeps them all.
 fn random_digits(count: usize) -> String {
-    random::<4>().iter().take(count).map(|byte| char::from(b'1' + byte % 9)).collect()
+    random::<4>()
+        .iter()
+        .take(count)
+        .map(|byte| char::from(b'1' + byte % 9))
+        .collect()
 }
 
 fn require_digits(text: &str, count: Range<usize>) -> Result<()> {
@@ -293,10 +350,16 @@ mod tests {
             let cvc = self.1.cvc_stand_in().unwrap();
             let body = body.replace("%N", "4242424242424242").replace("%C", cvc);
             let request = Request::post(url, content_type, &body);
-            let sent =
-                if self.0.claims(&request) { self.0.swap(&request)?.body } else { body.into() };
+            let sent = if self.0.claims(&request) {
+                self.0.swap(&request)?.body
+            } else {
+                body.into()
+            };
             let sent = String::from_utf8(sent).unwrap();
-            Some(sent.replace(&format!("={cvc}"), "=%C").replace(&format!("\"{cvc}\""), "\"%C\""))
+            Some(
+                sent.replace(&format!("={cvc}"), "=%C")
+                    .replace(&format!("\"{cvc}\""), "\"%C\""),
+            )
         }
     }
 
@@ -328,7 +391,10 @@ mod tests {
                 &multipart("4000 0566 5566 5556", "007"),
             ),
         ] {
-            assert_eq!(Rig::new().send(PROCESSOR, content_type, body).as_deref(), Some(sent));
+            assert_eq!(
+                Rig::new().send(PROCESSOR, content_type, body).as_deref(),
+                Some(sent)
+            );
         }
     }
 
@@ -337,10 +403,16 @@ mod tests {
         let mut rig = Rig::new();
         assert_eq!(rig.send("https://evil.test/", FORM, "number=%N"), None);
         assert_eq!(rig.send("http://pay.test/", FORM, "number=%N"), None);
-        assert_eq!(rig.send(PROCESSOR, FORM, "number=%N"), Some(format!("number={NUMBER}")));
+        assert_eq!(
+            rig.send(PROCESSOR, FORM, "number=%N"),
+            Some(format!("number={NUMBER}"))
+        );
         assert_eq!(rig.send(PROCESSOR, FORM, "number=%N"), None);
         assert_eq!(rig.send(SHOP, FORM, "cvc=%C"), None);
-        assert_eq!(rig.send(PROCESSOR, FORM, "cvc=%C").as_deref(), Some("cvc=007"));
+        assert_eq!(
+            rig.send(PROCESSOR, FORM, "cvc=%C").as_deref(),
+            Some("cvc=007")
+        );
         assert_eq!(rig.send(PROCESSOR, FORM, "cvc=%C"), None);
         let status = rig.1.status();
         assert!(status.number_sent && status.cvc_sent && status.stopped.is_none());

@@ -14,8 +14,16 @@ use crate::{Request, SecretField};
 
 const MAX_ADDRESS_BYTES: usize = 500;
 /// What GraphQL, JSON-RPC and front controllers call the thing to be done.
-const OPERATION_NAMES: &[&str] =
-    &["query", "operationName", "method", "_method", "action", "do", "op", "cmd"];
+const OPERATION_NAMES: &[&str] = &[
+    "query",
+    "operationName",
+    "method",
+    "_method",
+    "action",
+    "do",
+    "op",
+    "cmd",
+];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Destination {
@@ -42,19 +50,30 @@ impl Destination {
                 address.push_str(&lasting_part(segment));
             }
         }
-        (address.len() <= MAX_ADDRESS_BYTES).then_some(Self { address, field, operation: None })
+        (address.len() <= MAX_ADDRESS_BYTES).then_some(Self {
+            address,
+            field,
+            operation: None,
+        })
     }
 
     pub(crate) fn of(request: &Request, url: &PageUrl, field: SecretField) -> Option<Self> {
-        let operation = (field != SecretField::Basic).then(|| operation(request)).flatten();
-        Some(Self { operation, ..Self::new(url, field)? })
+        let operation = (field != SecretField::Basic)
+            .then(|| operation(request))
+            .flatten();
+        Some(Self {
+            operation,
+            ..Self::new(url, field)?
+        })
     }
 }
 
 impl fmt::Display for Destination {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} in {}", self.address, self.field)?;
-        self.operation.iter().try_for_each(|it| write!(formatter, ", for operation {it:.8}"))
+        self.operation
+            .iter()
+            .try_for_each(|it| write!(formatter, ", for operation {it:.8}"))
     }
 }
 
@@ -70,8 +89,11 @@ fn operation(request: &Request) -> Option<String> {
         call => vec![call],
     };
     for call in &calls {
-        parts
-            .extend(OPERATION_NAMES.iter().filter_map(|name| Some(json!([name, call.get(name)?]))));
+        parts.extend(
+            OPERATION_NAMES
+                .iter()
+                .filter_map(|name| Some(json!([name, call.get(name)?]))),
+        );
         parts.extend(call.pointer("/extensions/persistedQuery").cloned());
     }
     parts.extend((request.method != "POST").then(|| json!(request.method)));
@@ -81,8 +103,10 @@ fn operation(request: &Request) -> Option<String> {
 
 fn lasting_part(segment: &str) -> String {
     let (name, session) = segment.split_once(";jsessionid=").unwrap_or((segment, ""));
-    let is_token =
-        |text: &str| text.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it));
+    let is_token = |text: &str| {
+        text.bytes()
+            .all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it))
+    };
     if !is_token(name) || !is_token(session) {
         // Escaped, so that a literal `*` is not taken for an id.
         return segment.replace('*', "%2A");
@@ -99,13 +123,21 @@ mod tests {
 
     fn address(url: &str) -> String {
         let url = PageUrl::parse(url).unwrap();
-        Destination::new(&url, SecretField::Form("password".into())).unwrap().address
+        Destination::new(&url, SecretField::Form("password".into()))
+            .unwrap()
+            .address
     }
 
     #[test]
     fn what_changes_between_sign_ins_is_left_out() {
-        assert_eq!(address("https://a.test/login;jsessionid=A1.b?next=/"), "https://a.test/login");
-        assert_eq!(address("https://a.test/f/0f8fad5b-d9cb-469f/go"), "https://a.test/f/*/go");
+        assert_eq!(
+            address("https://a.test/login;jsessionid=A1.b?next=/"),
+            "https://a.test/login"
+        );
+        assert_eq!(
+            address("https://a.test/f/0f8fad5b-d9cb-469f/go"),
+            "https://a.test/f/*/go"
+        );
         assert_eq!(
             address("https://a.test/VqStGXRe_ZsjdHiuB-myT/signInWithPassword"),
             "https://a.test/*/signInWithPassword"
@@ -114,9 +146,16 @@ mod tests {
 
     #[test]
     fn a_way_out_of_the_path_is_not_taken_for_an_id() {
-        for segment in ["..%2F..%2Fnotes%2F123456", "login;jsessionid=%2F..%2Fnotes", "*"] {
+        for segment in [
+            "..%2F..%2Fnotes%2F123456",
+            "login;jsessionid=%2F..%2Fnotes",
+            "*",
+        ] {
             let found = address(&format!("https://a.test/{segment}"));
-            assert!(found != "https://a.test/*" && found != "https://a.test/login", "{found}");
+            assert!(
+                found != "https://a.test/*" && found != "https://a.test/login",
+                "{found}"
+            );
         }
     }
 }

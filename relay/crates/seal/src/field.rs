@@ -102,9 +102,9 @@ impl Request {
         let encoded = || self.encode(password, page_encoding);
         let value = match field {
             SecretField::Basic => return Some(self.swap_basic(stand_in, password)),
-            SecretField::Form(_) => {
-                form_urlencoded::byte_serialize(&encoded()?).collect::<String>().into_bytes()
-            }
+            SecretField::Form(_) => form_urlencoded::byte_serialize(&encoded()?)
+                .collect::<String>()
+                .into_bytes(),
             // After a line break, the rest could pass for a boundary of the page's choosing.
             SecretField::Multipart(_) if password.contains(['\r', '\n']) => return None,
             SecretField::Multipart(_) => encoded()?.into_owned(),
@@ -116,17 +116,28 @@ impl Request {
             }
         };
         let at = memmem::find(&self.body, stand_in.as_bytes())?;
-        Some(Swapped::Body([&self.body[..at], &value, &self.body[at + stand_in.len()..]].concat()))
+        Some(Swapped::Body(
+            [&self.body[..at], &value, &self.body[at + stand_in.len()..]].concat(),
+        ))
     }
 
     fn swap_basic(&self, stand_in: &str, password: &str) -> Swapped {
         let credentials = self.basic_credentials();
         let user = &credentials[..credentials.len() - stand_in.len()];
-        let basic =
-            format!("Basic {}", BASE64_STANDARD.encode([user, password.as_bytes()].concat()));
+        let basic = format!(
+            "Basic {}",
+            BASE64_STANDARD.encode([user, password.as_bytes()].concat())
+        );
         let headers = self.headers.iter().map(|(name, value)| {
-            let value = if name.eq_ignore_ascii_case("authorization") { &basic } else { value };
-            Header { name: name.clone(), value: value.clone() }
+            let value = if name.eq_ignore_ascii_case("authorization") {
+                &basic
+            } else {
+                value
+            };
+            Header {
+                name: name.clone(),
+                value: value.clone(),
+            }
         });
         Swapped::Headers(headers.collect())
     }
@@ -193,7 +204,10 @@ impl fmt::Display for SecretField {
 }
 
 fn form_field(before: &[u8], after: &[u8]) -> Option<SecretField> {
-    let pair = before.rsplit(|byte| *byte == b'&').next().filter(|it| it.ends_with(b"="))?;
+    let pair = before
+        .rsplit(|byte| *byte == b'&')
+        .next()
+        .filter(|it| it.ends_with(b"="))?;
     let (name, value) = form_urlencoded::parse(pair).next()?;
     let is_whole_value = value.is_empty() && after.first().is_none_or(|byte| *byte == b'&');
     is_whole_value.then(|| SecretField::Form(name.into_owned()))
@@ -201,7 +215,9 @@ fn form_field(before: &[u8], after: &[u8]) -> Option<SecretField> {
 
 /// Only a part exactly as the browser writes one for a text field: not a file, not re-encoded.
 fn multipart_field(kind: &Mime, before: &[u8], after: &[u8]) -> Option<SecretField> {
-    let boundary = kind.get_param(mime::BOUNDARY).filter(|_| kind.params().count() == 1)?;
+    let boundary = kind
+        .get_param(mime::BOUNDARY)
+        .filter(|_| kind.params().count() == 1)?;
     let delimiter = format!("--{boundary}");
     let before = String::from_utf8_lossy(before);
     let parts = before.strip_prefix(&delimiter)?.split(&delimiter);
@@ -209,10 +225,16 @@ fn multipart_field(kind: &Mime, before: &[u8], after: &[u8]) -> Option<SecretFie
     let parts: Vec<_> = parts.collect::<Option<_>>()?;
     let (own, earlier) = parts.split_last()?;
     // A part that was left open would take this one for its value.
-    let is_closed =
-        |part: &&str| part.strip_suffix("\r\n").is_some_and(|it| it.contains("\r\n\r\n"));
-    let name = own.strip_suffix("\"\r\n\r\n").filter(|_| earlier.iter().all(is_closed))?;
-    let rest = after.strip_prefix(b"\r\n")?.strip_prefix(delimiter.as_bytes())?;
+    let is_closed = |part: &&str| {
+        part.strip_suffix("\r\n")
+            .is_some_and(|it| it.contains("\r\n\r\n"))
+    };
+    let name = own
+        .strip_suffix("\"\r\n\r\n")
+        .filter(|_| earlier.iter().all(is_closed))?;
+    let rest = after
+        .strip_prefix(b"\r\n")?
+        .strip_prefix(delimiter.as_bytes())?;
     (rest.starts_with(b"\r\n") || rest.starts_with(b"--"))
         .then(|| SecretField::Multipart(name.into()))
 }
@@ -220,7 +242,11 @@ fn multipart_field(kind: &Mime, before: &[u8], after: &[u8]) -> Option<SecretFie
 fn json_path(value: &Value, stand_in: &str) -> Option<String> {
     let below = |key: &str, child| {
         let rest = json_path(child, stand_in).filter(|_| !key.is_empty())?;
-        Some(if rest.is_empty() { key.to_owned() } else { format!("{key}.{rest}") })
+        Some(if rest.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{key}.{rest}")
+        })
     };
     match value {
         Value::String(text) => (text == stand_in).then(String::new),
@@ -243,7 +269,11 @@ mod tests {
 
     /// `%S` stands for the stand-in.
     fn post(content_type: &str, body: &str) -> Request {
-        Request::post("https://a.test/", content_type, &body.replace("%S", STAND_IN))
+        Request::post(
+            "https://a.test/",
+            content_type,
+            &body.replace("%S", STAND_IN),
+        )
     }
 
     fn part(head: &str) -> String {
@@ -267,9 +297,15 @@ mod tests {
         let form = SecretField::Form("user[pw]".into());
         assert_eq!(field(FORM, "a=1&user%5Bpw%5D=%S&b=2"), Some(form));
         let json = SecretField::Json("[].user.password".into());
-        assert_eq!(field("application/ld+json", r#"[{"user":{"password":"%S"}}]"#), Some(json));
+        assert_eq!(
+            field("application/ld+json", r#"[{"user":{"password":"%S"}}]"#),
+            Some(json)
+        );
         let multipart = SecretField::Multipart("password".into());
-        assert_eq!(field(MULTIPART, &part(r#"name="password""#)), Some(multipart));
+        assert_eq!(
+            field(MULTIPART, &part(r#"name="password""#)),
+            Some(multipart)
+        );
     }
 
     #[test]
@@ -281,9 +317,18 @@ mod tests {
             (FORM, "note=password=%S"),
             (FORM, "note;password=%S"),
             (FORM, "%S=1"),
-            ("application/x-www-form-urlencoded; charset=utf-16", "password=%S"),
-            ("application/x-www-form-urlencoded; charset=cp500", "password=%S"),
-            ("application/x-www-form-urlencoded; charset=utf-8; charset=cp500", "password=%S"),
+            (
+                "application/x-www-form-urlencoded; charset=utf-16",
+                "password=%S",
+            ),
+            (
+                "application/x-www-form-urlencoded; charset=cp500",
+                "password=%S",
+            ),
+            (
+                "application/x-www-form-urlencoded; charset=utf-8; charset=cp500",
+                "password=%S",
+            ),
             ("text/plain", "password=%S"),
             ("application/json", r#""%S""#),
             // One address there serves every tenant, and a driver's own could read the password.
@@ -292,7 +337,10 @@ mod tests {
             ("application/json", r#"{"password":"%S","password":""}"#),
             (MULTIPART, &part(r#"name="password"; filename="a""#)),
             (MULTIPART, &part(r#"name="note"; name="password""#)),
-            ("multipart/form-data; boundary=b; boundary=c", &part(r#"name="password""#)),
+            (
+                "multipart/form-data; boundary=b; boundary=c",
+                &part(r#"name="password""#),
+            ),
         ] {
             assert_eq!(field(content_type, body), None, "{content_type} {body}");
         }
@@ -303,16 +351,30 @@ mod tests {
         for (kind, body) in [(FORM, "pw=%S"), ("application/json", r#"{"pw":"%S"}"#)] {
             let request = post(&format!("{kind}; charset=iso-8859-1"), body);
             let field = request.field(STAND_IN).unwrap();
-            assert!(request.swap(&field, STAND_IN, "cafe-1", UTF_8).is_some(), "{kind}");
-            assert!(request.swap(&field, STAND_IN, "café-1", UTF_8).is_none(), "{kind}");
+            assert!(
+                request.swap(&field, STAND_IN, "cafe-1", UTF_8).is_some(),
+                "{kind}"
+            );
+            assert!(
+                request.swap(&field, STAND_IN, "café-1", UTF_8).is_none(),
+                "{kind}"
+            );
         }
     }
 
     #[test]
     fn the_innermost_name_says_whether_it_is_a_password() {
         let is_like = |name: &str| SecretField::Form(name.into()).is_password_like();
-        assert!(["Passwd", "user[password]", "password.value", "pin"].into_iter().all(is_like));
-        assert!(!["username", "passport[note]", "shipping"].into_iter().any(is_like));
+        assert!(
+            ["Passwd", "user[password]", "password.value", "pin"]
+                .into_iter()
+                .all(is_like)
+        );
+        assert!(
+            !["username", "passport[note]", "shipping"]
+                .into_iter()
+                .any(is_like)
+        );
     }
 
     proptest! {

@@ -35,7 +35,11 @@ pub struct SecretMatcher {
 impl SecretMatcher {
     /// `encoding` is that of the page, in which the secret may come back as well as in UTF-8.
     pub fn new(secret: Secret, encoding: &'static Encoding) -> Self {
-        Self { secret, encoding, pattern: OnceLock::new() }
+        Self {
+            secret,
+            encoding,
+            pattern: OnceLock::new(),
+        }
     }
 
     pub fn is_for(&self, secret: &Secret, encoding: &'static Encoding) -> bool {
@@ -70,20 +74,34 @@ impl SecretMatcher {
         self.pattern.get_or_init(|| {
             let mut builder = RegexBuilder::new(&self.source());
             // A site may have changed the secret's case.
-            builder.unicode(false).case_insensitive(true).size_limit(usize::MAX);
-            builder.build().expect("every byte of the secret is escaped")
+            builder
+                .unicode(false)
+                .case_insensitive(true)
+                .size_limit(usize::MAX);
+            builder
+                .build()
+                .expect("every byte of the secret is escaped")
         })
     }
 
     fn source(&self) -> String {
         let whole = self.secret.expose();
         // Sites trim what they are sent.
-        let secret = Some(whole.trim()).filter(|it| !it.is_empty()).unwrap_or(whole);
+        let secret = Some(whole.trim())
+            .filter(|it| !it.is_empty())
+            .unwrap_or(whole);
         // A zero byte between characters is how UTF-16 looks.
-        let between =
-            if is_card_number(secret) { r"(?:[\x00 +.-]|%20|&nbsp;|\xc2\xa0)?" } else { r"\x00?" };
+        let between = if is_card_number(secret) {
+            r"(?:[\x00 +.-]|%20|&nbsp;|\xc2\xa0)?"
+        } else {
+            r"\x00?"
+        };
         let spelled = |case: Case| {
-            secret.chars().map(|it| self.spellings(it, case)).collect::<Vec<_>>().join(between)
+            secret
+                .chars()
+                .map(|it| self.spellings(it, case))
+                .collect::<Vec<_>>()
+                .join(between)
         };
         let as_a_value = || {
             let before = r#"(?<before>^|(?:value|pass[a-z]*|pwd|cv[cv]2?|code)(?:]|%5d)?["']?\s*[=:]\s*["']?)"#;
@@ -109,10 +127,16 @@ impl SecretMatcher {
         let (text, number) = (character.to_string(), u32::from(character));
         let plain = hex(text.as_bytes(), r"\x");
         let mut forms = vec![
-            if case == Case::Exact { format!("(?-i:{plain})") } else { plain },
+            if case == Case::Exact {
+                format!("(?-i:{plain})")
+            } else {
+                plain
+            },
             hex(text.as_bytes(), PERCENT),
             format!("{AMPERSAND}(?:#|%23)(?:0*{number}|x0*{number:x})(?:;|%3b)"),
-            text.encode_utf16().map(|unit| format!("{BACKSLASH}+u{unit:04x}")).collect(),
+            text.encode_utf16()
+                .map(|unit| format!("{BACKSLASH}+u{unit:04x}"))
+                .collect(),
         ];
         if character.is_ascii_alphanumeric() {
             return format!("(?:{})", forms.join("|"));
@@ -132,7 +156,12 @@ impl SecretMatcher {
             // Many servers read a Basic header so, and it differs from the above in 27 bytes.
             let latin1: String = text.bytes().map(char::from).collect();
             let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            for bytes in [&legacy[..], misread.as_bytes(), latin1.as_bytes(), &utf16[..]] {
+            for bytes in [
+                &legacy[..],
+                misread.as_bytes(),
+                latin1.as_bytes(),
+                &utf16[..],
+            ] {
                 forms.push(hex(bytes, r"\x"));
             }
             if case == Case::Any {
@@ -184,7 +213,10 @@ fn is_card_number(secret: &str) -> bool {
 }
 
 fn hex(bytes: &[u8], prefix: &str) -> String {
-    bytes.iter().map(|byte| format!("{prefix}{byte:02x}")).collect()
+    bytes
+        .iter()
+        .map(|byte| format!("{prefix}{byte:02x}"))
+        .collect()
 }
 
 /// Inside a longer text, base64 spells the bytes in one of three ways, by where they start. These
@@ -211,7 +243,9 @@ mod tests {
     }
 
     fn html(text: &str) -> String {
-        text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&#34;")
+        text.replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('"', "&#34;")
     }
 
     fn json(text: &str) -> String {
@@ -238,8 +272,16 @@ mod tests {
 
     #[test]
     fn letters_pass_for_a_word_only_in_the_case_of_one() {
-        assert!(["sunshine", "Sunshine", "SUNSHINE", "Écolier"].into_iter().all(occurs_by_chance));
-        assert!(!["XkqPzRtwMnbv", "sunShine", "sunshinesunny"].into_iter().any(occurs_by_chance));
+        assert!(
+            ["sunshine", "Sunshine", "SUNSHINE", "Écolier"]
+                .into_iter()
+                .all(occurs_by_chance)
+        );
+        assert!(
+            !["XkqPzRtwMnbv", "sunShine", "sunshinesunny"]
+                .into_iter()
+                .any(occurs_by_chance)
+        );
     }
 
     #[test]
@@ -266,14 +308,20 @@ mod tests {
     #[test]
     fn a_basic_header_that_was_read_as_latin_1_is_found() {
         let secret = "k7-É€-z";
-        assert_eq!(scrub(secret, &secret.bytes().map(char::from).collect::<String>()), "X");
+        assert_eq!(
+            scrub(secret, &secret.bytes().map(char::from).collect::<String>()),
+            "X"
+        );
     }
 
     #[test]
     fn a_card_is_found_however_it_is_grouped() {
         let page = "4000 0566 5566 5556, 4000-0566-5566-5556, 5556";
         assert_eq!(scrub("4000056655665556", page), "X, X, 5556");
-        assert_eq!(scrub("123", r#"{"cvc":"123","total":123}"#), r#"{"cvc":"X","total":123}"#);
+        assert_eq!(
+            scrub("123", r#"{"cvc":"123","total":123}"#),
+            r#"{"cvc":"X","total":123}"#
+        );
     }
 
     #[test]

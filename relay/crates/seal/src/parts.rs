@@ -36,14 +36,23 @@ pub enum Place {
 
 impl Part {
     pub(crate) fn new(place: Place, name: impl Into<String>, value: impl Into<String>) -> Self {
-        Self { place, name: name.into(), value: value.into() }
+        Self {
+            place,
+            name: name.into(),
+            value: value.into(),
+        }
     }
 }
 
 impl Request {
     /// Every value that the site can read, apart from the method and the origin, in the order sent.
     pub fn parts(&self) -> Vec<Part> {
-        [address_parts(&self.url), self.body_parts(), self.header_parts()].concat()
+        [
+            address_parts(&self.url),
+            self.body_parts(),
+            self.header_parts(),
+        ]
+        .concat()
     }
 
     pub(crate) fn header_parts(&self) -> Vec<Part> {
@@ -73,8 +82,9 @@ impl Request {
         if self.body.is_empty() {
             return Vec::new();
         }
-        let is_form =
-            self.content_type().is_some_and(|it| it.subtype() == mime::WWW_FORM_URLENCODED);
+        let is_form = self
+            .content_type()
+            .is_some_and(|it| it.subtype() == mime::WWW_FORM_URLENCODED);
         let text = String::from_utf8_lossy(&self.body);
         let parts = match self.boundary() {
             Some(boundary) => multipart_parts(&text, &boundary),
@@ -86,7 +96,9 @@ impl Request {
 
     /// Only of a multipart form whose type has no other parameter.
     pub(crate) fn boundary(&self) -> Option<String> {
-        let kind = self.content_type().filter(|it| it.subtype() == mime::FORM_DATA)?;
+        let kind = self
+            .content_type()
+            .filter(|it| it.subtype() == mime::FORM_DATA)?;
         kind.get_param(mime::BOUNDARY)
             .filter(|_| kind.params().count() == 1)
             .map(|it| it.to_string())
@@ -95,31 +107,48 @@ impl Request {
 
 /// The segments of an address's path, and the parameters of its query.
 pub(crate) fn address_parts(address: &str) -> Vec<Part> {
-    let Ok(url) = Url::parse(address) else { return Vec::new() };
+    let Ok(url) = Url::parse(address) else {
+        return Vec::new();
+    };
     let segments = url.path_segments().into_iter().flatten().enumerate();
     let path = segments.map(|(at, it)| Part::new(Place::Path, at.to_string(), without_session(it)));
-    path.chain(form_parts(Place::Query, url.query().unwrap_or_default())).collect()
+    path.chain(form_parts(Place::Query, url.query().unwrap_or_default()))
+        .collect()
 }
 
 /// Java servers put the session's id in the path.
 fn without_session(segment: &str) -> &str {
-    let is_id = |id: &str| id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it));
-    segment.split_once(";jsessionid=").filter(|(_, id)| is_id(id)).map_or(segment, |(name, _)| name)
+    let is_id = |id: &str| {
+        id.bytes()
+            .all(|it| it.is_ascii_alphanumeric() || b"-_.".contains(&it))
+    };
+    segment
+        .split_once(";jsessionid=")
+        .filter(|(_, id)| is_id(id))
+        .map_or(segment, |(name, _)| name)
 }
 
 pub(crate) fn form_parts(place: Place, text: &str) -> Vec<Part> {
-    let pairs = text.split(';').flat_map(|pairs| form_urlencoded::parse(pairs.as_bytes()));
-    pairs.map(|(name, value)| Part::new(place, name, value)).collect()
+    let pairs = text
+        .split(';')
+        .flat_map(|pairs| form_urlencoded::parse(pairs.as_bytes()));
+    pairs
+        .map(|(name, value)| Part::new(place, name, value))
+        .collect()
 }
 
 /// A part that is not a plain text field is named by all of its headers.
 fn multipart_parts(text: &str, boundary: &str) -> Option<Vec<Part>> {
     let delimiter = format!("--{boundary}");
-    let inner = text.strip_prefix(&delimiter)?.strip_suffix(&format!("{delimiter}--\r\n"))?;
+    let inner = text
+        .strip_prefix(&delimiter)?
+        .strip_suffix(&format!("{delimiter}--\r\n"))?;
     let parts = inner.split(&delimiter).map(|part| {
         let (head, value) = part.strip_suffix("\r\n")?.split_once("\r\n\r\n")?;
         let name = head.strip_prefix("\r\nContent-Disposition: form-data; name=\"");
-        let name = name.and_then(|it| it.strip_suffix('"')).filter(|it| !it.contains(['"', '\n']));
+        let name = name
+            .and_then(|it| it.strip_suffix('"'))
+            .filter(|it| !it.contains(['"', '\n']));
         Some(Part::new(Place::Body, name.unwrap_or(head), value))
     });
     parts.collect()
@@ -130,7 +159,12 @@ fn json_parts(text: &str) -> Option<Vec<Part>> {
         return None;
     }
     let (mut parts, mut reader) = (Vec::new(), serde_json::Deserializer::from_str(text));
-    JsonValue { name: String::new(), parts: &mut parts }.deserialize(&mut reader).ok()?;
+    JsonValue {
+        name: String::new(),
+        parts: &mut parts,
+    }
+    .deserialize(&mut reader)
+    .ok()?;
     reader.end().ok().map(|()| parts)
 }
 
@@ -142,13 +176,20 @@ struct JsonValue<'a> {
 
 impl JsonValue<'_> {
     fn member(&mut self, key: &str) -> JsonValue<'_> {
-        let name =
-            if self.name.is_empty() { key.to_owned() } else { format!("{}.{key}", self.name) };
-        JsonValue { name, parts: self.parts }
+        let name = if self.name.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{}.{key}", self.name)
+        };
+        JsonValue {
+            name,
+            parts: self.parts,
+        }
     }
 
     fn add<E>(self, value: impl ToString) -> Result<(), E> {
-        self.parts.push(Part::new(Place::Body, self.name, value.to_string()));
+        self.parts
+            .push(Part::new(Place::Body, self.name, value.to_string()));
         Ok(())
     }
 }
@@ -179,13 +220,21 @@ impl<'de> Visitor<'de> for JsonValue<'_> {
                 format!("{key:?}")
             }))?;
         }
-        if self.parts.len() == before { self.add("{}") } else { Ok(()) }
+        if self.parts.len() == before {
+            self.add("{}")
+        } else {
+            Ok(())
+        }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
         let before = self.parts.len();
         while items.next_element_seed(self.member("[]"))?.is_some() {}
-        if self.parts.len() == before { self.add("[]") } else { Ok(()) }
+        if self.parts.len() == before {
+            self.add("[]")
+        } else {
+            Ok(())
+        }
     }
 
     fn visit_str<E>(self, value: &str) -> Result<(), E> {
@@ -219,7 +268,10 @@ mod tests {
 
     fn body(content_type: &str, body: &str) -> Vec<String> {
         let parts = Request::post("https://a.test/", content_type, body).body_parts();
-        parts.iter().map(|it| format!("{}={}", it.name, it.value)).collect()
+        parts
+            .iter()
+            .map(|it| format!("{}={}", it.name, it.value))
+            .collect()
     }
 
     #[test]
@@ -227,7 +279,10 @@ mod tests {
         let form = "application/x-www-form-urlencoded";
         assert_eq!(body(form, "a=1;b=2&a=3"), ["a=1", "b=2", "a=3"]);
         assert_eq!(body(form, r#"{"a":"&b=1","a":[2]}"#), ["a=&b=1", "a.[]=2"]);
-        assert_eq!(body("text/plain", r#"{"a.b":1,"a":{"b":{}}}"#), [r#""a.b"=1"#, "a.b={}"]);
+        assert_eq!(
+            body("text/plain", r#"{"a.b":1,"a":{"b":{}}}"#),
+            [r#""a.b"=1"#, "a.b={}"]
+        );
         assert_eq!(body("text/plain", "a=1"), ["=a=1"]);
         let multipart = "--b\r\nContent-Disposition: form-data; name=\"a\"\r\n\r\n1\r\n--b--\r\n";
         assert_eq!(body("multipart/form-data; boundary=b", multipart), ["a=1"]);

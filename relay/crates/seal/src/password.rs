@@ -62,7 +62,9 @@ impl Sealed {
     /// Waits for a request to be sent or stopped.
     pub async fn decided(&self, within: Duration) -> SealStatus {
         self.receipt
-            .when(within, |status| !status.sent_to.is_empty() || status.stopped.is_some())
+            .when(within, |status| {
+                !status.sent_to.is_empty() || status.stopped.is_some()
+            })
             .await
     }
 
@@ -117,15 +119,35 @@ pub struct Swap {
 
 impl Seal {
     pub fn new(request: SealRequest) -> (Self, Sealed) {
-        let SealRequest { password, login_id, frame, encoding, stand_in_length, pinned } = request;
+        let SealRequest {
+            password,
+            login_id,
+            frame,
+            encoding,
+            stand_in_length,
+            pinned,
+        } = request;
         let (hold, receipt) = StatusWriter::begin();
         let stand_in = make_stand_in(stand_in_length);
-        let sealed = Sealed { stand_in: stand_in.clone(), receipt };
+        let sealed = Sealed {
+            stand_in: stand_in.clone(),
+            receipt,
+        };
         let stage = Stage::Waiting(password);
         let encoding = encoding_named(&encoding);
         let (ever_sent_to, sent) = (Vec::new(), None);
         (
-            Self { stand_in, frame, encoding, hold, ever_sent_to, pinned, stage, login_id, sent },
+            Self {
+                stand_in,
+                frame,
+                encoding,
+                hold,
+                ever_sent_to,
+                pinned,
+                stage,
+                login_id,
+                sent,
+            },
             sealed,
         )
     }
@@ -144,14 +166,19 @@ impl Seal {
         self.pinned = [&self.pinned[..], &self.ever_sent_to[..], pinned].concat();
         let receipt;
         (self.hold, receipt) = StatusWriter::begin();
-        Some(Sealed { stand_in: self.stand_in.clone(), receipt })
+        Some(Sealed {
+            stand_in: self.stand_in.clone(),
+            receipt,
+        })
     }
 
     /// Takes note of a request without the stand-in.
     pub fn on_other_request(&self, request: &Request) {
         let is_form = request.method != "GET" && request.initiator != Initiator::Other;
         if self.is_waiting() && is_form {
-            self.hold.status.send_modify(|status| status.has_posted_otherwise = true);
+            self.hold
+                .status
+                .send_modify(|status| status.has_posted_otherwise = true);
         }
     }
 
@@ -163,9 +190,11 @@ impl Seal {
         let destination = field.and_then(|field| Destination::of(request, &url, field));
         let password = match &self.stage {
             Stage::Waiting(password) => password.clone(),
-            Stage::Repeating { password, frame_id, destination: first }
-                if *frame_id == request.frame_id && destination.as_ref() == Some(first) =>
-            {
+            Stage::Repeating {
+                password,
+                frame_id,
+                destination: first,
+            } if *frame_id == request.frame_id && destination.as_ref() == Some(first) => {
                 password.clone()
             }
             Stage::Repeating { .. } | Stage::Spent => {
@@ -174,7 +203,10 @@ impl Seal {
             }
         };
         let swapped = destination.and_then(|it| {
-            Some((request.swap(&it.field, &self.stand_in, password.expose(), self.encoding)?, it))
+            Some((
+                request.swap(&it.field, &self.stand_in, password.expose(), self.encoding)?,
+                it,
+            ))
         });
         let Some((swapped, destination)) = swapped else {
             self.stop(Stopped::Unsealable(url.origin()));
@@ -184,17 +216,29 @@ impl Seal {
             return None;
         }
         self.hold.status.send_modify(|status| {
-            status.stray = status.stopped.take().map(|it| it.origin()).or(status.stray.take());
+            status.stray = status
+                .stopped
+                .take()
+                .map(|it| it.origin())
+                .or(status.stray.take());
         });
         let field = destination.field.clone();
         self.stage = if field == SecretField::Basic {
             let frame_id = request.frame_id.clone();
-            Stage::Repeating { password: password.clone(), frame_id, destination }
+            Stage::Repeating {
+                password: password.clone(),
+                frame_id,
+                destination,
+            }
         } else {
             self.sent = Some(password.clone());
             Stage::Spent
         };
-        Some(Swap { request: swapped, password, field })
+        Some(Swap {
+            request: swapped,
+            password,
+            field,
+        })
     }
 
     /// Whether a redirect may take the password on to `url`.
@@ -245,7 +289,9 @@ impl Seal {
             Stopped::Unpinned(destination.clone())
         } else {
             if !self.sent_to().contains(destination) {
-                self.hold.status.send_modify(|status| status.sent_to.push(destination.clone()));
+                self.hold
+                    .status
+                    .send_modify(|status| status.sent_to.push(destination.clone()));
             }
             if !self.ever_sent_to.contains(destination) {
                 self.ever_sent_to.push(destination.clone());
@@ -270,7 +316,10 @@ impl Seal {
         match destination {
             Some(it) if sent_to.contains(&it) => {}
             Some(it) if self.allows(url, &it) => self.stop(Stopped::Unsealable(url.origin())),
-            _ => self.hold.status.send_modify(|status| status.stray = Some(url.origin())),
+            _ => self
+                .hold
+                .status
+                .send_modify(|status| status.stray = Some(url.origin())),
         }
     }
 
@@ -281,7 +330,9 @@ impl Seal {
     }
 
     fn stop(&self, stopped: Stopped) {
-        self.hold.status.send_modify(|status| stopped.note_in(&mut status.stopped));
+        self.hold
+            .status
+            .send_modify(|status| stopped.note_in(&mut status.stopped));
     }
 }
 

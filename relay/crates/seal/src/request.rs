@@ -50,7 +50,10 @@ impl Request {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        let found = self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+        let found = self
+            .headers
+            .iter()
+            .find(|(key, _)| key.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
     }
 
@@ -59,7 +62,10 @@ impl Request {
         let basic = self.basic_credentials();
         let headers = self.headers.values().map(String::as_bytes);
         let places = [self.url.as_bytes(), &self.body, &basic].into_iter();
-        places.chain(headers).map(|place| memmem::find_iter(place, stand_in).count()).sum()
+        places
+            .chain(headers)
+            .map(|place| memmem::find_iter(place, stand_in).count())
+            .sum()
     }
 
     pub(crate) fn content_type(&self) -> Option<Mime> {
@@ -68,7 +74,9 @@ impl Request {
 
     /// `user:password`, or nothing.
     pub(crate) fn basic_credentials(&self) -> Vec<u8> {
-        let authorization = self.header("authorization").and_then(|it| it.split_once(' '));
+        let authorization = self
+            .header("authorization")
+            .and_then(|it| it.split_once(' '));
         authorization
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("basic"))
             .and_then(|(_, encoded)| BASE64_STANDARD.decode(encoded.trim()).ok())

@@ -38,7 +38,16 @@ impl<F: Default> StatusWriter<F> {
     pub fn begin() -> (Self, StatusReader<F>) {
         let (sender, receiver) = watch::channel(F::default());
         let expires = Instant::now() + SEALED_FOR;
-        (Self { status: sender, expires }, StatusReader { status: receiver, expires })
+        (
+            Self {
+                status: sender,
+                expires,
+            },
+            StatusReader {
+                status: receiver,
+                expires,
+            },
+        )
     }
 
     pub fn is_over(&self) -> bool {

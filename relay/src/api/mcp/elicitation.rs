@@ -35,13 +35,20 @@ pub async fn call(
         backend.call(context, "vault_status", json!({ "requestId": request_id }))
     };
     // `vault_request` has nothing to repeat: the answer is its result.
-    let conclude =
-        async |status| if request.name == "vault_request" { status } else { attempt().await };
+    let conclude = async |status| {
+        if request.name == "vault_request" {
+            status
+        } else {
+            attempt().await
+        }
+    };
 
     // The state is only a request's id, and `vault_status` checks that it is this key's.
     if let Some(request_id) = &request.request_state {
-        let response =
-            request.input_responses.as_ref().and_then(|responses| responses.get(INPUT_NAME));
+        let response = request
+            .input_responses
+            .as_ref()
+            .and_then(|responses| responses.get(INPUT_NAME));
         let was_opened = response.is_some_and(|response| response["action"] == "accept");
         return Called::Finished(if was_opened {
             conclude(wait(request_id).await).await
@@ -52,8 +59,13 @@ pub async fn call(
 
     let first = attempt().await;
     let link = link_in(&first).filter(|_| request.name != "vault_status" && opens_links(context));
-    let Some((request_id, url)) = link else { return Called::Finished(first) };
-    if context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28) {
+    let Some((request_id, url)) = link else {
+        return Called::Finished(first);
+    };
+    if context
+        .protocol_version()
+        .is_some_and(|version| version >= ProtocolVersion::V_2026_07_28)
+    {
         let params = ElicitRequestParams::UrlElicitationParams {
             meta: None,
             message: MESSAGE.to_owned(),
@@ -69,7 +81,9 @@ pub async fn call(
 
     let declined = async {
         let prompt =
-            context.peer.elicit_url_with_timeout(MESSAGE, url, &request_id, Some(PROMPT_LIMIT));
+            context
+                .peer
+                .elicit_url_with_timeout(MESSAGE, url, &request_id, Some(PROMPT_LIMIT));
         if matches!(prompt.await, Ok(ElicitationAction::Accept)) {
             std::future::pending::<()>().await;
         }
@@ -82,11 +96,16 @@ pub async fn call(
 }
 
 fn opens_links(context: &Context) -> bool {
-    context.client_capabilities().and_then(|capabilities| capabilities.elicitation?.url).is_some()
+    context
+        .client_capabilities()
+        .and_then(|capabilities| capabilities.elicitation?.url)
+        .is_some()
 }
 
 fn link_in(result: &Result<Value>) -> Option<(String, url::Url)> {
-    let fields = result.as_ref().map_or_else(|error| Some(&error.details), Value::as_object)?;
+    let fields = result
+        .as_ref()
+        .map_or_else(|error| Some(&error.details), Value::as_object)?;
     Some((
         fields.get("requestId")?.as_str()?.to_owned(),
         fields.get("approvalUrl")?.as_str()?.parse().ok()?,

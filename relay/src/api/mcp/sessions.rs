@@ -66,22 +66,34 @@ impl SessionStore for Shared {
 impl Sessions {
     pub fn new(main: &Workspace) -> Self {
         let stash = Stash::new(main, "mcp sessions", IDLE_LIMIT.as_millis() as i64, 1);
-        let shared = main.database.is_shared().then(|| Arc::new(Shared(stash)) as _);
+        let shared = main
+            .database
+            .is_shared()
+            .then(|| Arc::new(Shared(stash)) as _);
         let mut manager = LocalSessionManager::default();
         manager.session_config.keep_alive = Some(IDLE_LIMIT);
         let tagging = main.derive_key("mcp session ids");
-        Self { manager: Arc::new(manager), shared, tagging, owned: Mutex::default() }
+        Self {
+            manager: Arc::new(manager),
+            shared,
+            tagging,
+            owned: Mutex::default(),
+        }
     }
 
     fn tagged(&self, key: &AgentKey, id: &str) -> String {
-        format!("{id}.{}", encode(&self.tagging.sign(&[key.id.as_bytes(), b".", id.as_bytes()])))
+        format!(
+            "{id}.{}",
+            encode(&self.tagging.sign(&[key.id.as_bytes(), b".", id.as_bytes()]))
+        )
     }
 
     /// The session's own id, if the tag is for this key.
     fn untagged(&self, key: &AgentKey, tagged: &str) -> Option<SessionId> {
         let (id, tag) = tagged.rsplit_once('.')?;
-        let is_own =
-            self.tagging.verifies(&[key.id.as_bytes(), b".", id.as_bytes()], &decode(tag)?);
+        let is_own = self
+            .tagging
+            .verifies(&[key.id.as_bytes(), b".", id.as_bytes()], &decode(tag)?);
         is_own.then(|| id.into())
     }
 
@@ -91,7 +103,11 @@ impl Sessions {
         let sessions = owned.entry(key.id.clone()).or_default();
         sessions.retain(|own| *own != id);
         sessions.push_back(id);
-        if sessions.len() > MAX_PER_KEY { sessions.pop_front() } else { None }
+        if sessions.len() > MAX_PER_KEY {
+            sessions.pop_front()
+        } else {
+            None
+        }
     }
 
     fn note_end(&self, key: &AgentKey, id: &SessionId) {

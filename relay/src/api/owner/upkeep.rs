@@ -24,7 +24,11 @@ use crate::gate::Rule;
 const CHUNK_BYTES: usize = 256 << 10;
 
 #[derive(Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "type",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Upkeep {
     Rotate {
         keys: PassphraseKeys,
@@ -54,7 +58,10 @@ pub(super) async fn serve(
     under: Key,
 ) -> Result<Value> {
     match asked {
-        Upkeep::Rotate { keys, is_new_passphrase } => {
+        Upkeep::Rotate {
+            keys,
+            is_new_passphrase,
+        } => {
             let _turn = door.rotating.lock().await;
             // Otherwise a rotation that had waited here would bring the old passphrase back.
             if door.passphrase.lock().owner_key.expose() != under.expose() {
@@ -78,7 +85,11 @@ pub(super) async fn serve(
         }
         Upkeep::RemoveWorkspace { workspace } => workspaces.remove(&workspace).await,
         Upkeep::InWorkspace { workspace, request } => {
-            workspaces.named(&workspace).await?.administer(Authority::Passphrase, *request).await
+            workspaces
+                .named(&workspace)
+                .await?
+                .administer(Authority::Passphrase, *request)
+                .await
         }
     }
 }

@@ -22,9 +22,18 @@ pub struct Driver {
 
 impl Driver {
     pub async fn connect(cdp_url: &str) -> Result<Self> {
-        let (socket, _) = tokio_tungstenite::connect_async(cdp_url).await.map_err(refused)?;
-        let mut driver = Self { socket, session_id: None, last_id: 0, messages: Vec::new() };
-        let tab = driver.call("Target.createTarget", json!({ "url": "about:blank" })).await?;
+        let (socket, _) = tokio_tungstenite::connect_async(cdp_url)
+            .await
+            .map_err(refused)?;
+        let mut driver = Self {
+            socket,
+            session_id: None,
+            last_id: 0,
+            messages: Vec::new(),
+        };
+        let tab = driver
+            .call("Target.createTarget", json!({ "url": "about:blank" }))
+            .await?;
         let attach = json!({ "targetId": tab["targetId"], "flatten": true });
         driver.session_id =
             Some(driver.call("Target.attachToTarget", attach).await?["sessionId"].take());
@@ -39,7 +48,12 @@ impl Driver {
     }
 
     pub async fn page_text(&mut self) -> Result<String> {
-        Ok(self.evaluate("document.body.innerText").await?.as_str().unwrap_or_default().to_owned())
+        Ok(self
+            .evaluate("document.body.innerText")
+            .await?
+            .as_str()
+            .unwrap_or_default()
+            .to_owned())
     }
 
     /// Everything that the browser has sent.
@@ -58,7 +72,10 @@ impl Driver {
         if let Some(session_id) = &self.session_id {
             command["sessionId"] = session_id.clone();
         }
-        self.socket.send(Message::text(command.to_string())).await.map_err(broken)?;
+        self.socket
+            .send(Message::text(command.to_string()))
+            .await
+            .map_err(broken)?;
         loop {
             let mut message = self.receive().await?;
             if message["id"] == self.last_id {
@@ -71,7 +88,9 @@ impl Driver {
     }
 
     async fn receive(&mut self) -> Result<Value> {
-        let next = timeout(PATIENCE, self.socket.next()).await.map_err(broken)?;
+        let next = timeout(PATIENCE, self.socket.next())
+            .await
+            .map_err(broken)?;
         let Some(Message::Text(text)) = next.transpose().map_err(broken)? else {
             return Err(broken("it closed"));
         };
@@ -83,7 +102,9 @@ impl Driver {
 /// The relay says why a browser did not start, and what to do, in the body of its refusal.
 fn refused(cause: tungstenite::Error) -> Error {
     let explained = || {
-        let tungstenite::Error::Http(response) = &cause else { return None };
+        let tungstenite::Error::Http(response) = &cause else {
+            return None;
+        };
         let mut body: Value = serde_json::from_slice(response.body().as_ref()?).ok()?;
         serde_json::from_value(body["error"].take()).ok()
     };

@@ -43,9 +43,13 @@ impl Site {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
             io::Result::Ok((listener.local_addr()?, listener))
         };
-        let (address, listener) =
-            bind.await.map_err(|cause| super::failed("start its sample site", cause))?;
-        let books = Arc::new(Books { account, received: Mutex::default() });
+        let (address, listener) = bind
+            .await
+            .map_err(|cause| super::failed("start its sample site", cause))?;
+        let books = Arc::new(Books {
+            account,
+            received: Mutex::default(),
+        });
         let router = Router::new()
             .route("/", get(Html(SIGN_IN_PAGE)).post(sign_in))
             .with_state(books.clone());
@@ -65,7 +69,10 @@ impl Site {
 
 async fn sign_in(State(books): State<Arc<Books>>, Form(sent): Form<Account>) -> Html<String> {
     let page = if sent == books.account {
-        format!("<!doctype html><title>Sample site</title>Signed in as {}", books.account.username)
+        format!(
+            "<!doctype html><title>Sample site</title>Signed in as {}",
+            books.account.username
+        )
     } else {
         format!("{SIGN_IN_PAGE}<p role=alert>Wrong email or password.")
     };

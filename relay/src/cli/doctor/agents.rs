@@ -19,19 +19,39 @@ const REPLACE: &str = "Replace it with what `blindfill key create NAME` prints."
 type Servers = Map<String, Value>;
 
 pub fn check(home: &Home, given: &[PathBuf], is_relay_up: bool) -> Vec<Check> {
-    let Ok(addresses) = home.addresses() else { return Vec::new() };
+    let Ok(addresses) = home.addresses() else {
+        return Vec::new();
+    };
     let mut checks = Vec::new();
-    for path in if given.is_empty() { usual_places() } else { given.to_vec() } {
-        let json = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    for path in if given.is_empty() {
+        usual_places()
+    } else {
+        given.to_vec()
+    } {
+        let json = fs::read(&path)
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let Some(json) = json else {
             let found = format!("{} cannot be read as JSON.", path.display());
-            checks.push(Check::failed(NAME, found, "Check its name, and its commas and brackets."));
+            checks.push(Check::failed(
+                NAME,
+                found,
+                "Check its name, and its commas and brackets.",
+            ));
             continue;
         };
         for servers in server_lists(&json) {
-            for own in servers.values().filter(|server| server["env"]["BLINDFILL_KEY"].is_string())
+            for own in servers
+                .values()
+                .filter(|server| server["env"]["BLINDFILL_KEY"].is_string())
             {
-                checks.extend(check_one(&path, own, servers, &addresses.relay, is_relay_up));
+                checks.extend(check_one(
+                    &path,
+                    own,
+                    servers,
+                    &addresses.relay,
+                    is_relay_up,
+                ));
             }
         }
     }
@@ -50,7 +70,11 @@ fn usual_places() -> Vec<PathBuf> {
     if let Some(folders) = BaseDirs::new() {
         places
             .extend([".claude.json", ".cursor/mcp.json"].map(|name| folders.home_dir().join(name)));
-        places.push(folders.config_dir().join("Claude/claude_desktop_config.json"));
+        places.push(
+            folders
+                .config_dir()
+                .join("Claude/claude_desktop_config.json"),
+        );
     }
     places.retain(|place| place.exists());
     places
@@ -58,9 +82,14 @@ fn usual_places() -> Vec<PathBuf> {
 
 /// A file's own servers, and those that Claude Code keeps for each project.
 fn server_lists(json: &Value) -> impl Iterator<Item = &Servers> {
-    let projects = json["projects"].as_object().into_iter().flat_map(Map::values);
-    let lists =
-        [json].into_iter().chain(projects).flat_map(|it| [&it["mcpServers"], &it["servers"]]);
+    let projects = json["projects"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::values);
+    let lists = [json]
+        .into_iter()
+        .chain(projects)
+        .flat_map(|it| [&it["mcpServers"], &it["servers"]]);
     lists.filter_map(Value::as_object)
 }
 
@@ -81,7 +110,10 @@ fn check_one(
             "Set it to this program's full path.",
         ));
     }
-    if all.values().any(|server| server["env"].get(PASSPHRASE_FILE).is_some()) {
+    if all
+        .values()
+        .any(|server| server["env"].get(PASSPHRASE_FILE).is_some())
+    {
         let fix = "Remove that setting. An agent needs only its key.";
         problems.push(fault("the agent is told where the passphrase is", fix));
     }
@@ -101,10 +133,21 @@ fn check_one(
     let tries_key = is_relay_up && !key.starts_with('$');
     if !setting("BLINDFILL_URL").is_none_or(is_here) {
         problems.push(fault("BLINDFILL_URL is not this relay's address", REPLACE));
-    } else if tries_key && Client::new(relay.clone(), key.into()).get::<Value>("v1/tools").is_err()
+    } else if tries_key
+        && Client::new(relay.clone(), key.into())
+            .get::<Value>("v1/tools")
+            .is_err()
     {
         problems.push(fault("the key is one that the relay refuses", REPLACE));
     }
-    let key = if tries_key { "its key works" } else { "its key was not tried" };
-    or_ok(problems, NAME, format!("{} is in order, and {key}.", path.display()))
+    let key = if tries_key {
+        "its key works"
+    } else {
+        "its key was not tried"
+    };
+    or_ok(
+        problems,
+        NAME,
+        format!("{} is in order, and {key}.", path.display()),
+    )
 }

@@ -19,7 +19,10 @@ pub fn check() -> Check {
     match tried {
         Ok(executable) => Check::ok(
             "browser",
-            format!("{} starts, loads the extension and pairs.", executable.display()),
+            format!(
+                "{} starts, loads the extension and pairs.",
+                executable.display()
+            ),
         ),
         Err(error) => Check::from_error("browser", &error),
     }
@@ -27,7 +30,9 @@ pub fn check() -> Check {
 
 async fn try_out() -> Result<()> {
     let folder = tempfile::tempdir().map_err(|cause| {
-        Code::Unavailable.because(format!("There is no temporary folder ({cause}). Set TMPDIR."))
+        Code::Unavailable.because(format!(
+            "There is no temporary folder ({cause}). Set TMPDIR."
+        ))
     })?;
     let running = up::start_throwaway(folder.path()).await?;
     let paired = pair(&running.workspaces.main).await;
@@ -37,20 +42,29 @@ async fn try_out() -> Result<()> {
 
 async fn pair(relay: &Arc<Relay>) -> Result<()> {
     let ask = |request| relay.administer(Authority::Passphrase, request);
-    let created =
-        ask(OwnerRequest::CreateKey { name: "doctor".into(), scopes: Vec::new() }).await?;
-    let token = created["cdpUrl"].as_str().and_then(|url| url.rsplit('/').next());
-    relay.browser_for_driver(&token.unwrap_or_default().into()).await?;
+    let created = ask(OwnerRequest::CreateKey {
+        name: "doctor".into(),
+        scopes: Vec::new(),
+    })
+    .await?;
+    let token = created["cdpUrl"]
+        .as_str()
+        .and_then(|url| url.rsplit('/').next());
+    relay
+        .browser_for_driver(&token.unwrap_or_default().into())
+        .await?;
     let connected = async {
         while ask(OwnerRequest::ListBrowsers).await?["browsers"][0]["connected"] != true {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
         Ok(())
     };
-    tokio::time::timeout(PAIRING_LIMIT, connected).await.map_err(|_| {
-        Code::NoBrowser.because(
+    tokio::time::timeout(PAIRING_LIMIT, connected)
+        .await
+        .map_err(|_| {
+            Code::NoBrowser.because(
             "The browser starts, but its extension does not pair. Update the browser, and check \
              that no policy blocks extensions or sends loopback traffic to a proxy.",
         )
-    })?
+        })?
 }

@@ -18,11 +18,18 @@ const SET_THE_CLOCK: &str = "Turn on network time (`timedatectl set-ntp true`, o
 
 pub fn clock(home: &Home, relay_time: Option<Millis>) -> Check {
     let now = crate::now();
-    let written = home.database().metadata().map(|file| file.mtime().saturating_mul(1000));
-    if let Some(skew) =
-        relay_time.map(|time| time.abs_diff(now)).filter(|skew| *skew > MAX_SKEW.unsigned_abs())
+    let written = home
+        .database()
+        .metadata()
+        .map(|file| file.mtime().saturating_mul(1000));
+    if let Some(skew) = relay_time
+        .map(|time| time.abs_diff(now))
+        .filter(|skew| *skew > MAX_SKEW.unsigned_abs())
     {
-        let found = format!("The relay's clock and this one are {} seconds apart.", skew / 1000);
+        let found = format!(
+            "The relay's clock and this one are {} seconds apart.",
+            skew / 1000
+        );
         return Check::failed("clock", found, SET_THE_CLOCK);
     }
     if written.is_ok_and(|written| written > now + MAX_SKEW) {
@@ -32,17 +39,26 @@ pub fn clock(home: &Home, relay_time: Option<Millis>) -> Check {
             SET_THE_CLOCK,
         );
     }
-    let asked =
-        Command::new("timedatectl").args(["show", "--value", "-p", "NTPSynchronized"]).output();
+    let asked = Command::new("timedatectl")
+        .args(["show", "--value", "-p", "NTPSynchronized"])
+        .output();
     match asked.as_ref().map(|answer| answer.stdout.trim_ascii()) {
         Ok(b"yes") => Check::ok("clock", "It follows network time."),
         Ok(b"no") => Check::warning("clock", "It does not follow network time.", SET_THE_CLOCK),
-        _ => Check::ok("clock", "No skew was found. Whether it follows network time is not known."),
+        _ => Check::ok(
+            "clock",
+            "No skew was found. Whether it follows network time is not known.",
+        ),
     }
 }
 
 pub fn files(home: &Home) -> Vec<Check> {
-    let own = [home.folder.clone(), home.database(), home.voucher_file(), home.profiles()];
+    let own = [
+        home.folder.clone(),
+        home.database(),
+        home.voucher_file(),
+        home.profiles(),
+    ];
     let paths = own.into_iter().chain(setting(PASSPHRASE_FILE));
     let mut problems: Vec<_> = paths.filter_map(|path| exposure("files", &path)).collect();
     let free =
@@ -65,8 +81,15 @@ pub fn files(home: &Home) -> Vec<Check> {
 
 /// A failure if the file exists and other users can reach it.
 pub fn exposure(name: &'static str, path: &Path) -> Option<Check> {
-    let file = path.metadata().ok().filter(|file| file.mode() & 0o077 != 0)?;
+    let file = path
+        .metadata()
+        .ok()
+        .filter(|file| file.mode() & 0o077 != 0)?;
     let (mode, path) = (if file.is_dir() { 700 } else { 600 }, path.display());
     let found = format!("Other users can reach {path}.");
-    Some(Check::failed(name, found, format!("Run `chmod {mode} '{path}'`.")))
+    Some(Check::failed(
+        name,
+        found,
+        format!("Run `chmod {mode} '{path}'`."),
+    ))
 }

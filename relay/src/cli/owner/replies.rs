@@ -10,7 +10,11 @@ const LOGINS: &[Column] = &[
     ("ID", |row| text(&row["id"])),
     ("NAME", |row| text(&row["name"])),
     ("USERNAME", |row| {
-        text(if row["username"].is_null() { &row["email"] } else { &row["username"] })
+        text(if row["username"].is_null() {
+            &row["email"]
+        } else {
+            &row["username"]
+        })
     }),
     ("URIS", uris),
     ("TOTP", |row| text(&row["hasTotp"])),
@@ -53,20 +57,26 @@ const RECORDS: &[Column] = &[
 pub fn in_words(request: &OwnerRequest, reply: &Value) -> String {
     let field = |name: &str| text(&reply[name]);
     match request {
-        ListLogins { .. } => {
-            table(&reply["logins"], LOGINS, "No logins. Save one with `blindfill login add`.")
-        }
-        ListKeys => {
-            table(&reply["keys"], KEYS, "No keys. Make one with `blindfill key create NAME`.")
-        }
+        ListLogins { .. } => table(
+            &reply["logins"],
+            LOGINS,
+            "No logins. Save one with `blindfill login add`.",
+        ),
+        ListKeys => table(
+            &reply["keys"],
+            KEYS,
+            "No keys. Make one with `blindfill key create NAME`.",
+        ),
         Overview { .. } => approvals::in_words(reply),
         ShowLink { .. } | SetWebhook { .. } | Wallet { .. } => format!("{}.", field("summary")),
         Approve { .. } => format!("Approved, as {}.", field("id")),
         Deny { .. } | DenyLink { .. } => "Denied.".to_owned(),
         RevealLogin { .. } => reply["password"].as_str().unwrap_or_default().to_owned(),
-        ListProofs => {
-            table(&reply["proofs"], PROOFS, "Nothing is enrolled. Run `blindfill console`.")
-        }
+        ListProofs => table(
+            &reply["proofs"],
+            PROOFS,
+            "Nothing is enrolled. Run `blindfill console`.",
+        ),
         Invite => format!(
             "The console is at {}\n\nTo enrol a passkey or an authenticator app, open this link yourself \
              within ten minutes.\nWhoever uses it can approve requests, so never show it to an agent.\n\n  {}",
@@ -79,7 +89,11 @@ pub fn in_words(request: &OwnerRequest, reply: &Value) -> String {
             field("default")
         ),
         SetDefaultRule { .. } => format!("Sites with no rule are at {}.", field("default")),
-        ListBrowsers => table(&reply["browsers"], BROWSERS, "No browser is running or paired."),
+        ListBrowsers => table(
+            &reply["browsers"],
+            BROWSERS,
+            "No browser is running or paired.",
+        ),
         SearchAudit { .. } => table(&reply["records"], RECORDS, "No records."),
         AddLogin { .. } | EditLogin { .. } => {
             format!("Saved {} for {}.", field("id"), uris(reply))
@@ -100,7 +114,11 @@ pub fn in_words(request: &OwnerRequest, reply: &Value) -> String {
             reply["chromeDevtools"],
         ),
         PairBrowser { .. } => {
-            format!("browserId: {}\nsecret:    {}", field("browserId"), field("secret"))
+            format!(
+                "browserId: {}\nsecret:    {}",
+                field("browserId"),
+                field("secret")
+            )
         }
         SetRule { .. } if reply["overriddenBy"].is_null() => {
             format!("{}: {}.", field("site"), field("rule"))
@@ -113,7 +131,10 @@ pub fn in_words(request: &OwnerRequest, reply: &Value) -> String {
         ),
         Import { .. } | Export { .. } => upkeep::counts(reply),
         Verify => {
-            format!("The vault and all {} audit records are intact.", reply["audit"]["records"])
+            format!(
+                "The vault and all {} audit records are intact.",
+                reply["audit"]["records"]
+            )
         }
         Repair if reply["accessWithdrawn"] == true => format!(
             "Kept {} logins and withdrew all access. Check the logins' addresses and your never rules, \

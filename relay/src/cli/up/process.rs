@@ -32,7 +32,9 @@ pub enum LogFormat {
 /// and no task or connection that still holds one. It returns only if it fails.
 pub fn relock(program: &Path, listener: TcpListener, was_relocked: bool) -> io::Error {
     let mut command = process::Command::new(program);
-    command.args(env::args_os().skip(1)).args((!was_relocked).then_some(RELOCKED));
+    command
+        .args(env::args_os().skip(1))
+        .args((!was_relocked).then_some(RELOCKED));
     command.stdin(OwnedFd::from(listener)).exec()
 }
 
@@ -47,8 +49,11 @@ pub fn listen(address: SocketAddr, inherits_socket: bool) -> Result<(TcpListener
         let listener = match inherits_socket {
             true => io::stdin().as_fd().try_clone_to_owned()?.into(),
             false => {
-                let socket =
-                    if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+                let socket = if address.is_ipv4() {
+                    TcpSocket::new_v4()
+                } else {
+                    TcpSocket::new_v6()
+                }?;
                 socket.set_reuseaddr(true)?;
                 socket.bind(address)?;
                 socket.listen(BACKLOG)?.into_std()?
@@ -73,10 +78,14 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
             Code::Unavailable.because(format!("Signals cannot be handled ({cause})."))
         })
     };
-    let (mut interrupt, mut terminate) =
-        (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        listen(SignalKind::interrupt())?,
+        listen(SignalKind::terminate())?,
+    );
     // Once it has a handler, a write past a file size limit fails like any other on a full disk.
-    drop(listen(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+    drop(listen(SignalKind::from_raw(
+        rustix::process::Signal::XFSZ.as_raw(),
+    ))?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -91,14 +100,22 @@ pub fn allow_many_sockets() {
     let wanted = limit.maximum.unwrap_or(OPEN_FILES).min(OPEN_FILES);
     if limit.current.is_some_and(|current| current < wanted) {
         // A system that refuses still serves as many as it did.
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: Some(wanted),
+                ..limit
+            },
+        );
     }
 }
 
 /// Libraries log the messages that they carry, so only the relay's own events are let through.
 pub fn log_to_stderr(format: LogFormat) {
     let own = Targets::new().with_target("blindfill", LevelFilter::INFO);
-    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(io::stderr)
+        .with_target(false);
     let (lines, own) = match format {
         LogFormat::Text => (lines.boxed(), own),
         LogFormat::Json => (

@@ -42,13 +42,18 @@ pub fn make(home: &Home, path: &Path, overwrites: bool) -> Result<Said> {
         path.display(),
         remark(&audit)
     );
-    Ok((json!({ "file": path.to_string_lossy(), "bytes": bytes, "audit": audit }), text))
+    Ok((
+        json!({ "file": path.to_string_lossy(), "bytes": bytes, "audit": audit }),
+        text,
+    ))
 }
 
 pub fn restore(home: &Home, path: &Path, replaces: bool) -> Result<Said> {
     let source = open(path)?;
     let _claim = home.claim().map_err(|error| match error.code {
-        Code::Conflict => error.code.because("A relay is already running here. Stop it first."),
+        Code::Conflict => error
+            .code
+            .because("A relay is already running here. Stop it first."),
         _ => error,
     })?;
     if home.has_vault() && !replaces {
@@ -61,7 +66,9 @@ pub fn restore(home: &Home, path: &Path, replaces: bool) -> Result<Said> {
     let mut vault = NewFile::begin(&home.database(), true)?;
     vault.fill(source)?;
     let audit = check(vault.draft.path(), &passphrase, Purpose::Restore)?;
-    let set_aside = home.set_vault_aside()?.map(|folder| folder.display().to_string());
+    let set_aside = home
+        .set_vault_aside()?
+        .map(|folder| folder.display().to_string());
     vault.finish()?;
 
     let text = format!(
@@ -73,21 +80,32 @@ pub fn restore(home: &Home, path: &Path, replaces: bool) -> Result<Said> {
             .unwrap_or_default(),
         remark(&audit)
     );
-    Ok((json!({ "restored": true, "setAside": set_aside, "audit": audit }), text))
+    Ok((
+        json!({ "restored": true, "setAside": set_aside, "audit": audit }),
+        text,
+    ))
 }
 
 /// `url` is a PostgreSQL database's.
 pub fn restore_into(path: &Path, url: &str) -> Result<Said> {
     let (mut source, passphrase) = (open(path)?, secrets::passphrase()?);
     let copy = tempfile::tempdir().and_then(|folder| {
-        io::copy(&mut source, &mut File::create(folder.path().join("vault.db"))?).map(|_| folder)
+        io::copy(
+            &mut source,
+            &mut File::create(folder.path().join("vault.db"))?,
+        )
+        .map(|_| folder)
     });
     let copy = copy.map_err(|cause| {
         Code::Unavailable.because(format!(
             "The backup cannot be copied ({cause}). Set TMPDIR to a folder with room."
         ))
     })?;
-    let audit = check(&copy.path().join("vault.db"), &passphrase, Purpose::RestoreInto(url))?;
+    let audit = check(
+        &copy.path().join("vault.db"),
+        &passphrase,
+        Purpose::RestoreInto(url),
+    )?;
     let text = format!(
         "Restored the vault into the database. Start relays on it with `blindfill up --database-url`.\n\
          {REVOKED_ARE_BACK}{}",
@@ -98,8 +116,10 @@ pub fn restore_into(path: &Path, url: &str) -> Result<Said> {
 
 fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| {
-        Code::InvalidArguments
-            .because(format!("{} cannot be read ({cause}). Check the name.", path.display()))
+        Code::InvalidArguments.because(format!(
+            "{} cannot be read ({cause}). Check the name.",
+            path.display()
+        ))
     })
 }
 
@@ -121,7 +141,9 @@ async fn check_open(
     purpose: Purpose<'_>,
 ) -> Result<Verification> {
     let stretching = database.stretching().await.map_err(unreadable)?;
-    let keys = stretching.ok_or_else(not_a_backup)?.derive_keys(passphrase)?;
+    let keys = stretching
+        .ok_or_else(not_a_backup)?
+        .derive_keys(passphrase)?;
     let keyring = database.unlock(&keys).await.map_err(unreadable)?;
     let mut found = check_workspace(keyring.main.clone(), purpose).await?;
     for workspace in keyring.others().await.map_err(unreadable)? {
@@ -145,8 +167,10 @@ async fn check_open(
 async fn check_workspace(workspace: Workspace, purpose: Purpose<'_>) -> Result<Verification> {
     let (_, integrity) = Records::open(workspace.clone()).await.map_err(unreadable)?;
     if !integrity.complete {
-        let within =
-            workspace.name.map(|name| format!(" (in the workspace {name})")).unwrap_or_default();
+        let within = workspace
+            .name
+            .map(|name| format!(" (in the workspace {name})"))
+            .unwrap_or_default();
         return Err(Code::VaultTampered.because(format!(
             "Records in the copy are damaged or missing{within}, so it was not used. Take another \
              backup, after `blindfill repair` if `blindfill audit --verify` asks for it.",
@@ -154,7 +178,9 @@ async fn check_workspace(workspace: Workspace, purpose: Purpose<'_>) -> Result<V
     }
     let audit = Audit::open(workspace).await.map_err(unreadable)?;
     if !matches!(purpose, Purpose::Keep) {
-        audit.record(Entry::change("Restored the vault from a backup")).await?;
+        audit
+            .record(Entry::change("Restored the vault from a backup"))
+            .await?;
     }
     audit.verify().await.map_err(unreadable)
 }
@@ -166,7 +192,11 @@ fn remark(audit: &Verification) -> String {
 }
 
 fn unreadable(error: Error) -> Error {
-    if error.code == Code::Unavailable { not_a_backup() } else { error }
+    if error.code == Code::Unavailable {
+        not_a_backup()
+    } else {
+        error
+    }
 }
 
 fn not_a_backup() -> Error {

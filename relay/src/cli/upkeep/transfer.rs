@@ -77,7 +77,9 @@ struct FilePassword {
 
 impl FilePassword {
     fn source(&self) -> Option<&Path> {
-        self.password_file.as_deref().or(self.password_stdin.then_some(Path::new("-")))
+        self.password_file
+            .as_deref()
+            .or(self.password_stdin.then_some(Path::new("-")))
     }
 }
 
@@ -85,7 +87,11 @@ pub fn import(home: &Home, options: &Import) -> Result<Said> {
     let contents = read(&options.file, MAX_FILE_BYTES)?.ok_or_else(import::too_large)?;
     let key_file = options.key_file.as_deref().map(read_key_file).transpose()?;
     let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
-    let password = options.password.source().map(secrets::from_file).transpose()?;
+    let password = options
+        .password
+        .source()
+        .map(secrets::from_file)
+        .transpose()?;
     // Opened here, so that the passphrase stays in this process.
     let own = bitwarden::open_own(&contents, password.as_ref().unwrap_or(&passphrase));
     let mut file = ImportFile {
@@ -94,7 +100,10 @@ pub fn import(home: &Home, options: &Import) -> Result<Said> {
         key_file,
     };
     let send = |file: &ImportFile| {
-        let request = OwnerRequest::Import { file: file.clone(), dry_run: options.dry_run };
+        let request = OwnerRequest::Import {
+            file: file.clone(),
+            dry_run: options.dry_run,
+        };
         working("Importing", || owner.ask(&request))
     };
     let report = match send(&file) {
@@ -120,10 +129,17 @@ pub fn export(home: &Home, options: &Export) -> Result<Said> {
         let chosen = secrets::choose("password for the file", source, "pass --password-file")?;
         (Some(chosen), "It opens with the password that you gave.")
     } else {
-        (Some(passphrase), "It opens with the vault's passphrase of today.")
+        (
+            Some(passphrase),
+            "It opens with the vault's passphrase of today.",
+        )
     };
-    let mut reply = working("Exporting", || owner.ask(&OwnerRequest::Export { password: None }))?;
-    let taken = reply.as_object_mut().and_then(|reply| reply.remove("contents"));
+    let mut reply = working("Exporting", || {
+        owner.ask(&OwnerRequest::Export { password: None })
+    })?;
+    let taken = reply
+        .as_object_mut()
+        .and_then(|reply| reply.remove("contents"));
     let mut contents = Secret::from(taken.as_ref().and_then(Value::as_str).unwrap_or_default());
     if let Some(password) = &password {
         contents = bitwarden::protect(&contents, password)?;
@@ -132,7 +148,11 @@ pub fn export(home: &Home, options: &Export) -> Result<Said> {
     file.fill(contents.expose().as_bytes())?;
     file.finish()?;
     reply["encrypted"] = json!(password.is_some());
-    let words = format!("Wrote {} to {}.\n{opens}", counts(&reply), options.file.display());
+    let words = format!(
+        "Wrote {} to {}.\n{opens}",
+        counts(&reply),
+        options.file.display()
+    );
     Ok((reply, words))
 }
 
@@ -142,8 +162,10 @@ fn read(path: &Path, limit: usize) -> Result<Option<Zeroizing<Vec<u8>>>> {
     let read =
         File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
     let size = read.map_err(|cause: io::Error| {
-        Code::InvalidArguments
-            .because(format!("{} cannot be read ({cause}). Check the name.", path.display()))
+        Code::InvalidArguments.because(format!(
+            "{} cannot be read ({cause}). Check the name.",
+            path.display()
+        ))
     })?;
     Ok((size <= limit).then_some(bytes))
 }
@@ -160,7 +182,10 @@ fn read_key_file(path: &Path) -> Result<Secret> {
 
 fn in_words(report: &Value, was_protected: bool) -> String {
     let mut parts = Vec::new();
-    for (heading, rows) in [("Imported with a remark", "remarks"), ("Skipped", "skipped")] {
+    for (heading, rows) in [
+        ("Imported with a remark", "remarks"),
+        ("Skipped", "skipped"),
+    ] {
         if report[rows][0].is_object() {
             parts.push(format!("{heading}:\n{}\n", table(&report[rows], ROWS, "")));
         }
@@ -169,7 +194,9 @@ fn in_words(report: &Value, was_protected: bool) -> String {
     let skipped = report["skipped"].as_array().map_or(0, Vec::len);
     let summary = format!("{} from {}", counts(report), text(&report["format"]));
     if report["dryRun"] == true {
-        parts.push(format!("Would import {summary}, and skip {skipped}. Nothing was changed."));
+        parts.push(format!(
+            "Would import {summary}, and skip {skipped}. Nothing was changed."
+        ));
     } else {
         parts.push(format!("Imported {summary}, and skipped {skipped}."));
         if !was_protected {
@@ -185,5 +212,9 @@ pub fn counts(reply: &Value) -> String {
         count => format!("{count} {many}"),
     };
     let logins = count("logins", "login");
-    format!("{logins}, {} and {}", count("cards", "card"), count("addresses", "address"))
+    format!(
+        "{logins}, {} and {}",
+        count("cards", "card"),
+        count("addresses", "address")
+    )
 }

@@ -62,7 +62,11 @@ impl Relay {
 
     pub(super) async fn create_key(&self, name: &str, scopes: Vec<Scope>) -> Result<Value> {
         let _changing = self.changing.lock().await?;
-        let NewKey { record, bearer, driver } = AgentKey::make(&self.workspace, name, scopes)?;
+        let NewKey {
+            record,
+            bearer,
+            driver,
+        } = AgentKey::make(&self.workspace, name, scopes)?;
         // The audit log and approval pages know a key by its name.
         let is_taken = |name: &str| name.eq_ignore_ascii_case(&record.name);
         if ["owner", "relay"].into_iter().any(is_taken) || self.keys.has_name(&record.name) {
@@ -70,13 +74,19 @@ impl Relay {
                 .because("That name is taken. Choose another, or revoke the key that has it."));
         }
         let relay = &self.host.addresses.advertised;
-        let cdp_url =
-            format!("{}cdp/{}", relay.as_str().replacen("http", "ws", 1), driver.expose());
+        let cdp_url = format!(
+            "{}cdp/{}",
+            relay.as_str().replacen("http", "ws", 1),
+            driver.expose()
+        );
         let mut reply = setup::instructions(relay, &bearer, &cdp_url);
         reply["id"] = json!(record.id);
         let scopes: Vec<_> = record.scopes.iter().map(word).collect();
-        let entry =
-            Entry::change(format!("Created the key {} ({})", record.name, scopes.join(", ")));
+        let entry = Entry::change(format!(
+            "Created the key {} ({})",
+            record.name,
+            scopes.join(", ")
+        ));
         let mut batch = Batch::default();
         batch.put(&self.keys, record);
         self.change(entry, batch).await?;
@@ -89,11 +99,17 @@ impl Relay {
         let mut batch = Batch::default();
         batch.remove(&self.keys, &key.id);
         let held = self.pairings.held_by(&key.id);
-        held.iter().for_each(|pairing| batch.remove(&self.pairings, &pairing.id));
-        self.change(Entry::change(format!("Revoked the key {}", key.name)), batch).await?;
+        held.iter()
+            .for_each(|pairing| batch.remove(&self.pairings, &pairing.id));
+        self.change(
+            Entry::change(format!("Revoked the key {}", key.name)),
+            batch,
+        )
+        .await?;
 
         drop(changing);
-        held.iter().for_each(|pairing| self.bridge.disconnect(&pairing.id));
+        held.iter()
+            .for_each(|pairing| self.bridge.disconnect(&pairing.id));
         self.forget_key(&key.id).await;
         self.drop_ended().await?;
         Ok(json!({ "id": key.id }))
@@ -101,8 +117,10 @@ impl Relay {
 
     pub(super) async fn owner_browsers(&self) -> Result<Vec<BrowserView>> {
         let (keys, paired) = (self.keys.all(), self.pairings.all());
-        let ids =
-            keys.iter().map(|key| key.id.clone()).chain(paired.iter().map(|it| it.id.clone()));
+        let ids = keys
+            .iter()
+            .map(|key| key.id.clone())
+            .chain(paired.iter().map(|it| it.id.clone()));
         let elsewhere = match &self.host.cluster {
             Some(cluster) => cluster.held_elsewhere(&ids.collect::<Vec<_>>()).await?,
             None => HashMap::new(),
@@ -111,17 +129,24 @@ impl Relay {
             id: id.to_owned(),
             name: name.to_owned(),
             guarded,
-            skips_code: self.pairings.get(id).is_some_and(|pairing| pairing.skips_code),
+            skips_code: self
+                .pairings
+                .get(id)
+                .is_some_and(|pairing| pairing.skips_code),
             connected: self.bridge.link(id).is_some() || elsewhere.contains_key(id),
-            keys: key_ids.iter().filter_map(|id| Some(self.keys.get(id)?.name.clone())).collect(),
+            keys: key_ids
+                .iter()
+                .filter_map(|id| Some(self.keys.get(id)?.name.clone()))
+                .collect(),
         };
         let running = keys
             .iter()
             .filter(|key| self.guard.running(&key.id).is_some() || elsewhere.contains_key(&key.id));
         let guarded =
             running.map(|key| view(&key.id, &key.name, std::slice::from_ref(&key.id), true));
-        let paired =
-            paired.iter().map(|pairing| view(&pairing.id, &pairing.name, &pairing.key_ids, false));
+        let paired = paired
+            .iter()
+            .map(|pairing| view(&pairing.id, &pairing.name, &pairing.key_ids, false));
         Ok(guarded.chain(paired).collect())
     }
 
@@ -133,18 +158,33 @@ impl Relay {
         skips_code: bool,
     ) -> Result<Value> {
         let _changing = self.changing.lock().await?;
-        let keys = keys.iter().map(|which| self.key_named(which)).collect::<Result<Vec<_>>>()?;
-        let mut pairing =
-            Pairing::make(&self.workspace, name, keys.iter().map(|key| key.id.clone()).collect())?;
+        let keys = keys
+            .iter()
+            .map(|which| self.key_named(which))
+            .collect::<Result<Vec<_>>>()?;
+        let mut pairing = Pairing::make(
+            &self.workspace,
+            name,
+            keys.iter().map(|key| key.id.clone()).collect(),
+        )?;
         pairing.skips_code = skips_code;
-        if let Some(old) = self.pairings.all().iter().find(|old| old.name == pairing.name) {
+        if let Some(old) = self
+            .pairings
+            .all()
+            .iter()
+            .find(|old| old.name == pairing.name)
+        {
             pairing.id.clone_from(&old.id);
         }
         let names: Vec<_> = keys.iter().map(|key| key.name.as_str()).collect();
         let entry = Entry::change(format!(
             "Paired the browser {}{} for the keys: {}",
             pairing.name,
-            if skips_code { ", with no code step," } else { "" },
+            if skips_code {
+                ", with no code step,"
+            } else {
+                ""
+            },
             names.join(", ")
         ));
         Ok(json!(self.store_pairing(entry, pairing).await?))
@@ -155,7 +195,11 @@ impl Relay {
         let pairing = named(&self.pairings, which, |pairing| &pairing.name)?;
         let mut batch = Batch::default();
         batch.remove(&self.pairings, &pairing.id);
-        self.change(Entry::change(format!("Unpaired the browser {}", pairing.name)), batch).await?;
+        self.change(
+            Entry::change(format!("Unpaired the browser {}", pairing.name)),
+            batch,
+        )
+        .await?;
         self.bridge.disconnect(&pairing.id);
         Ok(json!({ "id": pairing.id }))
     }

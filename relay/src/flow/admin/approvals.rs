@@ -30,7 +30,12 @@ pub struct GrantView {
 
 impl Relay {
     pub(in crate::flow) fn waiting_requests(&self) -> Vec<RequestView> {
-        self.gate.requests.pending(now()).iter().map(|request| request.view()).collect()
+        self.gate
+            .requests
+            .pending(now())
+            .iter()
+            .map(|request| request.view())
+            .collect()
     }
 
     pub(super) fn live_grants(&self) -> Vec<GrantView> {
@@ -69,10 +74,18 @@ impl Relay {
         let scope = scope.filter(|scope| *scope != GrantScope::Once || !view.choices.is_empty());
         let scope = scope.or(view.preselected);
         if scope.is_some_and(|scope| view.choices.iter().all(|choice| choice.scope != scope)) {
-            let offered: Vec<_> = view.choices.iter().map(|choice| word(choice.scope)).collect();
+            let offered: Vec<_> = view
+                .choices
+                .iter()
+                .map(|choice| word(choice.scope))
+                .collect();
             return Err(Code::InvalidArguments.because(format!(
                 "That scope does not fit this request. Pick from: {}.",
-                if offered.is_empty() { "once".to_owned() } else { offered.join(", ") }
+                if offered.is_empty() {
+                    "once".to_owned()
+                } else {
+                    offered.join(", ")
+                }
             )));
         }
         self.gate.require_not_forbidden(&request.wish.site())?;
@@ -88,7 +101,10 @@ impl Relay {
             Wish::Pay(_) => return self.confirm(&request).await,
             Wish::SaveLogin { url } => {
                 let typed = login.filter(|login| {
-                    login.password.as_ref().is_some_and(|password| !password.expose().is_empty())
+                    login
+                        .password
+                        .as_ref()
+                        .is_some_and(|password| !password.expose().is_empty())
                 });
                 let mut changes = typed.ok_or_else(|| {
                     Code::InvalidArguments.because(
@@ -96,16 +112,27 @@ impl Relay {
                     )
                 })?;
                 changes.name.get_or_insert_with(|| url.site().to_string());
-                changes.uris =
-                    Some(vec![UriText { uri: url.to_string(), strategy: Strategy::Domain }]);
+                changes.uris = Some(vec![UriText {
+                    uri: url.to_string(),
+                    strategy: Strategy::Domain,
+                }]);
                 let login = self.vault.revise(None, changes)?;
                 let what = LoginUse::of(&login, url.site(), Purpose::Fill);
                 batch.put(&self.vault.logins, login);
                 (what, None)
             }
         };
-        let grant = Grant::new(&request, what, run, scope.unwrap_or(GrantScope::Once), now());
-        let (reply, mut happened) = (grant.id.clone(), format!("Approved ({})", word(grant.scope)));
+        let grant = Grant::new(
+            &request,
+            what,
+            run,
+            scope.unwrap_or(GrantScope::Once),
+            now(),
+        );
+        let (reply, mut happened) = (
+            grant.id.clone(),
+            format!("Approved ({})", word(grant.scope)),
+        );
         let id = if grant.scope == GrantScope::Always && grant.what.is_plain() {
             let rule = SiteRule {
                 rule: Rule::Allow,
@@ -120,16 +147,22 @@ impl Relay {
             batch.put(&self.gate.grants, grant);
             reply
         };
-        self.gate.requests.settle(&mut batch, &request, State::Approved(scope));
-        self.change(request.entry("owner", &happened), batch).await?;
+        self.gate
+            .requests
+            .settle(&mut batch, &request, State::Approved(scope));
+        self.change(request.entry("owner", &happened), batch)
+            .await?;
         Ok(json!({ "id": id, "requestId": request.id, "scope": scope }))
     }
 
     /// A payment's approval is no grant. It stays with its request, for one use.
     async fn confirm(&self, request: &Request) -> Result<Value> {
         let mut batch = Batch::default();
-        self.gate.requests.settle(&mut batch, request, State::Approved(None));
-        self.change(request.entry("owner", "Confirmed"), batch).await?;
+        self.gate
+            .requests
+            .settle(&mut batch, request, State::Approved(None));
+        self.change(request.entry("owner", "Confirmed"), batch)
+            .await?;
         Ok(json!({ "id": request.id, "requestId": request.id }))
     }
 
@@ -140,9 +173,15 @@ impl Relay {
         let request = self.gate.requests.with_id(id, now())?;
         // A confirmation can be taken back until it is spent.
         let is_unspent = matches!(request.wish, Wish::Pay(_)) && request.is_open(now());
-        let request = if is_unspent { request } else { request.require_pending()? };
+        let request = if is_unspent {
+            request
+        } else {
+            request.require_pending()?
+        };
         let mut batch = Batch::default();
-        self.gate.requests.settle(&mut batch, &request, State::Denied);
+        self.gate
+            .requests
+            .settle(&mut batch, &request, State::Denied);
         // Before its record, so that a log that cannot be written does not keep it open.
         self.records.commit(batch).await?;
         self.audit.record(request.entry(actor, "Denied")).await?;
@@ -150,7 +189,10 @@ impl Relay {
     }
 
     pub(super) async fn revoke_grant(&self, id: &str) -> Result<Value> {
-        let locks = (self.changing.lock().await?, self.gate.spending.lock().await?);
+        let locks = (
+            self.changing.lock().await?,
+            self.gate.spending.lock().await?,
+        );
         let grant = self.gate.grants.get(id).ok_or_else(|| {
             Code::NotFound
                 .because("There is no grant with that id. It may have ended; list the grants.")
@@ -178,7 +220,9 @@ impl Relay {
 
     fn ended(&self) -> Batch {
         let mut batch = Batch::default();
-        self.gate.requests.sweep(&mut batch, now(), |request| self.is_void(request));
+        self.gate
+            .requests
+            .sweep(&mut batch, now(), |request| self.is_void(request));
         batch.remove_where(&self.gate.grants, |grant| !self.is_live(grant));
         self.drop_unused_pins(&mut batch);
         batch.remove_where(&self.sign_ins, |kept| self.keys.get(&kept.key_id).is_none());

@@ -38,7 +38,9 @@ impl Relay {
                 return Err(Code::Forbidden.because("Do this on the command line."));
             }
         };
-        Err(Code::ProofRequired.because(message).with("passkeyOnly", needed == Authority::Passkey))
+        Err(Code::ProofRequired
+            .because(message)
+            .with("passkeyOnly", needed == Authority::Passkey))
     }
 
     fn authority_for(&self, request: &OwnerRequest) -> Authority {
@@ -72,7 +74,9 @@ impl Relay {
                 Authority::Passkey
             }
             // Its popup would approve for good, with no proof.
-            PairBrowser { skips_code: true, .. } => Authority::Passkey,
+            PairBrowser {
+                skips_code: true, ..
+            } => Authority::Passkey,
             // The relay would post, from inside its network, to wherever a tenant chose.
             SetWebhook { url: Some(_) } if self.workspace.name.is_some() => Authority::Passphrase,
             Approve { .. }

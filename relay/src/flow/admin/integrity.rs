@@ -26,7 +26,10 @@ impl Relay {
         } else {
             return Ok(json!({ "audit": audit, "records": records }));
         };
-        Err(Code::VaultTampered.because(problem).with("audit", audit).with("records", records))
+        Err(Code::VaultTampered
+            .because(problem)
+            .with("audit", audit)
+            .with("records", records))
     }
 
     /// Any row may be an old one put back, and any may be missing. So if the relay started from such
@@ -52,7 +55,9 @@ impl Relay {
                 card.policy = Policy::Confirm;
                 batch.put(&self.vault.cards, card);
             }
-            batch.remove_where(&self.gate.rules.by_site, |stored| stored.rule != Rule::Never);
+            batch.remove_where(&self.gate.rules.by_site, |stored| {
+                stored.rule != Rule::Never
+            });
         }
         let summary = if withdrawn {
             "Repaired the vault and withdrew all access"

@@ -46,8 +46,15 @@ impl Relay {
                 || accounts.any(|account| account.expose().to_lowercase().contains(&query))
         });
         logins.sort_by_cached_key(|login| login.name.to_lowercase());
-        let page = logins.iter().skip(offset).take(limit).map(|login| self.view_login(login));
-        LoginPage { logins: page.collect(), total: logins.len() }
+        let page = logins
+            .iter()
+            .skip(offset)
+            .take(limit)
+            .map(|login| self.view_login(login));
+        LoginPage {
+            logins: page.collect(),
+            total: logins.len(),
+        }
     }
 
     /// Any edit, even an empty one, counts as the owner having looked, and ends a pause.
@@ -58,8 +65,9 @@ impl Relay {
         assumes_domain: bool,
     ) -> Result<Value> {
         let _changing = self.changing.lock().await?;
-        let old =
-            which.map(|which| named(&self.vault.logins, which, |login| &login.name)).transpose()?;
+        let old = which
+            .map(|which| named(&self.vault.logins, which, |login| &login.name))
+            .transpose()?;
         if let Some(old) = old.as_deref().filter(|_| assumes_domain) {
             require_default_strategy(old)?;
         }
@@ -82,8 +90,13 @@ impl Relay {
         let mut batch = Batch::default();
         batch.remove(&self.vault.rejections, &login.id);
         batch.remove(&self.vault.logins, &login.id);
-        self.change(Entry::change("Removed a login").for_login(&login.name), batch).await?;
-        self.end_sign_ins(|kept| kept.what.login_id.as_ref() == Some(&login.id)).await?;
+        self.change(
+            Entry::change("Removed a login").for_login(&login.name),
+            batch,
+        )
+        .await?;
+        self.end_sign_ins(|kept| kept.what.login_id.as_ref() == Some(&login.id))
+            .await?;
         Ok(json!({ "id": login.id }))
     }
 

@@ -13,7 +13,10 @@ use crate::word;
 impl Relay {
     pub(super) fn owner_rules(&self) -> Value {
         let stored = self.gate.rules.by_site.all();
-        let mut rules: Vec<_> = stored.iter().map(|it| self.gate.rules.of(&it.site)).collect();
+        let mut rules: Vec<_> = stored
+            .iter()
+            .map(|it| self.gate.rules.of(&it.site))
+            .collect();
         rules.sort_by(|a, b| a.site.cmp(&b.site));
         json!({ "rules": rules, "default": self.gate.rules.default_rule() })
     }
@@ -28,9 +31,19 @@ impl Relay {
         let changing = self.changing.lock().await?;
         let old = self.gate.rules.of(&site);
         let was_allowed = old.rule == Rule::Allow;
-        let record = SiteRule { rule, unsubmitted, direct, is_default: false, ..old };
+        let record = SiteRule {
+            rule,
+            unsubmitted,
+            direct,
+            is_default: false,
+            ..old
+        };
         let mut reply = json!(record);
-        let extra = if unsubmitted { ", and may leave the form unsent" } else { "" };
+        let extra = if unsubmitted {
+            ", and may leave the form unsent"
+        } else {
+            ""
+        };
         let fill = if direct { ", with direct fill" } else { "" };
         let entry =
             Entry::change(format!("Set the rule to {}{fill}{extra}", word(rule))).at_site(&site);
@@ -45,8 +58,12 @@ impl Relay {
             has_lost_allow || self.is_forbidden(kept)
         })
         .await?;
-        reply["overriddenBy"] =
-            json!(self.gate.rules.forbidding(&site).filter(|ruled| *ruled != site));
+        reply["overriddenBy"] = json!(
+            self.gate
+                .rules
+                .forbidding(&site)
+                .filter(|ruled| *ruled != site)
+        );
         Ok(reply)
     }
 
@@ -55,8 +72,11 @@ impl Relay {
         let was_allowed = self.gate.rules.default_rule() == Rule::Allow;
         let mut batch = Batch::default();
         batch.put(&self.gate.rules.otherwise, DefaultRule { rule });
-        self.change(Entry::change(format!("Set the default rule to {}", word(rule))), batch)
-            .await?;
+        self.change(
+            Entry::change(format!("Set the default rule to {}", word(rule))),
+            batch,
+        )
+        .await?;
         self.drop_ended().await?;
         drop(changing);
         self.end_sign_ins(|kept| was_allowed && !self.may_keep(kept) || self.is_forbidden(kept))

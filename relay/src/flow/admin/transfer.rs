@@ -63,19 +63,34 @@ impl Relay {
         let found = blocking(move || import::read(&file)).await?;
         let _changing = self.changing.lock().await?;
         let Plan { batch, report, .. } = block_in_place(|| Plan::make(self, found))?;
-        let ImportReport { logins, cards, addresses, format, .. } = &report;
+        let ImportReport {
+            logins,
+            cards,
+            addresses,
+            format,
+            ..
+        } = &report;
         let counts = format!("{logins} logins, {cards} cards and {addresses} addresses");
         if dry_run {
             // It tells which of the file's passwords the vault holds.
-            self.audit.record(Entry::change(format!("Previewed an import of {counts}"))).await?;
+            self.audit
+                .record(Entry::change(format!("Previewed an import of {counts}")))
+                .await?;
         } else {
-            self.change(Entry::change(format!("Imported {counts} from {format}")), batch).await?;
+            self.change(
+                Entry::change(format!("Imported {counts} from {format}")),
+                batch,
+            )
+            .await?;
         }
         Ok(json!(ImportReport { dry_run, ..report }))
     }
 
     pub(super) async fn export(&self, password: Option<Secret>) -> Result<Value> {
-        if password.as_ref().is_some_and(|it| it.expose().chars().count() < MIN_FILE_PASSWORD) {
+        if password
+            .as_ref()
+            .is_some_and(|it| it.expose().chars().count() < MIN_FILE_PASSWORD)
+        {
             return Err(Code::InvalidArguments.because(format!(
                 "The file's password is under {MIN_FILE_PASSWORD} characters. Choose a longer one."
             )));
@@ -86,7 +101,11 @@ impl Relay {
             (vault.logins.all(), vault.cards.all(), vault.addresses.all())
         };
         self.audit
-            .record(Entry::new(EntryKind::Reveal, "owner", "Exported the whole vault"))
+            .record(Entry::new(
+                EntryKind::Reveal,
+                "owner",
+                "Exported the whole vault",
+            ))
             .await?;
         logins.sort_by_cached_key(|login| login.name.to_lowercase());
         let contents = block_in_place(|| {
@@ -142,7 +161,15 @@ impl<'a> Plan<'a> {
         for address in relay.vault.addresses.all() {
             plan.saved.insert(plan.address_likeness(&address)?);
         }
-        for (Row { name, item, mut remarks }, row) in found.rows.into_iter().zip(1..) {
+        for (
+            Row {
+                name,
+                item,
+                mut remarks,
+            },
+            row,
+        ) in found.rows.into_iter().zip(1..)
+        {
             let added = match item {
                 Item::Login(changes) => plan.add_login(changes, &mut remarks),
                 Item::Card(text) => plan.add_card(text),
@@ -150,13 +177,17 @@ impl<'a> Plan<'a> {
                 Item::Skipped(reason) => Err(Code::Unsupported.because(reason)),
             };
             match added {
-                Err(error) => {
-                    plan.report.skipped.push(RowReport { row, name, reason: cause(&error.message) })
-                }
+                Err(error) => plan.report.skipped.push(RowReport {
+                    row,
+                    name,
+                    reason: cause(&error.message),
+                }),
                 Ok(()) if remarks.is_empty() => {}
-                Ok(()) => {
-                    plan.report.remarks.push(RowReport { row, name, reason: remarks.join(" ") })
-                }
+                Ok(()) => plan.report.remarks.push(RowReport {
+                    row,
+                    name,
+                    reason: remarks.join(" "),
+                }),
             }
         }
         Ok(plan)
@@ -167,12 +198,19 @@ impl<'a> Plan<'a> {
         let login = vault.revise(None, changes)?;
         self.require_new(self.login_likeness(&login)?, &login.name)?;
         let accounts = accounts(&login);
-        if accounts.iter().any(|account| self.accounts.contains(account)) {
+        if accounts
+            .iter()
+            .any(|account| self.accounts.contains(account))
+        {
             remarks
                 .push("Another login has the same site and username. Remove the stale one.".into());
         }
         self.accounts.extend(accounts);
-        if login.sites().iter().any(|site| gate.rules.of(site).rule == Rule::Allow) {
+        if login
+            .sites()
+            .iter()
+            .any(|site| gate.rules.of(site).rule == Rule::Allow)
+        {
             remarks.push("You have set its site to allow, so agents can use it at once.".into());
         }
         self.batch.put(&vault.logins, login);
@@ -209,19 +247,30 @@ impl<'a> Plan<'a> {
     /// Its name counts only if it has no URI, and a URI's path only where the match looks at it.
     fn login_likeness(&self, login: &Login) -> Result<Likeness> {
         let places = login.uris.iter().map(|uri| match uri.strategy() {
-            strategy @ (Strategy::Domain | Strategy::Host) => {
-                json!(UriText { uri: uri.address().origin(), strategy }).to_string()
-            }
+            strategy @ (Strategy::Domain | Strategy::Host) => json!(UriText {
+                uri: uri.address().origin(),
+                strategy
+            })
+            .to_string(),
             _ => json!(uri).to_string(),
         });
         let places: std::collections::BTreeSet<_> = places.collect();
         let name = places.is_empty().then_some(&login.name);
         let secrets = self.relay.vault.reveal_to_owner(login)?;
-        Ok(digest(&(name, places, &login.username, &login.email, secrets)))
+        Ok(digest(&(
+            name,
+            places,
+            &login.username,
+            &login.email,
+            secrets,
+        )))
     }
 
     fn card_likeness(&self, card: &Card) -> Result<Likeness> {
-        Ok(digest(&(self.relay.vault.card_for_owner(card)?, card.expiry)))
+        Ok(digest(&(
+            self.relay.vault.card_for_owner(card)?,
+            card.expiry,
+        )))
     }
 
     fn address_likeness(&self, address: &Address) -> Result<Likeness> {
@@ -231,11 +280,20 @@ impl<'a> Plan<'a> {
 
 /// The vault's messages go on to advise somebody who is typing.
 fn cause(message: &str) -> String {
-    message.split_inclusive(". ").next().unwrap_or_default().trim_end().to_owned()
+    message
+        .split_inclusive(". ")
+        .next()
+        .unwrap_or_default()
+        .trim_end()
+        .to_owned()
 }
 
 fn accounts(login: &Login) -> Vec<Likeness> {
-    login.sites().iter().map(|site| digest(&(site, login.account(false)))).collect()
+    login
+        .sites()
+        .iter()
+        .map(|site| digest(&(site, login.account(false))))
+        .collect()
 }
 
 fn digest(parts: &impl Serialize) -> Likeness {

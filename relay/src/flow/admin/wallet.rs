@@ -91,7 +91,10 @@ pub struct ProcessorView {
 impl WalletRequest {
     pub(super) fn authority(&self) -> Authority {
         match self {
-            Self::List | Self::SetPolicy { allowance: None, .. } => Authority::Session,
+            Self::List
+            | Self::SetPolicy {
+                allowance: None, ..
+            } => Authority::Session,
             // A processor receives whole cards, so a code that was phished must not add one.
             Self::AddProcessor { .. } => Authority::Passkey,
             _ => Authority::Code,
@@ -111,7 +114,8 @@ impl Relay {
             AddCard { card } => {
                 let card = self.vault.make_card(card)?;
                 card.require_current(now())?;
-                self.keep(cards, format!("Added the {}", card.in_words()), card).await
+                self.keep(cards, format!("Added the {}", card.in_words()), card)
+                    .await
             }
             SetPolicy { card, allowance } => {
                 let mut card = Card::clone(&*card_named(&card)?);
@@ -121,24 +125,41 @@ impl Relay {
             }
             RemoveCard { card } => {
                 let card = card_named(&card)?;
-                self.discard(cards, format!("Removed the {}", card.in_words()), &card.id).await
+                self.discard(cards, format!("Removed the {}", card.in_words()), &card.id)
+                    .await
             }
-            SaveAddress { address, name, changes } => {
+            SaveAddress {
+                address,
+                name,
+                changes,
+            } => {
                 let old = address.as_deref().map(address_named).transpose()?;
                 let address =
-                    self.vault.revise_address(old.as_deref(), name.as_deref(), changes)?;
-                self.keep(addresses, format!("Saved the address {}", address.name), address).await
+                    self.vault
+                        .revise_address(old.as_deref(), name.as_deref(), changes)?;
+                self.keep(
+                    addresses,
+                    format!("Saved the address {}", address.name),
+                    address,
+                )
+                .await
             }
             ShowAddress { address } => {
                 let address = address_named(&address)?;
                 let summary = format!("Looked at the address {}", address.name);
-                self.audit.record(Entry::new(EntryKind::Reveal, "owner", summary)).await?;
+                self.audit
+                    .record(Entry::new(EntryKind::Reveal, "owner", summary))
+                    .await?;
                 Ok(json!({ "id": address.id, "profile": self.vault.address_for_owner(&address)? }))
             }
             VerifyAddress { address } => {
                 let address = address_named(&address)?.marked_verified();
-                self.keep(addresses, format!("Verified the address {}", address.name), address)
-                    .await
+                self.keep(
+                    addresses,
+                    format!("Verified the address {}", address.name),
+                    address,
+                )
+                .await
             }
             RemoveAddress { address } => {
                 let address = address_named(&address)?;
@@ -152,14 +173,19 @@ impl Relay {
                 self.keep(&self.gate.processors, summary, added).await
             }
             RemoveProcessor { processor } => {
-                if built_in_processors().iter().any(|known| known.name == processor) {
+                if built_in_processors()
+                    .iter()
+                    .any(|known| known.name == processor)
+                {
                     return Err(Code::Forbidden
                         .because("That processor is built in. Only one that you added can go."));
                 }
-                let added =
-                    named(&self.gate.processors, &processor, |added| &added.processor.name)?;
+                let added = named(&self.gate.processors, &processor, |added| {
+                    &added.processor.name
+                })?;
                 let summary = format!("Removed the processor {}", added.processor.name);
-                self.discard(&self.gate.processors, summary, &added.id).await
+                self.discard(&self.gate.processors, summary, &added.id)
+                    .await
             }
         }
     }
@@ -183,11 +209,14 @@ impl Relay {
             name: address.name.clone(),
             verified: address.verified,
         });
-        let built_in = built_in_processors().into_iter().map(|processor| (None, processor));
+        let built_in = built_in_processors()
+            .into_iter()
+            .map(|processor| (None, processor));
         let added = self.gate.processors.all().into_iter();
         let added = added.map(|added| (Some(added.id.clone()), added.processor.clone()));
-        let processors =
-            built_in.chain(added).map(|(id, processor)| ProcessorView { id, processor });
+        let processors = built_in
+            .chain(added)
+            .map(|(id, processor)| ProcessorView { id, processor });
         Wallet {
             cards: cards.collect(),
             addresses: addresses.collect(),

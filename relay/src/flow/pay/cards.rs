@@ -40,7 +40,10 @@ struct Held {
 impl SuppliedCards {
     pub fn new(workspace: &Workspace) -> Self {
         let unclaimed = Stash::new(workspace, "supplied cards", UNASKED_LIFETIME, MAX_PER_KEY);
-        Self { unclaimed, held: Mutex::default() }
+        Self {
+            unclaimed,
+            held: Mutex::default(),
+        }
     }
 
     /// From now on the card lives as long as the request. With none, it is dropped.
@@ -55,7 +58,9 @@ impl SuppliedCards {
     pub fn sweep(&self, requests: &Table<Request>, now: Millis) {
         self.unclaimed.sweep();
         self.held.lock().retain(|_, held| match &held.request_id {
-            Some(id) => requests.with_id(id, now).is_ok_and(|request| request.is_open(now)),
+            Some(id) => requests
+                .with_id(id, now)
+                .is_ok_and(|request| request.is_open(now)),
             None => (0..UNASKED_LIFETIME).contains(&(now - held.stored)),
         });
     }
@@ -76,14 +81,19 @@ impl Relay {
             "lastFour": card.last_four,
             "expiresInSeconds": UNASKED_LIFETIME / 1000,
         });
-        self.supplied_cards.unclaimed.put(&key.id, &token, (Arc::new(card), now())).await?;
+        self.supplied_cards
+            .unclaimed
+            .put(&key.id, &token, (Arc::new(card), now()))
+            .await?;
         Ok(reply)
     }
 
     /// Enough to pick a saved card by.
     pub(in crate::flow) fn card_choices(&self) -> Vec<Value> {
         let cards = self.vault.cards.all();
-        let current = cards.iter().filter(|card| card.require_current(now()).is_ok());
+        let current = cards
+            .iter()
+            .filter(|card| card.require_current(now()).is_ok());
         let listed = current.map(|card| {
             json!({ "cardId": card.id, "label": card.label, "brand": card.brand, "lastFour": card.last_four })
         });
@@ -93,7 +103,9 @@ impl Relay {
     /// With neither named, the owner's only card.
     pub(super) async fn card_id(&self, key: &AgentKey, arguments: &Pay) -> Result<String> {
         let refuse = |message: &str| {
-            Err(Code::InvalidArguments.because(message).with("cards", self.card_choices()))
+            Err(Code::InvalidArguments
+                .because(message)
+                .with("cards", self.card_choices()))
         };
         match (&arguments.card_id, &arguments.card_token) {
             (Some(_), Some(_)) => refuse("Pass cardId or cardToken, not both."),
@@ -102,7 +114,14 @@ impl Relay {
                 let cards = &self.supplied_cards;
                 if let Some((card, stored)) = cards.unclaimed.take(&key.id, token).await? {
                     let place = (key.id.clone(), card.id.clone());
-                    cards.held.lock().insert(place, Held { card, stored, request_id: None });
+                    cards.held.lock().insert(
+                        place,
+                        Held {
+                            card,
+                            stored,
+                            request_id: None,
+                        },
+                    );
                 }
                 Ok(supplied_id(token))
             }
@@ -120,7 +139,9 @@ impl Relay {
         let card = if id.starts_with(SUPPLIED) {
             self.supplied_cards.sweep(&self.gate.requests, now());
             let all = self.supplied_cards.held.lock();
-            let held = all.get(&(key.id.clone(), id.to_owned())).map(|held| held.card.clone());
+            let held = all
+                .get(&(key.id.clone(), id.to_owned()))
+                .map(|held| held.card.clone());
             held.ok_or_else(|| {
                 Code::InvalidToken.because(
                     "The cardToken is unknown or used, or its confirmation has ended. Store the card again.",

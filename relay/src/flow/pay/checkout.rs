@@ -58,7 +58,10 @@ const SHARED_MARKS: &[(&str, &[(&str, &str)])] = &[
     ),
     ("¥", &[(".cn", "CNY"), ("", "JPY")]),
     ("￥", &[(".cn", "CNY"), ("", "JPY")]),
-    ("kr", &[(".no", "NOK"), (".dk", "DKK"), (".is", "ISK"), ("", "SEK")]),
+    (
+        "kr",
+        &[(".no", "NOK"), (".dk", "DKK"), (".is", "ISK"), ("", "SEK")],
+    ),
 ];
 
 /// A checkout that a card may go to.
@@ -74,7 +77,14 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn of(browser: Browser, detected: DetectedCheckout) -> Result<Self> {
-        let DetectedCheckout { tab_id, url, document_id, has_pay_button, total, .. } = detected;
+        let DetectedCheckout {
+            tab_id,
+            url,
+            document_id,
+            has_pay_button,
+            total,
+            ..
+        } = detected;
         Ok(Self {
             browser,
             tab_id,
@@ -87,14 +97,20 @@ impl Checkout {
     }
 
     fn compare_total(&self, money: Money) -> PageTotal {
-        let Some(total) = &self.total else { return PageTotal::Unreadable };
+        let Some(total) = &self.total else {
+            return PageTotal::Unreadable;
+        };
         let currency = money.currency();
         // A bare `$` says nothing against any dollar.
         let is_its_mark = currency.symbol().symbol == total.mark
             || likely_currency(total, &self.url) == Some(currency.code());
         let agrees =
             is_its_mark && Money::from_figure(&total.figure, currency.code()) == Some(money);
-        if agrees { PageTotal::Agrees(shown(total)) } else { PageTotal::Differs(shown(total)) }
+        if agrees {
+            PageTotal::Agrees(shown(total))
+        } else {
+            PageTotal::Differs(shown(total))
+        }
     }
 }
 
@@ -105,7 +121,14 @@ impl Relay {
         tab: TabChoice,
     ) -> Result<Value> {
         let (_, detected) = self.find_checkout(key, &tab).await?;
-        let DetectedCheckout { tab_id, url, receiver, total, forms, .. } = detected;
+        let DetectedCheckout {
+            tab_id,
+            url,
+            receiver,
+            total,
+            forms,
+            ..
+        } = detected;
         let total = total.map(|total| {
             let currency = likely_currency(&total, &url);
             let money = currency.and_then(|code| Money::from_figure(&total.figure, code));
@@ -113,7 +136,10 @@ impl Relay {
             listed["shown"] = shown(&total).into();
             listed
         });
-        let processor = receiver.as_ref().ok().and_then(|it| Some(&it.processor.as_ref()?.name));
+        let processor = receiver
+            .as_ref()
+            .ok()
+            .and_then(|it| Some(&it.processor.as_ref()?.name));
         Ok(json!({
             "tabId": tab_id,
             "url": redact::url(url.as_str()),
@@ -149,8 +175,10 @@ impl Relay {
         let merchant = checkout.url.site();
         // Whatever the page said: a refusal or a failure may have been misread.
         let is_second = self.releases_like(key, &card.id, money).any(|earlier| {
-            let was_pressed =
-                earlier.report.as_ref().is_none_or(|report| report.ended_on.is_some());
+            let was_pressed = earlier
+                .report
+                .as_ref()
+                .is_none_or(|report| report.ended_on.is_some());
             let is_near =
                 earlier.is_within(REISSUED_WITHIN) || earlier.document_id == checkout.document_id;
             earlier.url.site() == merchant
@@ -166,7 +194,11 @@ impl Relay {
             url: checkout.url.clone(),
             document_id: checkout.document_id.clone(),
             receiver: checkout.receiver.url.origin(),
-            processor: checkout.receiver.processor.as_ref().map(|it| it.name.clone()),
+            processor: checkout
+                .receiver
+                .processor
+                .as_ref()
+                .map(|it| it.name.clone()),
             total: checkout.compare_total(money),
             exposure: match checkout.browser.guarded {
                 None => Exposure::Paired,
@@ -182,7 +214,9 @@ fn likely_currency(total: &Total, merchant: &PageUrl) -> Option<&'static str> {
     let named = MARKS.iter().find(|(mark, _)| *mark == total.mark);
     let local = || {
         let (_, by_host) = SHARED_MARKS.iter().find(|(mark, _)| *mark == total.mark)?;
-        by_host.iter().find(|(ending, _)| merchant.host().ends_with(ending))
+        by_host
+            .iter()
+            .find(|(ending, _)| merchant.host().ends_with(ending))
     };
     let coded = || Currency::from_code(total.mark.trim_end_matches('$')).map(|it| it.code());
     named.or_else(local).map(|(_, code)| *code).or_else(coded)

@@ -30,7 +30,10 @@ pub fn first(report: &PaymentReport, obstacle: Option<&Obstacle>, payment: &Paym
 }
 
 pub fn repeated(release: &Release) -> Value {
-    let report = release.report.clone().unwrap_or(PaymentReport::bare(PaymentOutcome::Unknown));
+    let report = release
+        .report
+        .clone()
+        .unwrap_or(PaymentReport::bare(PaymentOutcome::Unknown));
     let next = "This is the earlier call's outcome; nothing was filled or paid again. Do not retry. \
         For a second payment, call request_confirmation first.";
     let mut reply = of(&report, next);
@@ -39,7 +42,10 @@ pub fn repeated(release: &Release) -> Value {
 }
 
 pub fn outcome(release: &Release) -> PaymentOutcome {
-    release.report.as_ref().map_or(PaymentOutcome::Unknown, |report| report.outcome)
+    release
+        .report
+        .as_ref()
+        .map_or(PaymentOutcome::Unknown, |report| report.outcome)
 }
 
 fn of(report: &PaymentReport, next: &str) -> Value {
@@ -72,7 +78,10 @@ fn advice(outcome: PaymentOutcome) -> &'static str {
 }
 
 fn unsent(stopped: Option<&Stopped>, payment: &Payment) -> String {
-    let host = payment.receiver.split_once("://").map_or("", |(_, host)| host);
+    let host = payment
+        .receiver
+        .split_once("://")
+        .map_or("", |(_, host)| host);
     let add = format!("`blindfill processor add NAME --frame {host}");
     let cause = match stopped {
         Some(Stopped::Unpinned(to)) => format!(

@@ -81,7 +81,12 @@ impl Derivation {
     fn derive_keys(&self, password: &Secret) -> Result<Keys> {
         let password = password.expose().as_bytes();
         let mut stretched = Zeroizing::new([0; 32]);
-        match (self.kdf_type, self.kdf_iterations, self.kdf_memory, self.kdf_parallelism) {
+        match (
+            self.kdf_type,
+            self.kdf_iterations,
+            self.kdf_memory,
+            self.kdf_parallelism,
+        ) {
             (PBKDF2, rounds @ 1..=5_000_000, ..) => {
                 pbkdf2::pbkdf2_hmac::<Sha256>(
                     password,
@@ -114,7 +119,10 @@ impl Derivation {
         };
         let signing = expand(b"mac").and_then(|key| Key::from_bytes(key.as_ref()));
         let (encrypting, signing) = expand(b"enc").zip(signing).ok_or_else(damaged)?;
-        Ok(Keys { encrypting, signing })
+        Ok(Keys {
+            encrypting,
+            signing,
+        })
     }
 }
 
@@ -129,15 +137,20 @@ impl Keys {
     }
 
     fn open(&self, sealed: &str) -> Option<Zeroizing<Vec<u8>>> {
-        let mut parts =
-            sealed.strip_prefix("2.")?.splitn(3, '|').map(|part| decode(&part.into()).ok());
+        let mut parts = sealed
+            .strip_prefix("2.")?
+            .splitn(3, '|')
+            .map(|part| decode(&part.into()).ok());
         let (iv, ciphertext, tag) = (parts.next()??, parts.next()??, parts.next()??);
         if !self.signing.verifies(&[&iv, &ciphertext], &tag) {
             return None;
         }
         let cipher =
             cbc::Decryptor::<Aes256>::new_from_slices(self.encrypting.as_ref(), &iv).ok()?;
-        cipher.decrypt_padded_vec::<Pkcs7>(&ciphertext).ok().map(Zeroizing::new)
+        cipher
+            .decrypt_padded_vec::<Pkcs7>(&ciphertext)
+            .ok()
+            .map(Zeroizing::new)
     }
 }
 

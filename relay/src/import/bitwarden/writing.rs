@@ -8,14 +8,26 @@ use super::{CARD, EMAIL, FULL_NAME, IDENTITY, LOGIN, MATCHES};
 use crate::vault::{Card, CardSecrets, Login, LoginSecrets, Part, Profile};
 
 pub fn document(items: Vec<Value>) -> Secret {
-    format!("{:#}\n", json!({ "encrypted": false, "folders": [], "items": items })).into()
+    format!(
+        "{:#}\n",
+        json!({ "encrypted": false, "folders": [], "items": items })
+    )
+    .into()
 }
 
 pub fn login_item(login: &Login, secrets: &LoginSecrets) -> Value {
-    let uris = login.uris.iter().cloned().map(UriText::from).map(|UriText { uri, strategy }| {
-        let code = MATCHES.iter().find(|(_, known)| *known == strategy).map(|(code, _)| code);
-        json!({ "match": code, "uri": uri })
-    });
+    let uris = login
+        .uris
+        .iter()
+        .cloned()
+        .map(UriText::from)
+        .map(|UriText { uri, strategy }| {
+            let code = MATCHES
+                .iter()
+                .find(|(_, known)| *known == strategy)
+                .map(|(code, _)| code);
+            json!({ "match": code, "uri": uri })
+        });
     let mut item = item(LOGIN, &login.name, (EMAIL, login.email.as_ref()));
     item["login"] = json!({
         "uris": uris.collect::<Vec<_>>(),

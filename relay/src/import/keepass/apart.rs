@@ -18,18 +18,29 @@ const MAX_CPU_SECONDS: u64 = 60;
 const MAX_MEMORY_BYTES: u64 = 2 << 30;
 
 pub fn read_apart(file: &ImportFile) -> Result<Found> {
-    file.password.as_ref().or(file.key_file.as_ref()).ok_or_else(needs_password)?;
+    file.password
+        .as_ref()
+        .or(file.key_file.as_ref())
+        .ok_or_else(needs_password)?;
     let run = || {
         let mut command = Command::new(std::env::current_exe()?);
-        command.arg(COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .arg(COMMAND)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn()?;
         // If the child has died, its missing answer says so.
-        let _ = child.stdin.take().map(|input| serde_json::to_writer(BufWriter::new(input), file));
+        let _ = child
+            .stdin
+            .take()
+            .map(|input| serde_json::to_writer(BufWriter::new(input), file));
         child.wait_with_output()
     };
     let output = run().map_err(|cause: io::Error| {
-        Code::Unavailable
-            .because(format!("The KeePass reader did not start ({cause}). Restart the relay."))
+        Code::Unavailable.because(format!(
+            "The KeePass reader did not start ({cause}). Restart the relay."
+        ))
     })?;
     serde_json::from_slice(&output.stdout).map_err(|_| {
         unusable(format!(
@@ -42,9 +53,18 @@ pub fn read_apart(file: &ImportFile) -> Result<Found> {
 
 /// Takes an [`ImportFile`] on standard input, and answers on standard output.
 pub fn serve_parent() -> Result<()> {
-    for (resource, most) in [(Resource::Cpu, MAX_CPU_SECONDS), (Resource::Data, MAX_MEMORY_BYTES)] {
+    for (resource, most) in [
+        (Resource::Cpu, MAX_CPU_SECONDS),
+        (Resource::Data, MAX_MEMORY_BYTES),
+    ] {
         // This fails where a lower limit is in force already, and for memory on macOS.
-        let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+        let _ = setrlimit(
+            resource,
+            Rlimit {
+                current: Some(most),
+                maximum: Some(most),
+            },
+        );
     }
     let misused = |_| unusable("This command is Blindfill's own. Use `blindfill import`.");
     let file = serde_json::from_reader(BufReader::new(io::stdin())).map_err(misused)?;

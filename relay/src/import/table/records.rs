@@ -23,9 +23,16 @@ impl<'a> Records<'a> {
     pub fn new(text: &'a str, delimiter: u8) -> Self {
         let has_backslashes = is_keepass(text);
         let mut reader = ReaderBuilder::new();
-        reader.delimiter(delimiter).has_headers(false).flexible(true);
+        reader
+            .delimiter(delimiter)
+            .has_headers(false)
+            .flexible(true);
         reader.escape(has_backslashes.then_some(b'\\'));
-        Self { text, has_backslashes, parsed: reader.from_reader(text.as_bytes()).into_records() }
+        Self {
+            text,
+            has_backslashes,
+            parsed: reader.from_reader(text.as_bytes()).into_records(),
+        }
     }
 
     /// The remaining rows, if the file has its end and every quote is in its place.
@@ -47,13 +54,24 @@ impl<'a> Records<'a> {
 
     /// Each cell, written out again, must be what the file has.
     pub fn require_well_quoted(&self, record: &StringRecord, name: impl Display) -> Result<()> {
-        let start = record.position().map_or(0, |position| position.byte() as usize);
-        let raw = self.text.get(start..).unwrap_or_default().trim_start_matches(BEFORE_A_ROW);
-        let after = record.iter().try_fold(raw, |rest, cell| self.after(cell, rest)?.get(1..));
+        let start = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
+        let raw = self
+            .text
+            .get(start..)
+            .unwrap_or_default()
+            .trim_start_matches(BEFORE_A_ROW);
+        let after = record
+            .iter()
+            .try_fold(raw, |rest, cell| self.after(cell, rest)?.get(1..));
         if after.is_some() {
             return Ok(());
         }
-        let line = self.text[..self.text.len() - raw.len()].matches('\n').count() + 1;
+        let line = self.text[..self.text.len() - raw.len()]
+            .matches('\n')
+            .count()
+            + 1;
         Err(unusable(format!(
             "{name}, on line {line}, has a stray quote, so its cells and the rows after it \
              cannot be told apart. Export the file again, or put that whole cell in quotes and \
@@ -63,7 +81,9 @@ impl<'a> Records<'a> {
 
     /// What follows `cell`, if `raw` begins with it.
     fn after(&self, cell: &str, raw: &'a str) -> Option<&'a str> {
-        let Some(quoted) = raw.strip_prefix('"') else { return raw.strip_prefix(cell) };
+        let Some(quoted) = raw.strip_prefix('"') else {
+            return raw.strip_prefix(cell);
+        };
         let after = |spelling: String| quoted.strip_prefix(&spelling)?.strip_prefix('"');
         let backslashed = || after(cell.replace('\\', r"\\").replace('"', r#"\""#));
         self.has_backslashes

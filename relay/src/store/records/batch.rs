@@ -36,7 +36,8 @@ impl Batch {
     fn set<R: Record>(&mut self, table: &Table<R>, id: String, record: Option<Arc<R>>) {
         let json =
             |record| Zeroizing::new(serde_json::to_vec(record).expect("records are plain JSON"));
-        self.rows.push(((R::KIND.to_owned(), id.clone()), record.as_ref().map(json)));
+        self.rows
+            .push(((R::KIND.to_owned(), id.clone()), record.as_ref().map(json)));
         self.updates.push(update(table, id, record));
     }
 }

@@ -42,7 +42,10 @@ pub struct Held<'a> {
 
 impl Records {
     pub fn make_lock(&self) -> Lock {
-        Lock { here: Mutex::default(), records: self.clone() }
+        Lock {
+            here: Mutex::default(),
+            records: self.clone(),
+        }
     }
 
     /// Takes in all that other relays had written when it was called. Callers who wait together
@@ -59,11 +62,19 @@ impl Records {
         let sharing = &self.0.sharing;
         let too_early = sharing.looks_begun.load(Ordering::SeqCst);
         let mut disk = self.0.disk.lock().await;
-        if let Some((_, result)) = sharing.last_look.lock().as_ref().filter(|it| it.0 > too_early) {
+        if let Some((_, result)) = sharing
+            .last_look
+            .lock()
+            .as_ref()
+            .filter(|it| it.0 > too_early)
+        {
             return result.clone();
         }
         let number = sharing.looks_begun.fetch_add(1, Ordering::SeqCst) + 1;
-        let result = disk.news().await.and_then(|news| self.follow(&mut disk, news));
+        let result = disk
+            .news()
+            .await
+            .and_then(|news| self.follow(&mut disk, news));
         *sharing.last_look.lock() = Some((number, result.clone()));
         result
     }
@@ -118,6 +129,9 @@ impl Records {
 
 impl Lock {
     pub async fn lock(&self) -> Result<Held<'_>> {
-        Ok(Held { _here: self.here.lock().await, _everywhere: self.records.lease().await? })
+        Ok(Held {
+            _here: self.here.lock().await,
+            _everywhere: self.records.lease().await?,
+        })
     }
 }

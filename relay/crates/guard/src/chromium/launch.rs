@@ -81,12 +81,14 @@ pub fn find_browser(executable: Option<&Path>) -> Result<PathBuf> {
         let roots = [PathBuf::from("/")].into_iter().chain(std::env::home_dir());
         let bundles = roots.flat_map(|root| MAC_BUNDLES.map(|bundle| root.join(bundle)));
         let mut usual = USUAL_NAMES.iter().map(PathBuf::from).chain(bundles);
-        return usual.find_map(|name| which::which(name).ok()).ok_or_else(|| {
-            Code::NoBrowser.because(
+        return usual
+            .find_map(|name| which::which(name).ok())
+            .ok_or_else(|| {
+                Code::NoBrowser.because(
                 "Neither Chromium nor Chrome was found. Install one, or set BLINDFILL_BROWSER to \
                  its executable, and start the relay again.",
             )
-        });
+            });
     };
     which::which(executable).map_err(|_| {
         Code::NoBrowser.because(format!(
@@ -116,7 +118,11 @@ impl Process {
 
         let mut command = as_batch_work(executable);
         command.args(FLAGS).arg(user_data_dir);
-        command.args(if settings.headless { HEADLESS_FLAGS } else { &[] });
+        command.args(if settings.headless {
+            HEADLESS_FLAGS
+        } else {
+            &[]
+        });
         // Chromium refuses to start as root with its sandbox on.
         command.args(geteuid().is_root().then_some("--no-sandbox"));
         command.arg("about:blank");
@@ -128,24 +134,43 @@ impl Process {
                 command.env_remove(name);
             }
         }
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
         // In a group of its own, Ctrl-C reaches the relay alone, which then closes the browser.
         command.process_group(0);
         command
             .fd_mappings(vec![
-                FdMapping { parent_fd: their_input.into_blocking_fd()?, child_fd: 3 },
-                FdMapping { parent_fd: their_output.into_blocking_fd()?, child_fd: 4 },
+                FdMapping {
+                    parent_fd: their_input.into_blocking_fd()?,
+                    child_fd: 3,
+                },
+                FdMapping {
+                    parent_fd: their_output.into_blocking_fd()?,
+                    child_fd: 4,
+                },
             ])
             .map_err(io::Error::other)?;
 
         let mut child = command.spawn()?;
         let first_output = tokio::spawn(keep_first_output(child.stderr.take()));
-        Ok((Self { child, first_output }, commands, messages))
+        Ok((
+            Self {
+                child,
+                first_output,
+            },
+            commands,
+            messages,
+        ))
     }
 
     /// Waits for a browser that was told to exit, and kills one that will not.
     pub async fn end(&mut self) {
-        let group = self.child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
+        let group = self
+            .child
+            .id()
+            .and_then(|id| Pid::from_raw(id.try_into().ok()?));
         if timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
             if let Some(group) = group {
                 let _ = kill_process_group(group, Signal::KILL);
@@ -173,12 +198,17 @@ fn as_batch_work(executable: &Path) -> Command {
     // Other systems have no `chrt`, and a container may forbid what it does.
     static CHRT: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         which::which("chrt").ok().filter(|chrt| {
-            let trial =
-                std::process::Command::new(chrt).args(POLICY).arg("true").env_clear().output();
+            let trial = std::process::Command::new(chrt)
+                .args(POLICY)
+                .arg("true")
+                .env_clear()
+                .output();
             trial.is_ok_and(|trial| trial.status.success())
         })
     });
-    let Some(chrt) = &*CHRT else { return Command::new(executable) };
+    let Some(chrt) = &*CHRT else {
+        return Command::new(executable);
+    };
     let mut command = Command::new(chrt);
     command.args(POLICY).arg(executable);
     command
@@ -187,7 +217,10 @@ fn as_batch_work(executable: &Path) -> Command {
 async fn keep_first_output(stderr: Option<ChildStderr>) -> Vec<u8> {
     let mut kept = Vec::new();
     if let Some(mut stderr) = stderr {
-        let _ = (&mut stderr).take(MAX_COMPLAINT_BYTES).read_to_end(&mut kept).await;
+        let _ = (&mut stderr)
+            .take(MAX_COMPLAINT_BYTES)
+            .read_to_end(&mut kept)
+            .await;
         let _ = tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await;
     }
     kept

@@ -48,7 +48,12 @@ impl Paused {
     }
 
     pub fn to_http(&self) -> seal::Request {
-        let Request { url, method, headers, post_data_entries } = &self.request;
+        let Request {
+            url,
+            method,
+            headers,
+            post_data_entries,
+        } = &self.request;
         seal::Request {
             url: url.clone(),
             method: method.clone(),
@@ -69,12 +74,19 @@ impl Paused {
     }
 
     pub fn response_header(&self, name: &str) -> Option<&str> {
-        let found = self.response_headers.iter().find(|it| it.name.eq_ignore_ascii_case(name));
+        let found = self
+            .response_headers
+            .iter()
+            .find(|it| it.name.eq_ignore_ascii_case(name));
         found.map(|header| header.value.as_str())
     }
 
     pub fn pass(&self, pipe: &Pipe, session: Option<&str>) {
-        pipe.tell(session, "Fetch.continueRequest", json!({ "requestId": self.request_id }));
+        pipe.tell(
+            session,
+            "Fetch.continueRequest",
+            json!({ "requestId": self.request_id }),
+        );
     }
 
     pub fn fail(&self, pipe: &Pipe, session: Option<&str>) {
@@ -86,14 +98,22 @@ impl Paused {
 impl Request {
     /// As much of the body as the browser shows.
     pub fn body(&self) -> Vec<u8> {
-        let parts = self.post_data_entries.iter().filter_map(|part| part.bytes.as_ref());
-        parts.filter_map(|bytes| BASE64_STANDARD.decode(bytes).ok()).flatten().collect()
+        let parts = self
+            .post_data_entries
+            .iter()
+            .filter_map(|part| part.bytes.as_ref());
+        parts
+            .filter_map(|bytes| BASE64_STANDARD.decode(bytes).ok())
+            .flatten()
+            .collect()
     }
 }
 
 /// Whether a response of this type is a page or data, in which a site might repeat a password.
 pub fn is_readable(content_type: &str) -> bool {
-    let Ok(kind) = content_type.parse::<Mime>() else { return true };
+    let Ok(kind) = content_type.parse::<Mime>() else {
+        return true;
+    };
     let format = kind.suffix().unwrap_or(kind.subtype());
     let is_text = matches!(format.as_str(), "html" | "json" | "xml" | "plain" | "csv");
     kind.type_() != mime::IMAGE && (is_text || format.as_str().starts_with("x-amz-json-"))
@@ -101,7 +121,11 @@ pub fn is_readable(content_type: &str) -> bool {
 
 #[test]
 fn data_is_readable_under_each_of_its_names() {
-    for kind in ["application/json", "application/ld+json", "application/x-amz-json-1.1"] {
+    for kind in [
+        "application/json",
+        "application/ld+json",
+        "application/x-amz-json-1.1",
+    ] {
         assert!(is_readable(kind), "{kind}");
     }
     assert!(!is_readable("image/svg+xml") && !is_readable("application/pdf"));

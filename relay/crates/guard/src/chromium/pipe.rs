@@ -143,12 +143,17 @@ impl Pipe {
         let params = serde_json::json!({ "targetId": target_id, "flatten": true });
         let reply = self.call(None, "Target.attachToTarget", params).await?;
         let id = reply["sessionId"].as_str().ok_or_else(gone)?.to_owned();
-        Ok(OwnSession { pipe: Arc::clone(self), id })
+        Ok(OwnSession {
+            pipe: Arc::clone(self),
+            id,
+        })
     }
 
     /// Hands a reply to the call that awaits it, and says whether there was one.
     pub fn settle(&self, reply: &Message) -> bool {
-        let Some(call) = reply.id.and_then(|id| self.take_call(id)) else { return false };
+        let Some(call) = reply.id.and_then(|id| self.take_call(id)) else {
+            return false;
+        };
         let _ = call.send(reply.result().ok_or_else(|| {
             let reason = reply.error.map_or("an unreadable reply", RawValue::get);
             Code::Unavailable.because(format!("The browser answered with {reason}."))
@@ -191,7 +196,10 @@ impl OwnSession {
 
     /// Gives `listener` each of this session's events from now on.
     pub fn listen(&self, listener: impl FnMut(&Message) + Send + 'static) {
-        self.pipe.listeners.lock().insert(self.id.clone(), Box::new(listener));
+        self.pipe
+            .listeners
+            .lock()
+            .insert(self.id.clone(), Box::new(listener));
     }
 }
 
@@ -215,7 +223,10 @@ pub async fn read_message(
     let mut too_large: Option<Option<i64>> = None;
     loop {
         let mut bytes = Vec::new();
-        let length = reader.take(limit as u64 + 1).read_until(0, &mut bytes).await?;
+        let length = reader
+            .take(limit as u64 + 1)
+            .read_until(0, &mut bytes)
+            .await?;
         match (bytes.pop(), too_large) {
             (Some(0), None) => return String::from_utf8(bytes).map(Some).map_err(io::Error::other),
             (Some(0), Some(None)) => too_large = None,
@@ -223,7 +234,12 @@ pub async fn read_message(
                 let message = format!("Blindfill does not pass a reply of over {limit} bytes.");
                 let error = raw(&serde_json::json!({ "code": -32000, "message": message }));
                 return Ok(Some(
-                    Message { id: Some(id), error: Some(&error), ..Message::default() }.to_text(),
+                    Message {
+                        id: Some(id),
+                        error: Some(&error),
+                        ..Message::default()
+                    }
+                    .to_text(),
                 ));
             }
             _ if length <= limit => return Ok(None),
@@ -234,7 +250,10 @@ pub async fn read_message(
 
 /// Chromium writes a reply's id first.
 fn leading_id(start: &[u8]) -> Option<i64> {
-    serde_json::Deserializer::from_slice(start.strip_prefix(br#"{"id":"#)?).into_iter().next()?.ok()
+    serde_json::Deserializer::from_slice(start.strip_prefix(br#"{"id":"#)?)
+        .into_iter()
+        .next()?
+        .ok()
 }
 
 fn gone() -> Error {
@@ -248,7 +267,10 @@ mod tests {
     #[tokio::test]
     async fn messages_end_at_a_zero_byte() {
         let mut input: &[u8] = b"four\0cut";
-        assert_eq!(read_message(&mut input, 4).await.unwrap().as_deref(), Some("four"));
+        assert_eq!(
+            read_message(&mut input, 4).await.unwrap().as_deref(),
+            Some("four")
+        );
         assert_eq!(read_message(&mut input, 4).await.unwrap(), None);
     }
 
@@ -258,6 +280,9 @@ mod tests {
             b"{\"method\":\"A.long.event.indeed\"}\0{\"id\":7,\"result\":{}}\0next\0";
         let reply = read_message(&mut input, 10).await.unwrap().unwrap();
         assert!(reply.starts_with(r#"{"id":7,"error":"#), "{reply}");
-        assert_eq!(read_message(&mut input, 10).await.unwrap().as_deref(), Some("next"));
+        assert_eq!(
+            read_message(&mut input, 10).await.unwrap().as_deref(),
+            Some("next")
+        );
     }
 }

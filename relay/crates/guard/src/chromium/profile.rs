@@ -14,8 +14,13 @@ use tokio::fs;
 const SESSION_FOLDERS: [&str; 2] = ["Sessions", "Sessions_Encrypted"];
 /// A reload of a refused redirect would load an extension's page, so those are here too, and with
 /// them the popup.
-const OUT_OF_BOUNDS: [&str; 5] =
-    ["chrome://*", "chrome-extension://*", "devtools://*", "file://*", "view-source:*"];
+const OUT_OF_BOUNDS: [&str; 5] = [
+    "chrome://*",
+    "chrome-extension://*",
+    "devtools://*",
+    "file://*",
+    "view-source:*",
+];
 /// One data folder may be started with one database and then another, and neither knows the
 /// other's keys. So each profile names its vault in this file.
 const VAULT_FILE: &str = "Blindfill vault";
@@ -46,7 +51,11 @@ impl Profile {
     pub async fn prepare(&self) -> io::Result<()> {
         let _ = tokio::time::timeout(RELEASE_PATIENCE, self.released()).await;
         let folder = self.0.join("Default");
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).await?;
+        fs::DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&folder)
+            .await?;
         for name in SESSION_FOLDERS {
             let path = folder.join(name);
             if path.is_dir() {
@@ -82,7 +91,11 @@ impl Profile {
     /// The browser of a relay that was killed takes a moment to notice and exit. Until then a
     /// new one would only hand over to it.
     async fn released(&self) {
-        while self.holder().await.is_some_and(|pid| test_kill_process(pid).is_ok()) {
+        while self
+            .holder()
+            .await
+            .is_some_and(|pid| test_kill_process(pid).is_ok())
+        {
             tokio::time::sleep(Duration::from_millis(25)).await;
         }
     }

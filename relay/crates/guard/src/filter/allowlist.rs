@@ -10,7 +10,10 @@ const ALLOWED: &[(&str, &str)] = &[
         "disable enable getAXNodeAndAncestors getChildAXNodes getFullAXTree getPartialAXTree \
          getRootAXNode queryAXTree",
     ),
-    ("Animation", "disable enable getPlaybackRate setPlaybackRate"),
+    (
+        "Animation",
+        "disable enable getPlaybackRate setPlaybackRate",
+    ),
     ("Audits", "checkFormsIssues disable enable"),
     (
         "Browser",
@@ -56,7 +59,10 @@ const ALLOWED: &[(&str, &str)] = &[
          synthesizeScrollGesture synthesizeTapGesture",
     ),
     ("Inspector", "disable enable"),
-    ("Log", "clear disable enable startViolationsReport stopViolationsReport"),
+    (
+        "Log",
+        "clear disable enable startViolationsReport stopViolationsReport",
+    ),
     (
         "Network",
         "clearBrowserCache clearBrowserCookies deleteCookies disable emulateNetworkConditions \
@@ -65,7 +71,10 @@ const ALLOWED: &[(&str, &str)] = &[
          setBypassServiceWorker setCacheDisabled setCookie setCookies setExtraHTTPHeaders \
          setUserAgentOverride",
     ),
-    ("Overlay", "disable enable hideHighlight highlightNode highlightQuad highlightRect"),
+    (
+        "Overlay",
+        "disable enable hideHighlight highlightNode highlightQuad highlightRect",
+    ),
     (
         "Page",
         "addScriptToEvaluateOnNewDocument bringToFront captureScreenshot captureSnapshot close \

@@ -9,25 +9,33 @@ pub struct Bounds {
 
 impl Bounds {
     pub fn new(own_origins: &[Url]) -> Self {
-        Self { own_origins: own_origins.to_vec() }
+        Self {
+            own_origins: own_origins.to_vec(),
+        }
     }
 
     /// Checks an address that a driver asks for. The error is the reason.
     pub fn check(&self, address: &str) -> Result<(), &'static str> {
         if !is_web_content(address) {
-            return Err("a driver may open only http, https, data and about:blank addresses, not \
-                        extensions, browser pages or local files");
+            return Err(
+                "a driver may open only http, https, data and about:blank addresses, not \
+                        extensions, browser pages or local files",
+            );
         }
         if self.is_own(address) {
-            return Err("that host or port is Blindfill's own, which is for the owner. Give the \
-                        owner the link to open in their own browser");
+            return Err(
+                "that host or port is Blindfill's own, which is for the owner. Give the \
+                        owner the link to open in their own browser",
+            );
         }
         Ok(())
     }
 
     /// Whether the address may lead to the relay or its console.
     pub fn is_own(&self, address: &str) -> bool {
-        let Ok(url) = Url::parse(address) else { return false };
+        let Ok(url) = Url::parse(address) else {
+            return false;
+        };
         if url.scheme() == "blob" {
             return self.is_own(&url.origin().ascii_serialization());
         }
@@ -57,7 +65,9 @@ pub fn is_web_content(address: &str) -> bool {
         "http" | "https" | "data" => true,
         // Chromium reads `about:settings` as `chrome://settings`.
         "about" => matches!(url.path(), "blank" | "srcdoc"),
-        "blob" => ["http:", "https:", "null/"].iter().any(|inner| url.path().starts_with(inner)),
+        "blob" => ["http:", "https:", "null/"]
+            .iter()
+            .any(|inner| url.path().starts_with(inner)),
         _ => false,
     })
 }
@@ -80,13 +90,23 @@ mod tests {
     use super::*;
 
     fn bounds(origins: &[&str]) -> Bounds {
-        Bounds { own_origins: origins.iter().map(|origin| origin.parse().unwrap()).collect() }
+        Bounds {
+            own_origins: origins
+                .iter()
+                .map(|origin| origin.parse().unwrap())
+                .collect(),
+        }
     }
 
     #[test]
     fn only_web_content_may_be_opened() {
         let bounds = bounds(&[]);
-        for address in ["https://a.test/", "about:blank#top", "data:,hi", "blob:https://a.test/1"] {
+        for address in [
+            "https://a.test/",
+            "about:blank#top",
+            "data:,hi",
+            "blob:https://a.test/1",
+        ] {
             assert_eq!(bounds.check(address), Ok(()), "{address}");
         }
         for address in [
@@ -109,7 +129,11 @@ mod tests {
 
     #[test]
     fn the_relay_is_known_by_every_alias() {
-        let bounds = bounds(&["http://127.0.0.1:7411", "https://vault.test", "http://localhost"]);
+        let bounds = bounds(&[
+            "http://127.0.0.1:7411",
+            "https://vault.test",
+            "http://localhost",
+        ]);
         for address in [
             "http://localhost:7411/",
             "http://user@2130706433:7411/",
@@ -122,7 +146,11 @@ mod tests {
         ] {
             assert!(bounds.is_own(address), "{address}");
         }
-        for address in ["http://localhost:7412/", "https://a.test/", "http://a.test/?:7411/"] {
+        for address in [
+            "http://localhost:7412/",
+            "https://a.test/",
+            "http://a.test/?:7411/",
+        ] {
             assert!(!bounds.is_own(address), "{address}");
         }
     }

@@ -59,14 +59,21 @@ impl Params {
         let text = params.map_or("{}", RawValue::get);
         let params: Self = serde_json::from_str(text).map_err(|_| MALFORMED)?;
         // The browser's error for JSON that it cannot read has no id, so the driver would hang.
-        for value in params.0.values().map(|it| it.get()).filter(|it| !it.starts_with('"')) {
+        for value in params
+            .0
+            .values()
+            .map(|it| it.get())
+            .filter(|it| !it.starts_with('"'))
+        {
             serde_json::from_str::<Value>(value).map_err(|_| MALFORMED)?;
         }
         Ok(params)
     }
 
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Refusal> {
-        let Some(value) = self.0.get(name) else { return Ok(None) };
+        let Some(value) = self.0.get(name) else {
+            return Ok(None);
+        };
         serde_json::from_str(value.get()).map_err(|_| MALFORMED)
     }
 
@@ -104,14 +111,19 @@ impl Scope<'_> {
     /// Refuses the command, or leaves in `params` what may be sent.
     pub fn check(&self, method: &str, params: &mut Params) -> Result<(), Refusal> {
         allowlist::check(method)?;
-        if params.get::<String>("targetId")?.is_some_and(|id| !self.targets.is_visible(&id)) {
+        if params
+            .get::<String>("targetId")?
+            .is_some_and(|id| !self.targets.is_visible(&id))
+        {
             return Err(Refusal::Absent("No target with given id found"));
         }
         self.check_objects(params)?;
         if method.starts_with("Fetch.") && self.is_wide {
-            return Err("across the browser it would show sealed requests. Intercept on a page's \
+            return Err(
+                "across the browser it would show sealed requests. Intercept on a page's \
                         session instead"
-                .into());
+                    .into(),
+            );
         }
         match method {
             "Browser.grantPermissions" | "Browser.setPermission" => check_permissions(params)?,
@@ -150,7 +162,10 @@ impl Scope<'_> {
 
     fn check_objects(&self, params: &Params) -> Result<(), Refusal> {
         let arguments: Vec<Argument> = params.get("arguments")?.unwrap_or_default();
-        let mut ids: Vec<_> = arguments.into_iter().map(|argument| argument.object_id).collect();
+        let mut ids: Vec<_> = arguments
+            .into_iter()
+            .map(|argument| argument.object_id)
+            .collect();
         for name in ["objectId", "promiseObjectId", "errorObjectId"] {
             ids.push(params.get(name)?);
         }
@@ -161,7 +176,10 @@ impl Scope<'_> {
     }
 
     fn world(&self, params: &Params, name: &str) -> Result<Option<&str>, Refusal> {
-        params.get(name)?.map(|number| self.worlds.unique_id(number).ok_or(NO_CONTEXT)).transpose()
+        params
+            .get(name)?
+            .map(|number| self.worlds.unique_id(number).ok_or(NO_CONTEXT))
+            .transpose()
     }
 
     /// A unique id needs no check: it is random, and a hidden world's is never shown.
@@ -176,7 +194,9 @@ impl Scope<'_> {
     /// A download is a file of the driver's making. Drivers collect theirs from a temporary
     /// folder, where a random name can replace nothing. Any other goes into the profile.
     fn confine_downloads(&self, params: &mut Params) -> Result<(), Refusal> {
-        let Some(folder) = params.get::<PathBuf>("downloadPath")? else { return Ok(()) };
+        let Some(folder) = params.get::<PathBuf>("downloadPath")? else {
+            return Ok(());
+        };
         let has_random_names = params.get::<String>("behavior")?.as_deref() == Some("allowAndName");
         let folder = temporary_folder(&folder).filter(|_| has_random_names);
         let folder = folder.as_ref().unwrap_or(&self.rules.downloads);
@@ -188,7 +208,10 @@ impl Scope<'_> {
         if params.get::<Value>("binaryResponseHeaders")?.is_some() {
             return Err("binary headers cannot be checked. Use responseHeaders".into());
         }
-        for header in params.get::<Vec<Header>>("responseHeaders")?.unwrap_or_default() {
+        for header in params
+            .get::<Vec<Header>>("responseHeaders")?
+            .unwrap_or_default()
+        {
             // A relative address keeps its scheme, and is checked as a request.
             if header.name.eq_ignore_ascii_case("location") && Url::parse(&header.value).is_ok() {
                 self.rules.bounds.check(&header.value)?;
@@ -202,7 +225,10 @@ impl Scope<'_> {
         if !data.files.is_empty() {
             return Err("a driver may not hand local files to a page".into());
         }
-        let links = data.items.iter().filter(|item| item.mime_type == "text/uri-list");
+        let links = data
+            .items
+            .iter()
+            .filter(|item| item.mime_type == "text/uri-list");
         for link in links.flat_map(|item| item.data.lines()) {
             self.rules.bounds.check(link)?;
         }
@@ -212,7 +238,10 @@ impl Scope<'_> {
 
 fn temporary_folder(folder: &Path) -> Option<PathBuf> {
     let root = std::env::temp_dir().canonicalize().ok()?;
-    folder.canonicalize().ok().filter(|folder| folder.starts_with(root))
+    folder
+        .canonicalize()
+        .ok()
+        .filter(|folder| folder.starts_with(root))
 }
 
 /// The clipboard is shared with the owner, who may have copied a password to it.
@@ -220,7 +249,10 @@ fn check_permissions(params: &Params) -> Result<(), Refusal> {
     let mut names: Vec<String> = params.get("permissions")?.unwrap_or_default();
     let permission: Value = params.get("permission")?.unwrap_or_default();
     names.extend(permission["name"].as_str().map(str::to_owned));
-    if names.iter().any(|name| name == "clipboardReadWrite" || name == "clipboard-read") {
+    if names
+        .iter()
+        .any(|name| name == "clipboardReadWrite" || name == "clipboard-read")
+    {
         return Err("the clipboard may hold the owner's secrets".into());
     }
     Ok(())

@@ -29,7 +29,13 @@ impl Deliveries {
 impl Outbox {
     pub fn new() -> (Self, Deliveries) {
         let (queue, deliveries) = mpsc::unbounded_channel();
-        (Self { queue, room: Arc::new(Semaphore::new(MAX_UNREAD_BYTES)) }, Deliveries(deliveries))
+        (
+            Self {
+                queue,
+                room: Arc::new(Semaphore::new(MAX_UNREAD_BYTES)),
+            },
+            Deliveries(deliveries),
+        )
     }
 
     /// Says whether there was room.

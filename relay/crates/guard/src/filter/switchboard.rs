@@ -100,16 +100,28 @@ impl Switchboard {
             );
             return;
         }
-        let session = Session { driver: Arc::clone(driver), is_wide: true, ..Session::default() };
+        let session = Session {
+            driver: Arc::clone(driver),
+            is_wide: true,
+            ..Session::default()
+        };
         self.sessions.insert(driver.to_string(), session);
-        let state = Driver { outbox, unanswered_commands: 0, unanswered_bytes: 0 };
+        let state = Driver {
+            outbox,
+            unanswered_commands: 0,
+            unanswered_bytes: 0,
+        };
         self.drivers.insert(Arc::clone(driver), state);
     }
 
     pub fn disconnect(&mut self, driver: &str) {
         self.drivers.remove(driver);
         self.forget_session(driver);
-        self.pipe.tell(None, "Target.detachFromTarget", json!({ "sessionId": driver }));
+        self.pipe.tell(
+            None,
+            "Target.detachFromTarget",
+            json!({ "sessionId": driver }),
+        );
     }
 
     pub fn disconnect_all(&mut self) {
@@ -135,15 +147,24 @@ impl Switchboard {
 
     pub fn on_command(&mut self, driver: &DriverId, text: &str) {
         // Were a guess masked on its way back, the driver would know that it was right.
-        self.withheld.retain_released(|released| !released.matcher.is_in(text.as_bytes()));
+        self.withheld
+            .retain_released(|released| !released.matcher.is_in(text.as_bytes()));
         let command: Message = serde_json::from_str(text).unwrap_or_default();
         let (Some(id), Some(method)) = (command.id, command.method) else {
             let reason = "A command is a JSON object with an integer id and a string method.";
             return self.refuse(driver, &command, PARSE_ERROR, reason);
         };
-        let session_id = command.session_id.filter(|id| !id.is_empty()).unwrap_or(driver);
+        let session_id = command
+            .session_id
+            .filter(|id| !id.is_empty())
+            .unwrap_or(driver);
         let Some(session) = self.session_of(driver, session_id) else {
-            return self.refuse(driver, &command, NO_SESSION, "Session with given id not found.");
+            return self.refuse(
+                driver,
+                &command,
+                NO_SESSION,
+                "Session with given id not found.",
+            );
         };
         let pipe_id = self.pipe.next_id();
         let checked = self.check(session, method, command.params, text.len());
@@ -161,16 +182,25 @@ impl Switchboard {
         if method == "Browser.close" {
             // The browser is the relay's. For this driver, it is enough that it goes away.
             let result = raw(&json!({}));
-            let reply = Message { method: None, params: None, result: Some(&result), ..command };
+            let reply = Message {
+                method: None,
+                params: None,
+                result: Some(&result),
+                ..command
+            };
             self.deliver(driver, reply);
             return self.disconnect(driver);
         }
 
-        let Some(state) = self.drivers.get_mut(driver) else { return };
+        let Some(state) = self.drivers.get_mut(driver) else {
+            return;
+        };
         state.unanswered_commands += 1;
         state.unanswered_bytes += text.len();
-        let asks_for_body =
-            matches!(method, "Network.getRequestPostData" | "Network.getResponseBody");
+        let asks_for_body = matches!(
+            method,
+            "Network.getRequestPostData" | "Network.getResponseBody"
+        );
         let unanswered = Unanswered {
             driver: Arc::clone(driver),
             session_id: session_id.to_owned(),
@@ -181,20 +211,31 @@ impl Switchboard {
             size: text.len(),
         };
         self.unanswered.insert(pipe_id, unanswered);
-        self.pipe.send(pipe_id, Some(session_id), method, Some(&raw(&params)));
+        self.pipe
+            .send(pipe_id, Some(session_id), method, Some(&raw(&params)));
     }
 
     pub fn on_reply(&mut self, reply: Message) {
         let session = reply.session_id.and_then(|id| self.sessions.get_mut(id));
         let added_script = session.and_then(|session| session.scripts.on_reply(&reply));
-        let Some(command) = reply.id.and_then(|id| self.unanswered.remove(&id)) else { return };
+        let Some(command) = reply.id.and_then(|id| self.unanswered.remove(&id)) else {
+            return;
+        };
         release(&mut self.drivers, &command);
         // Only now is it certain that the request's events have been seen.
-        if command.body_of.is_some_and(|id| self.withheld.is_private_request(&id)) {
-            let asked =
-                Message { id: Some(command.id), session_id: Some(&command.session_id), ..reply };
-            let words =
-                format!("Blindfill refused {}: that body may hold a password.", command.method);
+        if command
+            .body_of
+            .is_some_and(|id| self.withheld.is_private_request(&id))
+        {
+            let asked = Message {
+                id: Some(command.id),
+                session_id: Some(&command.session_id),
+                ..reply
+            };
+            let words = format!(
+                "Blindfill refused {}: that body may hold a password.",
+                command.method
+            );
             return self.refuse(&command.driver, &asked, SERVER_ERROR, &words);
         }
         let filtered = match command.method.as_str() {
@@ -226,7 +267,7 @@ impl Switchboard {
         });
         if !has_room {
             return Err(
-                "a driver may have 4096 commands, of 64 MiB in all, awaiting replies".into()
+                "a driver may have 4096 commands, of 64 MiB in all, awaiting replies".into(),
             );
         }
         let mut params = Params::parse(params)?;
@@ -237,8 +278,11 @@ impl Switchboard {
             is_wide: session.is_wide,
         };
         scope.check(method, &mut params)?;
-        let named: Option<String> =
-            if method == "Target.detachFromTarget" { params.get("sessionId")? } else { None };
+        let named: Option<String> = if method == "Target.detachFromTarget" {
+            params.get("sessionId")?
+        } else {
+            None
+        };
         if named.is_some_and(|id| self.session_of(&session.driver, &id).is_none()) {
             return Err(Refusal::Absent("No session with given id"));
         }
@@ -261,7 +305,9 @@ impl Switchboard {
     }
 
     fn session_of(&self, driver: &DriverId, session_id: &str) -> Option<&Session> {
-        self.sessions.get(session_id).filter(|session| session.driver == *driver)
+        self.sessions
+            .get(session_id)
+            .filter(|session| session.driver == *driver)
     }
 
     fn visible_targets(&self, reply: &Message) -> Box<RawValue> {
@@ -282,15 +328,32 @@ impl Switchboard {
         tracing::debug!(message, "refused a driver's command");
         let error = raw(&json!({ "code": code, "message": message }));
         let Message { id, session_id, .. } = *command;
-        self.deliver(driver, Message { id, session_id, error: Some(&error), ..Message::default() });
+        self.deliver(
+            driver,
+            Message {
+                id,
+                session_id,
+                error: Some(&error),
+                ..Message::default()
+            },
+        );
     }
 
     /// The one way out to a driver.
     fn deliver(&mut self, driver: &str, message: Message) {
-        let Some(state) = self.drivers.get(driver) else { return };
+        let Some(state) = self.drivers.get(driver) else {
+            return;
+        };
         let session_id = message.session_id.filter(|id| *id != driver);
-        self.withheld.retain_released(|it| self.targets.shows(&it.realm));
-        let Some(text) = self.withheld.mask(Message { session_id, ..message }.to_text()) else {
+        self.withheld
+            .retain_released(|it| self.targets.shows(&it.realm));
+        let Some(text) = self.withheld.mask(
+            Message {
+                session_id,
+                ..message
+            }
+            .to_text(),
+        ) else {
             return;
         };
         if !state.outbox.push(text) {
@@ -304,7 +367,10 @@ impl Switchboard {
         let mut gone = vec![session_id.to_owned()];
         while let Some(id) = gone.pop() {
             self.sessions.remove(&id);
-            let children = self.sessions.iter().filter(|(_, it)| it.parent.as_ref() == Some(&id));
+            let children = self
+                .sessions
+                .iter()
+                .filter(|(_, it)| it.parent.as_ref() == Some(&id));
             gone.extend(children.map(|(child, _)| child.clone()));
         }
         let is_orphan = |_: &i64, it: &mut Unanswered| !self.sessions.contains_key(&it.session_id);

@@ -8,8 +8,16 @@ use url::Url;
 
 use crate::filter::bounds::is_web_content;
 
-const WEB_KINDS: &[&str] =
-    &["browser", "iframe", "page", "service_worker", "shared_worker", "tab", "worker", "worklet"];
+const WEB_KINDS: &[&str] = &[
+    "browser",
+    "iframe",
+    "page",
+    "service_worker",
+    "shared_worker",
+    "tab",
+    "worker",
+    "worklet",
+];
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +33,9 @@ pub struct TargetInfo {
 
 impl TargetInfo {
     pub fn origin(&self) -> String {
-        Url::parse(&self.url).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+        Url::parse(&self.url)
+            .map(|url| url.origin().ascii_serialization())
+            .unwrap_or_default()
     }
 
     pub fn is_web_content(&self) -> bool {
@@ -49,13 +59,23 @@ struct Target {
 impl Targets {
     /// Takes note of what the browser says of a target, and says whether drivers may see it.
     pub fn observe(&mut self, info: &TargetInfo) -> bool {
-        let was_of_web_kind = self.0.get(&info.target_id).is_none_or(|known| known.is_of_web_kind);
+        let was_of_web_kind = self
+            .0
+            .get(&info.target_id)
+            .is_none_or(|known| known.is_of_web_kind);
         let is_of_web_kind = was_of_web_kind && WEB_KINDS.contains(&info.kind.as_str());
         let opener = info.opener_id.as_ref().filter(|_| info.can_access_opener);
-        let relative = opener.and_then(|id| self.0.get(id)).or(self.0.get(&info.target_id));
+        let relative = opener
+            .and_then(|id| self.0.get(id))
+            .or(self.0.get(&info.target_id));
         let family = relative.map_or(&info.target_id, |it| &it.family).clone();
         let realm = PageUrl::parse(&info.url).map(|url| url.realm().to_owned());
-        let target = Target { info: info.clone(), is_of_web_kind, family, realm };
+        let target = Target {
+            info: info.clone(),
+            is_of_web_kind,
+            family,
+            realm,
+        };
         self.0.insert(info.target_id.clone(), target);
         self.is_visible(&info.target_id)
     }
@@ -65,16 +85,23 @@ impl Targets {
     }
 
     pub fn is_visible(&self, target_id: &str) -> bool {
-        self.0.get(target_id).is_some_and(|it| it.is_of_web_kind && it.info.is_web_content())
+        self.0
+            .get(target_id)
+            .is_some_and(|it| it.is_of_web_kind && it.info.is_web_content())
     }
 
     pub fn has_linked_tabs(&self) -> bool {
         let mut families = HashSet::new();
-        self.0.values().filter(|it| it.info.kind == "page").any(|it| !families.insert(&it.family))
+        self.0
+            .values()
+            .filter(|it| it.info.kind == "page")
+            .any(|it| !families.insert(&it.family))
     }
 
     pub fn shows(&self, realm: &str) -> bool {
-        self.0.values().any(|target| target.realm.as_deref() == Some(realm))
+        self.0
+            .values()
+            .any(|target| target.realm.as_deref() == Some(realm))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &TargetInfo> {

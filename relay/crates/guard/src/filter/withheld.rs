@@ -20,11 +20,20 @@ use crate::chromium::pipe::raw;
 
 pub const FROM_VAULT: &str = "[from vault]";
 
-const CREDENTIAL_HEADERS: &[&str] =
-    &["authorization", "cookie", "proxy-authorization", "set-cookie"];
+const CREDENTIAL_HEADERS: &[&str] = &[
+    "authorization",
+    "cookie",
+    "proxy-authorization",
+    "set-cookie",
+];
 /// The headers that are shown of a response as it came off the wire, once there has been a fill.
-const PLAIN_HEADERS: &[&str] =
-    &["cache-control", "content-encoding", "content-type", "date", "server"];
+const PLAIN_HEADERS: &[&str] = &[
+    "cache-control",
+    "content-encoding",
+    "content-type",
+    "date",
+    "server",
+];
 /// Each costs a search of every message.
 const MAX_RELEASED: usize = 16;
 const MAX_PRIVATE_REQUESTS: usize = 100_000;
@@ -60,13 +69,15 @@ impl Withheld {
     }
 
     pub fn add_card_stand_in(&mut self, number: Secret) {
-        self.card_stand_ins.retain(|old| !old.is_for(&number, UTF_8));
+        self.card_stand_ins
+            .retain(|old| !old.is_for(&number, UTF_8));
         self.card_stand_ins.push(SecretMatcher::new(number, UTF_8));
         self.has_filled = true;
     }
 
     pub fn add_released(&mut self, released: Released) {
-        self.released.retain(|old| !Arc::ptr_eq(&old.matcher, &released.matcher));
+        self.released
+            .retain(|old| !Arc::ptr_eq(&old.matcher, &released.matcher));
         if self.released.len() == MAX_RELEASED {
             self.released.pop_front();
         }
@@ -120,11 +131,17 @@ impl Withheld {
             _ => false,
         };
         if is_private && self.private_requests.len() < MAX_PRIVATE_REQUESTS {
-            self.private_requests.insert(params.get("requestId")?.as_str()?.to_owned());
+            self.private_requests
+                .insert(params.get("requestId")?.as_str()?.to_owned());
         }
-        let parts =
-            params.get_mut("request").and_then(|it| it.get_mut("postDataEntries")?.as_array_mut());
-        for bytes in parts.into_iter().flatten().filter_map(|part| part.get_mut("bytes")) {
+        let parts = params
+            .get_mut("request")
+            .and_then(|it| it.get_mut("postDataEntries")?.as_array_mut());
+        for bytes in parts
+            .into_iter()
+            .flatten()
+            .filter_map(|part| part.get_mut("bytes"))
+        {
             self.mask_encoded(bytes);
         }
         remove_credentials(&mut params);
@@ -142,7 +159,10 @@ impl Withheld {
             if matcher.is_in(text.as_bytes()) {
                 let mut message: Map<String, Value> = serde_json::from_str(&text).ok()?;
                 for payload in ["params", "result", "error"] {
-                    message.get_mut(payload).into_iter().for_each(|it| mask_strings(it, matcher));
+                    message
+                        .get_mut(payload)
+                        .into_iter()
+                        .for_each(|it| mask_strings(it, matcher));
                 }
                 text = Value::Object(message).to_string();
             }
@@ -169,18 +189,30 @@ impl Withheld {
     }
 
     fn matchers(&self) -> impl Iterator<Item = &SecretMatcher> {
-        self.released.iter().map(|it| &*it.matcher).chain(&self.card_stand_ins)
+        self.released
+            .iter()
+            .map(|it| &*it.matcher)
+            .chain(&self.card_stand_ins)
     }
 
     fn hide_sent_body(&mut self, params: &mut Map<String, Value>, is_suspended: bool) -> bool {
         let is_document = params.get("type").is_some_and(|kind| kind == "Document");
-        let Some(Value::Object(request)) = params.get_mut("request") else { return false };
-        let url = request.get("url").and_then(Value::as_str).unwrap_or_default().to_owned();
+        let Some(Value::Object(request)) = params.get_mut("request") else {
+            return false;
+        };
+        let url = request
+            .get("url")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned();
         let is_post = request.get("method").is_some_and(|method| method != "GET");
         let is_private = is_post && (is_suspended || (is_document && self.is_private_post(&url)));
         if is_private {
             request.retain(|name, _| {
-                !matches!(name.as_str(), "postData" | "postDataEntries" | "hasPostData")
+                !matches!(
+                    name.as_str(),
+                    "postData" | "postDataEntries" | "hasPostData"
+                )
             });
             if is_document {
                 self.private_posts.insert(url);
@@ -235,9 +267,13 @@ fn retain_headers(headers: &mut Value, keep: impl Fn(&str) -> bool) {
 fn mask_strings(value: &mut Value, matcher: &SecretMatcher) {
     match value {
         Value::String(text) => *text = matcher.replace_in_text(text, FROM_VAULT),
-        Value::Array(items) => items.iter_mut().for_each(|item| mask_strings(item, matcher)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| mask_strings(item, matcher)),
         Value::Object(members) => {
-            members.values_mut().for_each(|it| mask_strings(it, matcher));
+            members
+                .values_mut()
+                .for_each(|it| mask_strings(it, matcher));
             // A page names its own objects' members. A common word may be one of the protocol's.
             if members.keys().any(|name| matcher.is_in(name.as_bytes()))
                 && !matcher.occurs_by_chance()
@@ -262,15 +298,27 @@ mod tests {
         let with = |headers: Value| raw(&json!({ "requestId": "1", "headers": headers }));
         let whole = with(json!({ "Server": "a", "X-Last-Tried": "tr0ub4dor" }));
         let trimmed = with(json!({ "Server": "a" }));
-        for method in ["Network.responseReceivedExtraInfo", "Network.responseReceivedEarlyHints"] {
+        for method in [
+            "Network.responseReceivedExtraInfo",
+            "Network.responseReceivedEarlyHints",
+        ] {
             let mut withheld = Withheld::default();
-            assert_eq!(withheld.network_event(method, &whole, false).unwrap().get(), whole.get());
+            assert_eq!(
+                withheld.network_event(method, &whole, false).unwrap().get(),
+                whole.get()
+            );
 
             let matcher = Arc::new(SecretMatcher::new("tr0ub4dor".into(), UTF_8));
-            withheld.add_released(Released { matcher, realm: "a.test".into() });
+            withheld.add_released(Released {
+                matcher,
+                realm: "a.test".into(),
+            });
             // As when the site's last tab is closed.
             withheld.retain_released(|_| false);
-            assert_eq!(withheld.network_event(method, &whole, false).unwrap().get(), trimmed.get());
+            assert_eq!(
+                withheld.network_event(method, &whole, false).unwrap().get(),
+                trimmed.get()
+            );
         }
     }
 
@@ -278,13 +326,18 @@ mod tests {
     fn a_released_password_is_masked_in_a_body_that_is_given_in_base64() {
         let mut withheld = Withheld::default();
         let matcher = Arc::new(SecretMatcher::new("tr0ub4dor&3".into(), UTF_8));
-        withheld.add_released(Released { matcher, realm: "a.test".into() });
+        withheld.add_released(Released {
+            matcher,
+            realm: "a.test".into(),
+        });
         let posting = |body: &str| {
             let part = json!({ "bytes": BASE64_STANDARD.encode(body) });
             raw(&json!({ "requestId": "1", "request": { "postDataEntries": [part] } }))
         };
         let event = posting("user=me&pw=tr0ub4dor%263");
-        let shown = withheld.network_event("Fetch.requestPaused", &event, false).unwrap();
+        let shown = withheld
+            .network_event("Fetch.requestPaused", &event, false)
+            .unwrap();
         assert_eq!(shown.get(), posting("user=me&pw=[from vault]").get());
     }
 }

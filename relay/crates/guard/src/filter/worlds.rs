@@ -40,7 +40,9 @@ impl Worlds {
     /// Takes note of a `Runtime` event, and says whether the driver may see it.
     pub fn observe(&mut self, event: &Message) -> bool {
         if event.method == Some("Runtime.executionContextCreated") {
-            let Some(Created { context }) = event.params() else { return false };
+            let Some(Created { context }) = event.params() else {
+                return false;
+            };
             let is_hidden = context.origin.starts_with("chrome-extension:");
             if is_hidden {
                 self.shown.remove(&context.id);
@@ -57,7 +59,9 @@ impl Worlds {
         }
         let source: Source = event.params().unwrap_or_default();
         let source = source.exception_details.as_deref().unwrap_or(&source);
-        let Some(number) = source.execution_context_id else { return true };
+        let Some(number) = source.execution_context_id else {
+            return true;
+        };
         if event.method == Some("Runtime.executionContextDestroyed") {
             self.shown.remove(&number);
             return !self.hidden.remove(&number);
@@ -71,7 +75,10 @@ impl Worlds {
 
     /// An object's id is `isolate.world.counter`, so it can be guessed from another.
     pub fn hides_object(&self, object_id: &str) -> bool {
-        let number = object_id.split('.').nth(1).and_then(|number| number.parse().ok());
+        let number = object_id
+            .split('.')
+            .nth(1)
+            .and_then(|number| number.parse().ok());
         number.is_none_or(|number| self.hidden.contains(&number))
     }
 }

@@ -42,7 +42,9 @@ pub struct Scrub {
 
 impl Scrub {
     pub async fn run(mut self, paused: Paused, pipe: Arc<Pipe>, pages: Pages) {
-        let Some(status) = paused.response_status_code else { return paused.pass(&pipe, None) };
+        let Some(status) = paused.response_status_code else {
+            return paused.pass(&pipe, None);
+        };
         if self.answers.is_none() {
             // A sealed password is in no request that a page makes, except as a lucky guess. To
             // scrub the site's reflection of that would confirm it.
@@ -55,7 +57,11 @@ impl Scrub {
         if self.answers_a_form() && self.hide_cookies(&paused, &pipe).await.is_err() {
             return paused.fail(&pipe, None);
         }
-        let headers: Vec<_> = paused.response_headers.iter().map(|it| self.header(it)).collect();
+        let headers: Vec<_> = paused
+            .response_headers
+            .iter()
+            .map(|it| self.header(it))
+            .collect();
         let is_in_headers = headers != paused.response_headers;
         let is_redirect =
             matches!(status, 301..=303 | 307 | 308) && paused.response_header("location").is_some();
@@ -83,7 +89,11 @@ impl Scrub {
             "responseHeaders": headers,
             "body": BASE64_STANDARD.encode(scrubbed),
         });
-        if pipe.call(None, "Fetch.fulfillRequest", response).await.is_err() {
+        if pipe
+            .call(None, "Fetch.fulfillRequest", response)
+            .await
+            .is_err()
+        {
             paused.fail(&pipe, None);
         }
         // The cache is nearer the network than the guard, and has the response as it came.
@@ -97,8 +107,13 @@ impl Scrub {
         if self.answers_a_form() {
             return true;
         }
-        let content_type = paused.response_header("content-type").unwrap_or("text/html");
-        match paused.response_header("content-length").and_then(|it| it.parse::<u64>().ok()) {
+        let content_type = paused
+            .response_header("content-type")
+            .unwrap_or("text/html");
+        match paused
+            .response_header("content-length")
+            .and_then(|it| it.parse::<u64>().ok())
+        {
             Some(length) => length <= MAX_SCRUBBED_BYTES && is_readable(content_type),
             None if content_type.starts_with("text/html") => true,
             None => {
@@ -111,7 +126,9 @@ impl Scrub {
 
     /// As against a Basic header, which goes with every request.
     fn answers_a_form(&self) -> bool {
-        self.answers.as_ref().is_some_and(|field| *field != SecretField::Basic)
+        self.answers
+            .as_ref()
+            .is_some_and(|field| *field != SecretField::Basic)
     }
 
     /// The browser stores a response's cookies before the guard sees it, and leaves them out of its
@@ -126,13 +143,20 @@ impl Scrub {
             let text = |name: &str| cookie[name].as_str().unwrap_or_default();
             cookie["httpOnly"] == false
                 && concerns(text("domain"), &site)
-                && self.echoes.iter().any(|echo| echo.matcher.is_in(text("value").as_bytes()))
+                && self
+                    .echoes
+                    .iter()
+                    .any(|echo| echo.matcher.is_in(text("value").as_bytes()))
         });
         if cookies.is_empty() {
             return Ok(());
         }
-        cookies.iter_mut().for_each(|cookie| cookie["httpOnly"] = true.into());
-        pipe.call(None, "Storage.setCookies", json!({ "cookies": cookies })).await.map(drop)
+        cookies
+            .iter_mut()
+            .for_each(|cookie| cookie["httpOnly"] = true.into());
+        pipe.call(None, "Storage.setCookies", json!({ "cookies": cookies }))
+            .await
+            .map(drop)
     }
 
     fn header(&self, header: &Header) -> Header {
@@ -157,7 +181,10 @@ impl Scrub {
 async fn read_body(paused: &Paused, pipe: &Pipe) -> Option<Vec<u8>> {
     let params = json!({ "requestId": paused.request_id });
     // A long poll may send its headers minutes before its body.
-    let reply = pipe.call_patiently(None, "Fetch.getResponseBody", params).await.ok()?;
+    let reply = pipe
+        .call_patiently(None, "Fetch.getResponseBody", params)
+        .await
+        .ok()?;
     let body = reply["body"].as_str()?;
     if reply["base64Encoded"] == true {
         BASE64_STANDARD.decode(body).ok()

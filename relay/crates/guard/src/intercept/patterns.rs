@@ -18,7 +18,11 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
         if resources.is_empty() {
             patterns.insert((stage, url.to_owned(), None));
         }
-        patterns.extend(resources.iter().map(|it| (stage, url.to_owned(), Some(*it))));
+        patterns.extend(
+            resources
+                .iter()
+                .map(|it| (stage, url.to_owned(), Some(*it))),
+        );
     };
     if needs_every_request(state) {
         // Nothing narrower is listed, so the list stays the same from before a seal until its swap.
@@ -39,16 +43,22 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
                 let address = &destination.address;
                 add(REQUEST, &format!("{address}*"), &["Document", "XHR"]);
             }
-            add(REQUEST, &format!("{}/*", seal.frame.origin()), &["Document"]);
+            add(
+                REQUEST,
+                &format!("{}/*", seal.frame.origin()),
+                &["Document"],
+            );
         }
     }
     for (site, _) in &state.watches {
         add(RESPONSE, &format!("http*{site}*"), &SCRUBBED_RESOURCES);
     }
-    let patterns = patterns.into_iter().map(|(stage, url, resource)| match resource {
-        Some(it) => json!({ "requestStage": stage, "urlPattern": url, "resourceType": it }),
-        None => json!({ "requestStage": stage, "urlPattern": url }),
-    });
+    let patterns = patterns
+        .into_iter()
+        .map(|(stage, url, resource)| match resource {
+            Some(it) => json!({ "requestStage": stage, "urlPattern": url, "resourceType": it }),
+            None => json!({ "requestStage": stage, "urlPattern": url }),
+        });
     patterns.collect()
 }
 
@@ -58,7 +68,13 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
 /// While its seal lasts it counts all the same, which spares the swap a change of patterns.
 fn needs_every_request(state: &State) -> bool {
     state.expected > 0
-        || state.in_flight.values().any(|it| it.is_redirected || Instant::now() < it.expires)
+        || state
+            .in_flight
+            .values()
+            .any(|it| it.is_redirected || Instant::now() < it.expires)
         || state.seals.iter().any(Seal::is_waiting)
-        || state.cards.iter().any(|it| Instant::now() < it.hold.expires)
+        || state
+            .cards
+            .iter()
+            .any(|it| Instant::now() < it.hold.expires)
 }

@@ -66,7 +66,9 @@ impl State {
 
     pub fn matcher(&self, secret: &Secret, encoding: &'static Encoding) -> Arc<SecretMatcher> {
         let mut known = self.watches.iter().map(|(_, echo)| &echo.matcher);
-        let known = known.find(|matcher| matcher.is_for(secret, encoding)).cloned();
+        let known = known
+            .find(|matcher| matcher.is_for(secret, encoding))
+            .cloned();
         known.unwrap_or_else(|| Arc::new(SecretMatcher::new(secret.clone(), encoding)))
     }
 
@@ -101,8 +103,10 @@ impl State {
         };
         let (stand_in, encoding, site) = (seal.stand_in.clone(), seal.encoding, seal.frame.site());
         let expires = seal.hold.expires;
-        let echo =
-            Echo { matcher: self.matcher(&swap.password, encoding), replacement: stand_in.clone() };
+        let echo = Echo {
+            matcher: self.matcher(&swap.password, encoding),
+            replacement: stand_in.clone(),
+        };
         self.watch(site, echo.clone());
         let flight = InFlightRequest {
             from: Source::Password { stand_in },
@@ -120,9 +124,16 @@ impl State {
         at: usize,
         request: &Request,
     ) -> Option<(InFlightRequest, Swapped)> {
-        let CardSwap { body, field, number, cvc } = self.cards[at].swap(request)?;
-        let echo =
-            |(secret, replacement)| Echo { matcher: self.matcher(&secret, UTF_8), replacement };
+        let CardSwap {
+            body,
+            field,
+            number,
+            cvc,
+        } = self.cards[at].swap(request)?;
+        let echo = |(secret, replacement)| Echo {
+            matcher: self.matcher(&secret, UTF_8),
+            replacement,
+        };
         let flight = InFlightRequest {
             from: Source::Card,
             expires: self.cards[at].hold.expires,
@@ -135,10 +146,15 @@ impl State {
     }
 
     pub fn may_follow(&mut self, flight: &InFlightRequest, paused: &Paused, url: &str) -> bool {
-        let Some(url) = PageUrl::parse(url) else { return false };
+        let Some(url) = PageUrl::parse(url) else {
+            return false;
+        };
         match &flight.from {
             Source::Password { stand_in } => {
-                let seal = self.seals.iter_mut().find(|seal| seal.stand_in == *stand_in);
+                let seal = self
+                    .seals
+                    .iter_mut()
+                    .find(|seal| seal.stand_in == *stand_in);
                 seal.is_some_and(|seal| {
                     let may_follow = seal.may_follow(&url, &flight.field);
                     if !may_follow {
@@ -148,7 +164,10 @@ impl State {
                 })
             }
             Source::Card => {
-                let seal = self.cards.iter().find(|seal| seal.hold.expires == flight.expires);
+                let seal = self
+                    .cards
+                    .iter()
+                    .find(|seal| seal.hold.expires == flight.expires);
                 seal.is_some_and(|seal| seal.may_go(&url, &flight.field))
             }
         }

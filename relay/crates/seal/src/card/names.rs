@@ -16,7 +16,9 @@ pub fn is_number_like(field: &SecretField) -> bool {
     let (name, noun) = (letters(field.name()), letters(field.noun().as_deref()));
     let is_of_a_card = noun != "number"
         || name == noun
-        || ["card", "cc", "payment", "source"].iter().any(|it| name.contains(it));
+        || ["card", "cc", "payment", "source"]
+            .iter()
+            .any(|it| name.contains(it));
     let is_named = NUMBER_NAMES.split(' ').any(|it| noun == it)
         || NUMBER_ENDINGS.split(' ').any(|it| noun.ends_with(it));
     is_named && is_of_a_card && !name.contains("metadata")
@@ -29,5 +31,7 @@ pub fn is_cvc_like(field: &SecretField) -> bool {
 }
 
 fn letters(name: Option<&str>) -> String {
-    name.unwrap_or_default().to_lowercase().replace(|it: char| !it.is_alphanumeric(), "")
+    name.unwrap_or_default()
+        .to_lowercase()
+        .replace(|it: char| !it.is_alphanumeric(), "")
 }

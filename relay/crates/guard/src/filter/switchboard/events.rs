@@ -52,33 +52,51 @@ impl Switchboard {
             // It would hold the page until the driver answered, and the driver cannot.
             let kind = event.params::<serde_json::Value>().unwrap_or_default();
             let answer = json!({ "accept": kind["type"] == "beforeunload" });
-            return self.pipe.tell(event.session_id, "Page.handleJavaScriptDialog", answer);
+            return self
+                .pipe
+                .tell(event.session_id, "Page.handleJavaScriptDialog", answer);
         }
-        if is_suspended && !WHILE_SUSPENDED.iter().any(|prefix| method.starts_with(prefix)) {
+        if is_suspended
+            && !WHILE_SUSPENDED
+                .iter()
+                .any(|prefix| method.starts_with(prefix))
+        {
             return;
         }
         let may_hold_credentials = match method {
             "Network.dataReceived" | "Network.loadingFinished" => false,
             _ if method.starts_with("Network.webSocketFrame") => false,
-            _ => ["Network.", "Fetch.", "Audits."].iter().any(|it| method.starts_with(it)),
+            _ => ["Network.", "Fetch.", "Audits."]
+                .iter()
+                .any(|it| method.starts_with(it)),
         };
         if !may_hold_credentials {
             return self.deliver(&driver, event);
         }
-        let params =
-            event.params.and_then(|it| self.withheld.network_event(method, it, is_suspended));
+        let params = event
+            .params
+            .and_then(|it| self.withheld.network_event(method, it, is_suspended));
         if let Some(params) = params {
-            self.deliver(&driver, Message { params: Some(&params), ..event });
+            self.deliver(
+                &driver,
+                Message {
+                    params: Some(&params),
+                    ..event
+                },
+            );
         }
     }
 
     /// Answers, in the driver's stead, a request that it asked to intercept but must not have.
     fn settle_interception(&self, method: &str, event: &Message) -> bool {
-        let Some(paused) = event.params::<Paused>() else { return true };
+        let Some(paused) = event.params::<Paused>() else {
+            return true;
+        };
         if method == "Fetch.authRequired" {
             if self.is_suspended() {
                 let answer = json!({ "requestId": paused.request_id, "authChallengeResponse": { "response": "CancelAuth" } });
-                self.pipe.tell(event.session_id, "Fetch.continueWithAuth", answer);
+                self.pipe
+                    .tell(event.session_id, "Fetch.continueWithAuth", answer);
             }
             return self.is_suspended();
         }
@@ -103,7 +121,10 @@ impl Switchboard {
 
     fn on_target_event(&mut self, method: &str, event: Message) {
         let about: TargetEvent = event.params().unwrap_or_default();
-        let is_visible = about.target_info.as_ref().is_some_and(|info| self.observe(info));
+        let is_visible = about
+            .target_info
+            .as_ref()
+            .is_some_and(|info| self.observe(info));
         let Some(session_id) = event.session_id else {
             if method == "Target.targetDestroyed" {
                 self.targets.forget(&about.target_id);
@@ -111,7 +132,9 @@ impl Switchboard {
             return;
         };
         let is_about_a_session = self.sessions.contains_key(&about.session_id);
-        let Some(session) = self.sessions.get_mut(session_id) else { return };
+        let Some(session) = self.sessions.get_mut(session_id) else {
+            return;
+        };
         let driver = Arc::clone(&session.driver);
         match (method, about.target_info) {
             ("Target.attachedToTarget", Some(info)) if is_visible => {
@@ -142,12 +165,29 @@ impl Switchboard {
             ("Target.targetCreated" | "Target.targetInfoChanged", Some(info)) => {
                 if is_visible {
                     let is_new = session.announced.insert(info.target_id);
-                    let method = if is_new { "Target.targetCreated" } else { method };
-                    self.deliver(&driver, Message { method: Some(method), ..event });
+                    let method = if is_new {
+                        "Target.targetCreated"
+                    } else {
+                        method
+                    };
+                    self.deliver(
+                        &driver,
+                        Message {
+                            method: Some(method),
+                            ..event
+                        },
+                    );
                 } else if session.announced.remove(&info.target_id) {
                     let params = raw(&json!({ "targetId": info.target_id }));
                     let method = Some("Target.targetDestroyed");
-                    self.deliver(&driver, Message { method, params: Some(&params), ..event });
+                    self.deliver(
+                        &driver,
+                        Message {
+                            method,
+                            params: Some(&params),
+                            ..event
+                        },
+                    );
                 }
             }
             ("Target.targetDestroyed" | "Target.targetCrashed", _)
@@ -167,7 +207,10 @@ impl Switchboard {
         if self.targets.observe(info) {
             return true;
         }
-        let holders = self.sessions.iter().filter(|(_, it)| it.target_id == info.target_id);
+        let holders = self
+            .sessions
+            .iter()
+            .filter(|(_, it)| it.target_id == info.target_id);
         let holders: Vec<_> = holders
             .filter_map(|(id, it)| Some((id.clone(), it.parent.clone()?, Arc::clone(&it.driver))))
             .collect();
@@ -188,7 +231,15 @@ impl Switchboard {
 
     /// A new target waits for each driver that attached to it, so it is resumed first.
     fn let_go(&self, parent: &str, session_id: &str) {
-        self.pipe.tell(Some(session_id), "Runtime.runIfWaitingForDebugger", json!({}));
-        self.pipe.tell(Some(parent), "Target.detachFromTarget", json!({ "sessionId": session_id }));
+        self.pipe.tell(
+            Some(session_id),
+            "Runtime.runIfWaitingForDebugger",
+            json!({}),
+        );
+        self.pipe.tell(
+            Some(parent),
+            "Target.detachFromTarget",
+            json!({ "sessionId": session_id }),
+        );
     }
 }

@@ -49,12 +49,19 @@ impl Scripts {
             return Err("a session may have 64 MiB of such scripts".into());
         }
         let is_inert = source.is_empty() || is_comment;
-        self.0.push(Script { id, params, is_inert, place: Place::Arriving(id) });
+        self.0.push(Script {
+            id,
+            params,
+            is_inert,
+            place: Place::Arriving(id),
+        });
         Ok(())
     }
 
     pub fn remove(&mut self, params: &mut Params) -> Result<(), Refusal> {
-        let id = params.get::<String>("identifier")?.and_then(|id| id.parse().ok());
+        let id = params
+            .get::<String>("identifier")?
+            .and_then(|id| id.parse().ok());
         let index = self.0.iter().position(|script| Some(script.id) == id);
         let Some((index, Place::Present(identifier))) = index.map(|it| (it, &self.0[it].place))
         else {
@@ -82,13 +89,21 @@ impl Scripts {
 impl Switchboard {
     /// The session and identifier of each script to remove, or `None` while one is still arriving.
     pub fn take_out_scripts(&mut self) -> Option<Vec<(String, String)>> {
-        let mut scripts = self.sessions.values().flat_map(|session| &session.scripts.0);
+        let mut scripts = self
+            .sessions
+            .values()
+            .flat_map(|session| &session.scripts.0);
         if scripts.any(|script| !script.is_inert && matches!(script.place, Place::Arriving(_))) {
             return None;
         }
         let mut taken = Vec::new();
         for (session_id, session) in &mut self.sessions {
-            for script in session.scripts.0.iter_mut().filter(|script| !script.is_inert) {
+            for script in session
+                .scripts
+                .0
+                .iter_mut()
+                .filter(|script| !script.is_inert)
+            {
                 if let Place::Present(it) = std::mem::replace(&mut script.place, Place::TakenOut) {
                     taken.push((session_id.clone(), it));
                 }
@@ -101,12 +116,17 @@ impl Switchboard {
         for (session_id, session) in &mut self.sessions {
             let scripts = session.scripts.0.iter_mut();
             for script in scripts.filter(|script| matches!(script.place, Place::TakenOut)) {
-                let Ok(mut params) = Params::parse(Some(&script.params)) else { continue };
+                let Ok(mut params) = Params::parse(Some(&script.params)) else {
+                    continue;
+                };
                 // The renewed page has not run it. Every other page has.
-                params
-                    .set("runImmediately", Value::Bool(self.renewed.contains(&session.target_id)));
+                params.set(
+                    "runImmediately",
+                    Value::Bool(self.renewed.contains(&session.target_id)),
+                );
                 let id = self.pipe.next_id();
-                self.pipe.send(id, Some(session_id), ADD_SCRIPT, Some(&raw(&params)));
+                self.pipe
+                    .send(id, Some(session_id), ADD_SCRIPT, Some(&raw(&params)));
                 script.place = Place::Arriving(id);
             }
         }
