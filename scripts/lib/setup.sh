@@ -39,12 +39,29 @@ pip_install() {
   echo "$*" >"$venv/installed"
 }
 
-# debian_install PACKAGE: installs it where that needs no password, and fails elsewhere.
+# debian_install PACKAGE...: installs them where that needs no password, and fails elsewhere.
 debian_install() {
   [ "$(id -u)" = 0 ] && have apt-get || return 1
-  say "Installing $1"
+  say "Installing $*"
   apt-get update -qq >&2 &&
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$1" >&2
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# debian_unpack DIR PACKAGE...: unpacks them without what they depend on, which needs no root.
+debian_unpack() {
+  local prefix=$1
+  shift
+  [ "$(cat "$prefix/unpacked" 2>/dev/null)" = "$*" ] && return
+  have apt-get || return 1
+  say "Unpacking $* into $prefix"
+  [ "$(id -u)" != 0 ] || apt-get update -qq >&2 || return 1
+  rm -rf "$prefix"
+  mkdir -p "$prefix"
+  (
+    cd "$prefix" && apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@" || exit 1
+    for package in ./*.deb; do dpkg -x "$package" . && rm "$package" || exit 1; done
+    echo "$*" >unpacked
+  ) >&2
 }
 
 # has_wasm_target RUSTC
@@ -175,6 +192,27 @@ need_gitea() {
   have micromamba ||
     die "The tests sign in to Gitea. Put 'gitea' on PATH, or install micromamba so that this script can fetch it."
   conda_install "$cache/gitea" "gitea=$gitea_version"
+}
+
+# PHP's command line, whose built-in server runs Adminer and MediaWiki.
+need_php() {
+  local packages=(php-cli php-intl php-mbstring php-pgsql php-sqlite3 php-xml)
+  have php && php -r 'exit(count(array_diff(["intl", "mbstring", "pgsql", "pdo_sqlite", "xml"], get_loaded_extensions())));' ||
+    debian_install "${packages[@]}" ||
+    die "PHP is needed. Run 'sudo apt-get install --no-install-recommends ${packages[*]}'."
+}
+
+# Adminer and MediaWiki are only unpacked, because installing either brings in a web server and starts it.
+need_adminer() {
+  need_php
+  debian_unpack "$cache/adminer" adminer ||
+    die "Debian's adminer package could not be fetched. Run 'sudo apt-get update'."
+}
+
+need_mediawiki() {
+  need_php
+  debian_unpack "$cache/mediawiki" mediawiki mediawiki-classes ||
+    die "Debian's mediawiki package could not be fetched. Run 'sudo apt-get update'."
 }
 
 need_cargo_fuzz() {

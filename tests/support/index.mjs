@@ -28,6 +28,7 @@ export * from "./guarded.mjs";
 export * from "./exports.mjs";
 export * from "./files.mjs";
 export * from "./mcp.mjs";
+export * from "./password-listeners.mjs";
 export * from "./pay-rig.mjs";
 export * from "./peer.mjs";
 export * from "./owner.mjs";
@@ -37,6 +38,7 @@ export * from "./process.mjs";
 export * from "./relay.mjs";
 export * from "./sign-in-rig.mjs";
 export * from "./site.mjs";
+export * from "./steerable-apps.mjs";
 export * from "./tap.mjs";
 export * from "./team.mjs";
 
