@@ -1,10 +1,10 @@
 // Crashes, a full disk, and a vault from an earlier version.
 
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Relay, defer, exported, fromRoot, makeCanary, manyLogins, output, run, secretFile, startRelay, tempDir } from "./support/index.mjs";
+import { Relay, defer, exported, fromRoot, makeCanary, manyLogins, output, run, secretFile, startRelay, startSite, tempDir } from "./support/index.mjs";
 import { killRepeatedly } from "./support/kills.mjs";
 
 // `scripts/bench kills` does this 200 times.
@@ -74,3 +74,26 @@ test("a vault in format 1 opens with all that it held", async (t) => {
   const agent = relay.agentWith("agent", { key: "bf_WlTnhF4ZDkcbT8Dfg3ewet4W6hdBW1Qb6RisbV_rt-U" });
   assert.equal((await agent.call("vault_list")).logins.length, 1);
 });
+
+// The released version made these two after a steered sign-in and a payment, with a request of each kind waiting.
+for (const [kind, open] of Object.entries({
+  backup: (relay, file) => relay.cli(["restore", file]),
+  folder: (relay, file) => cpSync(file, join(relay.home, "vault.db"), { recursive: true }),
+})) {
+  test(`a ${kind} in format 1 opens, and its pins are learned again`, async (t) => {
+    const site = await startSite();
+    const relay = new Relay({ site });
+    await open(relay, fromRoot(`tests/fixtures/${kind}-format-1-pins.db`));
+    await relay.start();
+    t.after(() => relay.stop());
+    await relay.cli(["audit", "--verify"]);
+    assert.equal((await exported(relay))["Visa 5556"].card.number, "4000056655665556");
+    assert.deepEqual((await relay.cli(["login", "pins", "Example"])).pins, []);
+
+    const agent = await relay.createAgent();
+    await (await agent.drive()).page.goto("https://example.com/login");
+    await agent.call("fill_login");
+    assert.equal(site.posts[0].form.password, "a fixture pässword 7");
+    assert.match((await relay.cli(["login", "pins", "Example"])).pins[0].goesTo, /example\.com\/session/);
+  });
+}

@@ -3,9 +3,10 @@
 import assert from "node:assert/strict";
 import { request as httpRequest } from "node:http";
 import { test } from "node:test";
-import { MINUTE, assertAbsent, consolePost, enrolApp, makeCanary, openOwnerPage, startRelayWithClock, tempDir, totp } from "./support/index.mjs";
+import { LOGIN_FORM, MINUTE, assertAbsent, consolePost, enrolApp, html, makeCanary, openOwnerPage, startRelayWithClock, startSite, tempDir, totp } from "./support/index.mjs";
 
-const relay = await startRelayWithClock();
+const site = await startSite({ routes: { "/login": html(LOGIN_FORM.replace("/session", "https://provider.test/session")) } });
+const relay = await startRelayWithClock({ site });
 const password = makeCanary();
 const login = await relay.addLogin({ url: "https://example.com", username: "alice", password, allow: false });
 const agent = await relay.createAgent("agent", { scopes: ["master"] });
@@ -15,8 +16,9 @@ const { cookie, nextCode, seed, invitation } = await enrolApp(relay);
 
 const ask = async (request, proof, headers = { cookie }) => (await consolePost(relay, "ask", { request, proof }, headers)).body;
 const withCode = (code) => ({ type: "code", code });
-const setRule = (site) => ({ type: "setRule", site, rule: "allow", unsubmitted: false });
-const rules = async () => (await relay.cli(["rule", "list"])).rules.map(({ site }) => site);
+const setRule = (host) => ({ type: "setRule", site: host, rule: "allow", unsubmitted: false });
+const withAddress = (uri, match) => ({ type: "editLogin", login, changes: { uris: [{ uri, match }] } });
+const rules = async () => (await relay.cli(["rule", "list"])).rules.map((rule) => rule.site);
 
 async function requestReveal() {
   const { vaultToken } = (await agent.post("/v1/vault/tokens", { credentialId: login, url: "https://example.com" })).body;
@@ -88,15 +90,27 @@ test("a code works once, even across a restart", async () => {
 test("a code reveals nothing and cannot raise itself to a passkey", async () => {
   const { requestId } = (await requestReveal()).error;
   const wanted = [{ type: "revealLogin", login }, { type: "approve", request: requestId }, { type: "createKey", name: "root", scopes: ["master"] }, { type: "invite" }];
-  wanted.push({ type: "pairBrowser", name: "mine", keys: ["agent"], skipsCode: true });
+  wanted.push(...[true, false].map((skipsCode) => ({ type: "pairBrowser", name: "mine", keys: ["agent"], skipsCode })));
+  wanted.push({ ...setRule("example.com"), direct: true }, { ...setRule("example.com"), unsubmitted: true }, { type: "forgetPins", login });
+  wanted.push(withAddress("https://example.org", "domain"), withAddress("https://example.com", "regex"));
   wanted.push({ type: "wallet", request: { type: "addProcessor", processor: { name: "mine", frames: ["example.org"], postsTo: [], encrypts: true } } });
   for (const request of wanted) {
     assert.equal((await ask(request, withCode(nextCode()))).error.passkeyOnly, true, request.type);
   }
+  assert.equal((await ask(withAddress("https://example.com", "domain"), withCode(nextCode()))).id, login);
   assertAbsent(relay.replies, password);
   await ask({ type: "approve", request: requestId }, await assertion());
   assert.equal((await requestReveal()).password, password);
   assert.equal((await requestReveal()).error.code, "approval_required");
+});
+
+test("a code cannot approve a new destination for a password", async () => {
+  const url = "https://elsewhere.test/login";
+  await relay.addLogin({ url, username: "alice", password });
+  await (await agent.drive()).page.goto(url);
+  const approval = { type: "approve", request: (await agent.refusal("fill_login", { url })).requestId };
+  assert.equal((await ask(approval, withCode(nextCode()))).error.passkeyOnly, true);
+  assert.equal((await ask(approval, await assertion())).requestId, approval.request);
 });
 
 test("guesses are limited by the minute, and ten in a row turn codes off", async () => {

@@ -6,7 +6,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LOGIN_FORM, findSecret, html, scriptedForm, startGuarded, tempDir } from "./support/index.mjs";
+import { LOGIN_FORM, assertAbsent, findSecret, html, scriptedForm, startGuarded, tempDir } from "./support/index.mjs";
 
 const DIRECT = { ruleFlags: ["--direct"] };
 const seed = join(tempDir("seed"), "seed");
@@ -19,6 +19,10 @@ const { site, context, tap, visit } = await startGuarded({
       const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(password));
       await fetch("/session", { method: "POST", body: new Uint8Array(digest).toHex() });`),
     "/careless": scriptedForm(`window.kept = password; console.log([...password].join(" ")); await fetch("/session", { method: "POST", body: password });`),
+    "/in-a-closure": scriptedForm(`window.recall = () => password;
+      sessionStorage.login = JSON.stringify({ password });
+      document.cookie = "last=" + encodeURIComponent(password);
+      await fetch("/session", { method: "POST", body: password });`),
     "/hanging": scriptedForm(`await fetch("/session", { method: "POST" }); for (;;);`),
     "/with-script": html(`${LOGIN_FORM}<script src="/app.js"></script>`),
     "/then-code": html(LOGIN_FORM.replace("/session", "/code")),
@@ -89,10 +93,11 @@ test("a driver that polls the field is kept waiting until it is empty", async (t
   assert.equal(site.posts[0].body, sha256(password));
 });
 
-test("a one-time code is filled directly on any site, and masked afterwards", async (t) => {
+test("a one-time code is sealed, and its stand-in is masked afterwards", async (t) => {
   const { page, signIn } = await visit(t, "/then-code", { flags: ["--totp-file", seed] });
   assert.deepEqual(await lengthsSeen(page, "code", signIn), [0]);
   assert.match(site.posts[1].body, /^\d{6}$/);
+  assert.notEqual((await page.evaluate(() => [...window.kept])).join(""), site.posts[1].body);
   assert.equal(await page.evaluate(() => window.kept), "[from vault]");
 });
 
@@ -122,11 +127,20 @@ test("neither interception, the network log nor a reload shows the request", asy
   assert.doesNotMatch(tap.heard.join(), /username=alice/);
 });
 
-test("what the site's own script keeps is masked, and what it logs meanwhile is dropped", async (t) => {
+test("what the site's own script keeps is erased, and what it logs meanwhile is dropped", async (t) => {
   const { page, password, signIn } = await visit(t, "/careless", DIRECT);
   await signIn();
   assert.equal(await page.evaluate(() => `<${window.kept}>`), "<[from vault]>");
+  assert.equal(await page.evaluate(() => [...window.kept].join(" ")), [..."[from vault]"].join(" "));
   assert.ok(!tap.heard.join().includes(password.slice(0, 16).split("").join(" ")));
+});
+
+test("a page that keeps it where it cannot be erased is loaded again, and its storage is cleaned", async (t) => {
+  const { page, password, signIn } = await visit(t, "/in-a-closure", DIRECT);
+  assert.match((await signIn()).next, /loaded again/);
+  assert.equal(site.posts[0].body, password);
+  assert.equal(await page.evaluate(() => window.recall), undefined);
+  assertAbsent((await page.evaluate(() => [...(sessionStorage.login + document.cookie)])).join(""), password, "the page's storage");
 });
 
 test("a guess that the driver sends is not confirmed by the mask", async (t) => {

@@ -37,9 +37,12 @@ const { site, relay, tap, context, visit } = await startGuarded({
       response.writeHead(200, { "content-encoding": "gzip", "x-received": encoded, "set-cookie": `last=${encoded}` });
       response.end(gzipSync(echoes(form.password)));
     },
-    "/legacy": (_, response) => {
-      response.setHeader("content-type", "text/html; charset=windows-1252");
-      return LOGIN_FORM;
+    // Posts the stand-in under the charset that the fragment names, and keeps the answer, a character a byte.
+    "/as-charset": ({ url }, response) => {
+      response.setHeader("content-type", `text/html; charset=${new URL(url).searchParams.get("page")}`);
+      return scriptedForm(`const headers = { "content-type": "application/x-www-form-urlencoded; charset=" + location.hash.slice(1) };
+        const answer = await fetch("/raw", { method: "POST", headers, body: "password=" + password });
+        return String.fromCharCode(...new Uint8Array(await answer.arrayBuffer()));`);
     },
     "/raw": ({ body }, response) => {
       const bytes = body.replaceAll("+", " ").replaceAll(/%(..)/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
@@ -55,6 +58,7 @@ const { site, relay, tap, context, visit } = await startGuarded({
     "/flash": () => echoes(remembered),
     "/profile": html('<input name="name" value="admin">'),
     "/one-address": scriptedForm(`await fetch("/login"); await fetch("/session", { method: "POST", body: JSON.stringify({ query: window.query ?? "signIn", variables: { password } }) });`),
+    "/same-address": scriptedForm(`await fetch("/session", { method: "POST", body: JSON.stringify({ query: "setMailPassword", variables: { password } }) });`),
     "/search": ({ url }) => html(escapeHtml(new URL(url).searchParams.get("q"))),
   },
 });
@@ -86,7 +90,7 @@ async function logNetwork(page, options) {
 }
 
 test("a listener planted beforehand, and the network log, get a stand-in", async (t) => {
-  const { page, host, password, signIn } = await visit(t);
+  const { page, host, password, signIn } = await visit(t, "/login", { isPinned: true });
   const readBodies = await logNetwork(page);
   await page.evaluate(() => addEventListener("input", ({ target }) => (localStorage[target.name] ||= btoa(target.value)), true));
   await signIn();
@@ -97,7 +101,7 @@ test("a listener planted beforehand, and the network log, get a stand-in", async
 });
 
 test("page.route, at each hop of a redirect, sees a stand-in", async (t) => {
-  const { page, host, password, signIn } = await visit(t, "/to-moved");
+  const { page, host, password, signIn } = await visit(t, "/to-moved", { isPinned: true });
   await page.route("**/*", (route) => route.continue());
   await signIn();
   assert.deepEqual(receivers(password), [`${host}/moved`, `${host}/session`]);
@@ -105,7 +109,7 @@ test("page.route, at each hop of a redirect, sees a stand-in", async (t) => {
 
 test("interception cannot send the password elsewhere, at first or after a redirect", async (t) => {
   for (const hijacked of ["/moved", "/session"]) {
-    const { page, host, password, signIn } = await visit(t, "/to-moved");
+    const { page, host, password, signIn } = await visit(t, "/to-moved", { isPinned: true });
     const session = await context.newCDPSession(page);
     session.on("Fetch.requestPaused", ({ requestId }) => session.send("Fetch.continueRequest", { requestId, url: "https://elsewhere.test/collect" }));
     await session.send("Fetch.enable", { patterns: [{ urlPattern: `*${hijacked}` }] });
@@ -126,7 +130,7 @@ test("nor does a 307 that comes after the seal has ended", async (t) => {
   page.setDefaultTimeout(90_000);
   await signIn({ submit: false });
   await stopped(page, () => page.locator("form").evaluate((form) => form.submit()));
-  assert.deepEqual(receivers(password), [`${host}/late`, `${host}/307`]);
+  assert.deepEqual(receivers(password), [`${host}/late`]);
 });
 
 test("reload and back do not send the password again, or the spent stand-in", async (t) => {
@@ -171,7 +175,7 @@ test("a stand-in moved to an address or a header is stopped", async (t) => {
 });
 
 test("a copy sent off by a script is stopped, and the sign-in still works", async (t) => {
-  const { page, host, password, signIn } = await visit(t);
+  const { page, host, password, signIn } = await visit(t, "/login", { isPinned: true });
   await page.locator("[name=password]").evaluate((field) =>
     field.addEventListener("change", () => {
       const body = new URLSearchParams({ password: field.value });
@@ -213,30 +217,21 @@ test("an echo in the body or a header is replaced, and a cookie with one is kept
   assert.equal(site.requests.findLast(({ path }) => path === "/login").headers.cookie, `last=${encodeURIComponent(password)}`);
 });
 
-/** Posts the stand-in under this charset's name. Resolves to the answer, a character a byte, or to "stopped". */
-const postAs = (page, charset) =>
-  page.locator("[name=password]").evaluate(async ({ value }, label) => {
-    const headers = { "content-type": `application/x-www-form-urlencoded; charset=${label}` };
-    const answer = await fetch("/raw", { method: "POST", headers, body: `password=${value}` }).catch(() => null);
-    return answer ? String.fromCharCode(...new Uint8Array(await answer.arrayBuffer())) : "stopped";
-  }, charset);
-
 test("a charset in which an echo would not be found gets no password", async (t) => {
-  const { page, signIn } = await visit(t);
-  await signIn({ submit: false });
-  assert.equal(await postAs(page, "windows-1252"), "stopped");
+  const { refusal } = await visit(t, "/as-charset?page=utf-8#windows-1252");
+  assert.match((await refusal()).message, /cannot be sealed/);
   assert.deepEqual(site.posts, []);
 });
 
-for (const [name, path, charset, password, sent] of [
-  ["UTF-8", "/legacy", "utf-8", "café-4-€", "caf%C3%A9-4-%E2%82%AC"],
-  ["the page's encoding", "/legacy", "windows-1252", "café-5-€", "caf%E9-5-%80"],
-  ["ASCII under another name", "/login", "iso-8859-1", "plain-ascii-6", "plain-ascii-6"],
+for (const [name, encoding, charset, password, sent] of [
+  ["UTF-8", "windows-1252", "utf-8", "café-4-€", "caf%C3%A9-4-%E2%82%AC"],
+  ["the page's encoding", "windows-1252", "windows-1252", "café-5-€", "caf%E9-5-%80"],
+  ["ASCII under another name", "utf-8", "iso-8859-1", "plain-ascii-6", "plain-ascii-6"],
 ]) {
   test(`an echo of the bytes that were sent in ${name} is replaced`, async (t) => {
-    const { page, signIn } = await visit(t, path, { password });
-    await signIn({ submit: false });
-    assert.equal(await postAs(page, charset), "password=[from vault]");
+    const { page, signIn } = await visit(t, `/as-charset?page=${encoding}#${charset}`, { password });
+    await signIn();
+    assert.equal(await page.evaluate(() => window.answer), "password=[from vault]");
     assert.equal(site.posts[0].body, `password=${sent}`);
   });
 }
@@ -276,12 +271,15 @@ test("an echo on a later page is replaced, however it is loaded, and leaves the 
 });
 
 test("a pin holds the operation too, on a site with one address for everything", async (t) => {
-  const { page, host, origin, password, signIn, refusal } = await visit(t, "/one-address");
-  await signIn();
-  await page.goto(`${origin}/one-address?again`);
+  const { page, origin, password, signIn, refusal } = await visit(t, "/one-address", { isPinned: true });
   await page.evaluate(() => (window.query = "mutation ($password: String) { setBio(bio: $password) }"));
-  assert.match((await refusal()).message, /for operation/);
-  assert.deepEqual(receivers(password), [`${host}/session`]);
+  await signIn();
+  assert.deepEqual(site.posts.map(({ body }) => JSON.parse(body)), [{ query: "signIn", variables: { password } }]);
+
+  await page.goto(`${origin}/same-address`);
+  site.forget();
+  assert.match((await refusal()).message, /the field query is "setMailPassword", and was "signIn"/);
+  assert.deepEqual(site.posts, []);
 });
 
 test("a password that is an ordinary word is left alone on later pages", async (t) => {

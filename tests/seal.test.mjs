@@ -21,6 +21,11 @@ const { site, visit } = await startGuarded({
       return LOGIN_FORM;
     },
     "/framed": html('<iframe src="/login" height="300"></iframe>'),
+    "/by-worker": scriptedForm(post("body: JSON.stringify({ user: { username, password } })")) + `<script>
+      document.forms[0].hidden = true;
+      navigator.serviceWorker.oncontrollerchange = () => (document.forms[0].hidden = false);
+      navigator.serviceWorker.register("/worker.js");
+    </script>`,
     "/worker.js": (_, response) => {
       response.setHeader("content-type", "text/javascript");
       return `onactivate = () => clients.claim();
@@ -64,12 +69,9 @@ test("a form is sent in its page's encoding, or the one it asks for", async (t) 
   }
 });
 
-test("a request that a service worker makes is sealed too", async (t) => {
-  const { page, password, signIn } = await visit(t, "/json");
-  await page.evaluate(async () => {
-    await navigator.serviceWorker.register("/worker.js");
-    await new Promise((resolve) => navigator.serviceWorker.addEventListener("controllerchange", resolve));
-  });
+test("a request that the site's service worker makes is sealed too", async (t) => {
+  const { page, password, signIn } = await visit(t, "/by-worker");
+  await page.waitForSelector("form");
   await signIn();
   assert.equal(site.posts[0].headers["x-by"], "worker");
   assert.equal(JSON.parse(site.posts[0].body).user.password, password);

@@ -47,6 +47,22 @@ pub fn classify(description: &PageDescription) -> Vec<Form> {
         .collect()
 }
 
+/// How likely a button is to bring up a sign-in form, the likeliest lowest. `None` if its caption
+/// does not say that it would.
+pub fn opens_sign_in(caption: &str) -> Option<u8> {
+    use Concept::*;
+    let words = Concepts::of(caption);
+    let with_account = words.any(&[Email, Password, Username]);
+    let goes_elsewhere =
+        words.any(&[Provider, Passkey, Forgot, Change]) || words.has(With) && !with_account;
+    match () {
+        () if goes_elsewhere || caption.chars().count() > 40 => None,
+        () if words.has(Login) => Some(u8::from(words.has(SignUp))),
+        () if words.has(With) && !words.has(SignUp) => Some(2),
+        () => None,
+    }
+}
+
 /// Whether an account field takes only an email address.
 pub fn wants_email(field: &FieldDescription) -> bool {
     if field.input_type == "email" {

@@ -139,7 +139,10 @@ impl Rig {
                 }
             }
             ("!", "") if is_suspended => self.switchboard.resume(),
-            ("!", "") => self.switchboard.suspend(),
+            ("!", "") => {
+                self.switchboard.suspend();
+                self.switchboard.has_released = true;
+            }
             _ => return,
         }
         self.browser.read();

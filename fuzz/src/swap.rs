@@ -10,8 +10,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use extension_core::uri::PageUrl;
 use seal::{
-    CardSeal, CardSealRequest, Initiator, Request, Seal, SealRequest, SecretField, Swapped,
-    encoding_named,
+    CardSeal, CardSealRequest, FreshPage, Initiator, Policy, Request, Seal, SealRequest,
+    SecretField, Swapped, encoding_named,
 };
 use url::Url;
 
@@ -54,17 +54,31 @@ pub fn check(input: &[u8]) -> usize {
 }
 
 fn swap_password(case: &Case) -> Option<()> {
-    let (mut seal, sealed) = Seal::new(SealRequest {
-        password: case.password.into(),
-        login_id: None,
-        frame: PageUrl::parse(ORIGIN)?,
-        encoding: case.encoding.to_owned(),
-        stand_in_length: 24,
-        pinned: Vec::new(),
-    });
-    let stand_in = sealed.stand_in();
+    let (mut seal, sealed) = Seal::new(
+        SealRequest {
+            password: Some(case.password.into()),
+            code: None,
+            login_id: None,
+            frame: PageUrl::parse(ORIGIN)?,
+            encoding: case.encoding.to_owned(),
+            stand_in_length: 24,
+            policy: Policy {
+                fresh_page: Some(FreshPage::default()),
+                ..Policy::default()
+            },
+            is_trial: false,
+            is_attended: false,
+        },
+        None,
+    );
+    let stand_in = sealed.password_stand_in.as_deref()?;
     let request = case.request(|text| text.replace("%S", stand_in));
-    let swap = seal.swap(&request)?;
+    let swap = seal.claims(&request).then(|| seal.swap(&request))??;
+    let field = seal
+        .sent()
+        .pop()
+        .and_then(|it| it.password_field)
+        .expect("it says where the password went");
 
     let url = Url::parse(&request.url).expect("it went to an address");
     let host = url.host_str().unwrap_or_default().trim_end_matches('.');
@@ -74,7 +88,7 @@ fn swap_password(case: &Case) -> Option<()> {
         "it went to {url}"
     );
 
-    let (name, body) = match (&swap.field, swap.request) {
+    let (name, body) = match (&field, swap.request) {
         (SecretField::Basic, Swapped::Headers(headers)) => {
             let user = case
                 .basic
@@ -105,15 +119,15 @@ fn swap_password(case: &Case) -> Option<()> {
         .fields
         .iter_mut()
         .filter(|(_, value)| holds_it(value));
-    if let Some(field) = holders.next() {
+    if let Some(holder) = holders.next() {
         assert_eq!(
-            (&field.0, &field.1[..]),
+            (&holder.0, &holder.1[..]),
             (name, stand_in.as_bytes()),
             "not that one value"
         );
-        field.1 = case.spelled(&swap.field);
+        holder.1 = case.spelled(&field);
     } else {
-        assert!(expected.is_refused, "the site does not read {}", swap.field);
+        assert!(expected.is_refused, "the site does not read {}", field);
     }
     assert_eq!(
         read(case.content_type, &body),

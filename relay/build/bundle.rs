@@ -9,7 +9,7 @@ use crate::step::{self, Result};
 /// Replaces `extension/tsconfig.json`, whose paths assume the default target folder.
 const TSCONFIG: &str = r#"{"compilerOptions":{"jsx":"react-jsx","jsxImportSource":"preact","strict":true,"verbatimModuleSyntax":true}}"#;
 
-/// A script of the extension or the console: `src/<name>/main.ts` or `main.tsx`.
+/// A script of the extension, the console or the guard: `src/<name>/main.ts` or `main.tsx`.
 pub struct Entry {
     pub name: String,
     source: PathBuf,
@@ -23,6 +23,7 @@ impl Entry {
             "worker" => &["--format=esm"],
             // A content script cannot be a module.
             "content" => &["--format=iife", "--minify"],
+            "guard" => &["--format=iife", "--global-name=guard", "--minify"],
             _ => &["--format=esm", "--minify"],
         };
         let mut esbuild = Command::new(web.join("node_modules/.bin/esbuild"));

@@ -1,7 +1,7 @@
 //! Builds the extension and the console, which the binary embeds.
 //!
-//! The results land in `$OUT_DIR/extension` and `$OUT_DIR/console`. Intermediate files are kept in
-//! `<target>/web`, which every profile shares. Nothing is written to the source tree.
+//! The results land in `$OUT_DIR/extension`, `$OUT_DIR/console` and `$OUT_DIR/guard.js`.
+//! Intermediate files are kept in `<target>/web`, which every profile shares. Nothing is written to the source tree.
 
 mod bundle;
 mod step;
@@ -61,10 +61,10 @@ fn build() -> Result {
     )?;
     fs::copy(web.join("core_bg.wasm"), extension.join("core_bg.wasm"))?;
     for entry in bundle::entries(&sources)? {
-        let folder = if entry.name == "console" {
-            &console
-        } else {
-            &extension
+        let folder = match entry.name.as_str() {
+            "console" => &console,
+            "guard" => &out,
+            _ => &extension,
         };
         entry.bundle(&sources, &web, folder)?;
     }

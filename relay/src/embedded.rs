@@ -15,6 +15,8 @@ static EXTENSION: Dir = include_dir!("$OUT_DIR/extension");
 
 static CONSOLE: Dir = include_dir!("$OUT_DIR/console");
 
+pub const GUARD_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/guard.js"));
+
 const MANIFEST: &str = "manifest.json";
 
 /// Writes the extension, with a manifest that names this relay and its console and no other host.

@@ -7,6 +7,7 @@ mod policy;
 mod processors;
 mod requests;
 mod rules;
+mod task;
 mod wish;
 
 use std::sync::Arc;
@@ -18,11 +19,12 @@ use tokio::sync::broadcast;
 
 pub use self::grants::{Grant, Occasion};
 pub use self::payments::{Exposure, PageTotal, Payment, PaymentCall, Release};
-pub use self::pins::{Pins, Remedy};
+pub use self::pins::{Pins, Remedy, in_words as objections_in_words};
 pub use self::policy::{Allowance, Policy};
 pub use self::processors::AddedProcessor;
-pub use self::requests::{Request, State, Task};
+pub use self::requests::{Request, State};
 pub use self::rules::{DefaultRule, Rule, Rules, SiteRule};
+pub use self::task::Task;
 pub use self::wish::{LoginUse, Purpose, Wish};
 use crate::access::{AgentKey, Console};
 use crate::audit::{Audit, Entry, EntryKind};
@@ -123,6 +125,14 @@ impl Gate {
         }
     }
 
+    /// Whether [`Self::decide`] would allow it now. Nothing is spent or recorded.
+    pub fn would_allow(&self, wanted: &Use<'_>) -> bool {
+        match self.verdict_by_rule(&wanted.what) {
+            Verdict::Ask => self.covering(wanted, now()).is_some(),
+            verdict => matches!(verdict, Verdict::Allow(_)),
+        }
+    }
+
     /// Puts a wish before the owner, or finds it already there. One that the owner denied stays
     /// denied until it expires, so that an agent cannot wear them down.
     pub async fn ask(&self, key: &AgentKey, wish: Wish, task: &Task<'_>) -> Result<Request> {
@@ -167,26 +177,34 @@ impl Gate {
         Ok(request)
     }
 
-    async fn verdict(&self, wanted: &Use<'_>, now: Millis) -> Result<Verdict> {
-        let what = &wanted.what;
+    fn verdict_by_rule(&self, what: &LoginUse) -> Verdict {
         let mut sites = std::iter::once(&what.site).chain(&what.embedder);
         if let Some(ruled) = sites.find_map(|site| self.rules.forbidding(site)) {
-            return Ok(Verdict::Deny(ruled));
+            return Verdict::Deny(ruled);
         }
-        let Some(login_id) = &what.login_id else {
-            return Ok(Verdict::Allow("the caller supplied it".to_owned()));
-        };
+        if what.login_id.is_none() {
+            return Verdict::Allow("the caller supplied it".to_owned());
+        }
         // The owner allowed the site, not the site inside somebody else's page.
         if self.rules.of(&what.site).rule == Rule::Allow && what.embedder.is_none() {
-            return Ok(Verdict::Allow("the site's rule is allow".to_owned()));
+            return Verdict::Allow("the site's rule is allow".to_owned());
         }
+        Verdict::Ask
+    }
 
-        let covering = || {
-            let grants = self.grants.find(login_id).into_iter();
-            grants
-                .filter(|grant| grant.covers(wanted, now))
-                .min_by_key(|grant| grant.is_spendable())
-        };
+    fn covering(&self, wanted: &Use<'_>, now: Millis) -> Option<Arc<Grant>> {
+        let grants = self.grants.find(wanted.what.login_id.as_ref()?).into_iter();
+        grants
+            .filter(|grant| grant.covers(wanted, now))
+            .min_by_key(|grant| grant.is_spendable())
+    }
+
+    async fn verdict(&self, wanted: &Use<'_>, now: Millis) -> Result<Verdict> {
+        let by_rule = self.verdict_by_rule(&wanted.what);
+        if !matches!(by_rule, Verdict::Ask) {
+            return Ok(by_rule);
+        }
+        let covering = || self.covering(wanted, now);
         let mut grant = covering();
         if grant.as_ref().is_some_and(|grant| grant.is_spendable()) {
             let _spending = self.spending.lock().await?;

@@ -4,7 +4,6 @@
 mod address;
 mod card;
 mod login;
-mod scrub;
 
 use std::sync::Arc;
 

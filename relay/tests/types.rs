@@ -3,7 +3,8 @@
 use blindfill::api::ConsoleState;
 use blindfill::audit::Numbered;
 use blindfill::flow::admin::{
-    BrowserView, ImportReport, KeyView, LoginPage, Overview, OwnerRequest, ProofView, Wallet,
+    BrowserView, ImportReport, KeyView, LoginPage, Overview, OwnerRequest, PinList, ProofView,
+    Wallet,
 };
 use blindfill::flow::{EnrolmentStep, Proof};
 use blindfill::gate::SiteRule;
@@ -19,6 +20,7 @@ fn the_console_types_are_current() {
         .with::<ConsoleState>()
         .with::<Overview>()
         .with::<LoginPage>()
+        .with::<PinList>()
         .with::<Numbered>();
     let all = replies
         .with::<KeyView>()

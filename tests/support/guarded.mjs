@@ -16,9 +16,10 @@ export async function startGuarded({ routes } = {}) {
 
   /**
    * Saves a login for a site of its own, so that no test meets another's pins, and opens `path`
-   * there. When the test ends, nothing sent to the driver may hold the password.
+   * there. With `isPinned`, it signs in there once first, so that the next sign-in stays on the
+   * driver's page. When the test ends, nothing sent to the driver may hold the password.
    */
-  async function visit(t, path = "/login", { password = makeCanary(), ruleFlags, before, flags } = {}) {
+  async function visit(t, path = "/login", { password = makeCanary(), ruleFlags, before, flags, isPinned } = {}) {
     const host = `site${++count}.test`;
     const origin = `https://${host}`;
     const loginId = await relay.addLogin({ url: origin, username: "alice", password, flags });
@@ -31,6 +32,10 @@ export async function startGuarded({ routes } = {}) {
     });
     await before?.(page);
     await page.goto(origin + path);
+    if (isPinned) {
+      await agent.call("fill_login", { url: page.url() });
+      await page.goto(origin + path);
+    }
     site.forget();
     const signIn = (args) => agent.call("fill_login", { url: page.url(), ...args });
     const refusal = (args) => agent.refusal("fill_login", { url: page.url(), ...args });

@@ -23,7 +23,7 @@ const WORKING: &str = "please wait|loading|one moment|redirect|bitte warten|pati
 pub struct Cues {
     spinner: &'static str,
     redirect: &'static str,
-    sign_out: &'static str,
+    pub sign_out: &'static str,
 }
 
 pub const CUES: Cues = Cues {

@@ -90,9 +90,21 @@ login: string | null, };
 
 export type Overview = { revision: number, requests: Array<RequestView>, grants: Array<GrantView>, loginCount: number, keyCount: number, hasWebhook: boolean, };
 
-export type OwnerRequest = { "type": "overview", after: number | null, } | { "type": "showLink", link: Secret, } | { "type": "denyLink", link: Secret, } | { "type": "approve", request: string, scope: GrantScope | null, login: LoginChanges | null, code: Secret | null, } | { "type": "deny", request: string, } | { "type": "revokeGrant", grant: string, } | { "type": "revealLogin", login: string, } | { "type": "invite" } | { "type": "listProofs" } | { "type": "removeProof", proof: string, } | { "type": "setWebhook", url: Secret | null, } | { "type": "listLogins", query: string, offset: number, limit: number, } | { "type": "addLogin", changes: LoginChanges, } | { "type": "editLogin", login: string, changes: LoginChanges, } | { "type": "removeLogin", login: string, } | { "type": "wallet", request: WalletRequest, } | { "type": "import", file: ImportFile, dryRun: boolean, } | { "type": "export", password: Secret | null, } | { "type": "listKeys" } | { "type": "createKey", name: string, scopes: Array<Scope>, } | { "type": "revokeKey", key: string, } | { "type": "listBrowsers" } | { "type": "pairBrowser", name: string, keys: Array<string>, skipsCode: boolean, } | { "type": "unpairBrowser", browser: string, } | { "type": "listRules" } | { "type": "setRule", site: string, rule: Rule, unsubmitted: boolean, direct: boolean, } | { "type": "setDefaultRule", rule: Rule, } | { "type": "searchAudit", query: string, kind: EntryKind | null, before: number | null, limit: number, } | { "type": "verify" } | { "type": "repair" };
+export type OwnerRequest = { "type": "overview", after: number | null, } | { "type": "showLink", link: Secret, } | { "type": "denyLink", link: Secret, } | { "type": "approve", request: string, scope: GrantScope | null, login: LoginChanges | null, code: Secret | null, } | { "type": "deny", request: string, } | { "type": "revokeGrant", grant: string, } | { "type": "revealLogin", login: string, } | { "type": "invite" } | { "type": "listProofs" } | { "type": "removeProof", proof: string, } | { "type": "setWebhook", url: Secret | null, } | { "type": "listLogins", query: string, offset: number, limit: number, } | { "type": "addLogin", changes: LoginChanges, } | { "type": "editLogin", login: string, changes: LoginChanges, } | { "type": "removeLogin", login: string, } | { "type": "listPins", login: string, } | { "type": "forgetPins", login: string, } | { "type": "wallet", request: WalletRequest, } | { "type": "import", file: ImportFile, dryRun: boolean, } | { "type": "export", password: Secret | null, } | { "type": "listKeys" } | { "type": "createKey", name: string, scopes: Array<Scope>, } | { "type": "revokeKey", key: string, } | { "type": "listBrowsers" } | { "type": "pairBrowser", name: string, keys: Array<string>, skipsCode: boolean, } | { "type": "unpairBrowser", browser: string, } | { "type": "listRules" } | { "type": "setRule", site: string, rule: Rule, unsubmitted: boolean, direct: boolean, } | { "type": "setDefaultRule", rule: Rule, } | { "type": "searchAudit", query: string, kind: EntryKind | null, before: number | null, limit: number, } | { "type": "verify" } | { "type": "repair" };
 
 export type Part = "givenName" | "middleName" | "familyName" | "fullName" | "organization" | "line1" | "line2" | "city" | "region" | "postalCode" | "country" | "phone" | "email";
+
+export type PinList = { pins: Array<PinView>, };
+
+export type PinView = { site: Site, 
+/**
+ * "password", "code" or "password and code".
+ */
+secret: string, goesTo: string, 
+/**
+ * What else the request must have.
+ */
+values: Array<string>, };
 
 export type Processor = { name: string, 
 /**

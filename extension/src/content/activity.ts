@@ -12,7 +12,8 @@ export const changed = new Set<Node>();
 const NOTHING = { submitted: false, changed: false, requested: false, denied: false };
 let seen = { ...NOTHING };
 let observing: AbortController | undefined;
-let filled: HTMLElement | undefined;
+/** Held weakly, since what a framework has attached to the field may have the password. */
+let filled: WeakRef<HTMLElement> | undefined;
 
 /** Starts afresh, and goes on until `signal` aborts. */
 export function observe(field: HTMLElement, signal: AbortSignal): void {
@@ -21,7 +22,7 @@ export function observe(field: HTMLElement, signal: AbortSignal): void {
   const options = { capture: true, signal: AbortSignal.any([signal, observing.signal]) };
   const since = performance.now();
   seen = { ...NOTHING };
-  filled = field;
+  filled = new WeakRef(field);
 
   const changes = new MutationObserver((records) => {
     seen.changed = true;
@@ -56,11 +57,12 @@ export function activity(cues: Cues, stoppedUrl: boolean): Activity {
   const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   const spinners = [...document.querySelectorAll(cues.spinner)].slice(0, MAX_SPINNERS);
   const sight = new Sight();
+  const field = filled?.deref();
   return {
     ...seen,
     stoppedUrl,
     busy: spinners.some((spinner) => sight.isVisible(spinner)) || has(cues.redirect),
-    remains: !!filled && sight.isShown(filled),
+    remains: !!field && sight.isShown(field),
     hasSignOut: has(cues.signOut),
     status: arrival?.responseStatus ?? 0,
   };

@@ -163,6 +163,14 @@ pub enum LoginCommand {
         /// Its id or name
         login: String,
     },
+    /// List the requests that a login's password and codes may be sent in
+    Pins {
+        /// Its id or name
+        login: String,
+        /// Forget them instead, so that the next sign-in learns them again
+        #[arg(long)]
+        forget: bool,
+    },
     /// Delete a login
     Remove {
         /// Its id or name

@@ -94,6 +94,11 @@ fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
                 }
             }
             LoginCommand::Reveal { login } => RevealLogin { login },
+            LoginCommand::Pins {
+                login,
+                forget: false,
+            } => ListPins { login },
+            LoginCommand::Pins { login, .. } => ForgetPins { login },
             LoginCommand::Remove { login } => RemoveLogin { login },
         },
         OwnerCommand::Key(command) => match command {

@@ -290,6 +290,7 @@ impl Ground {
             profiles_dir: home.profiles(),
             vault_id: format!("{} {}", keyring.main.id, database.unwrap_or("sqlite")),
             extension_dir: home.extension(),
+            page_script: embedded::GUARD_SCRIPT,
             executable: setting("BLINDFILL_BROWSER"),
             headless: self.headless,
             own_origins: vec![addresses.relay.clone(), addresses.console.clone()],

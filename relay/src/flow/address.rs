@@ -94,12 +94,13 @@ impl Relay {
             run: browser.run.clone(),
             tab_id: Some(tab_id),
             step: None,
+            is_retry: false,
         };
         let wanted = Use {
             key,
             what,
             occasion,
-            task: &Task::none(),
+            task: &Task::default(),
         };
         self.current_key(&key.id).await?;
         let permit = self.gate.decide(&wanted).await?;

@@ -5,6 +5,7 @@ mod approvals;
 mod authority;
 mod integrity;
 mod logins;
+mod pins;
 mod rules;
 mod setup;
 mod transfer;
@@ -25,6 +26,7 @@ pub use self::access::{BrowserView, KeyView, ProofView};
 use self::approvals::GrantView;
 pub use self::authority::Authority;
 pub use self::logins::LoginPage;
+pub use self::pins::PinList;
 pub use self::transfer::ImportReport;
 pub use self::wallet::{Wallet, WalletRequest};
 use super::Relay;
@@ -101,6 +103,13 @@ pub enum OwnerRequest {
         assumes_domain: bool,
     },
     RemoveLogin {
+        login: String,
+    },
+    ListPins {
+        login: String,
+    },
+    /// The next sign-in learns them again.
+    ForgetPins {
         login: String,
     },
     Wallet {
@@ -223,6 +232,8 @@ impl Relay {
                 assumes_domain,
             } => self.save_login(Some(&login), changes, assumes_domain).await,
             RemoveLogin { login } => self.remove_login(&login).await,
+            ListPins { login } => Ok(json!(self.owner_pins(&login)?)),
+            ForgetPins { login } => self.forget_pins(&login).await,
             Wallet { request } => self.serve_wallet(request).await,
             Import { file, dry_run } => self.import(file, dry_run).await,
             Export { password } => self.export(password).await,

@@ -43,7 +43,14 @@ impl Relay {
         };
         let request = self
             .gate
-            .ask(key, wish, &self.task(arguments.task.as_ref(), None))
+            .ask(
+                key,
+                wish,
+                &Task {
+                    text: arguments.task.as_ref(),
+                    id: None,
+                },
+            )
             .await?;
         standing(&request)
     }
@@ -78,13 +85,6 @@ impl Relay {
             .run_until_cancelled(tokio::time::timeout(limit, answered))
             .await;
         Ok(status(&look()?))
-    }
-
-    pub(super) fn task<'a>(&'a self, text: Option<&'a Secret>, id: Option<&'a str>) -> Task<'a> {
-        Task {
-            id,
-            text: Box::new(move || text.map(|text| self.vault.scrub(text.expose()))),
-        }
     }
 }
 

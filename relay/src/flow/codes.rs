@@ -139,6 +139,23 @@ impl Codes {
         seed.code(at).map(Some)
     }
 
+    /// Takes back a code that never left the browser, so that the step can be done again.
+    pub(super) async fn take_back(
+        &self,
+        key_id: &str,
+        what: &LoginUse,
+        code: Secret,
+        is_made: bool,
+    ) -> Result<()> {
+        match &what.login_id {
+            Some(login_id) if is_made => {
+                self.made.take(login_id, &Secret::default()).await.map(drop)
+            }
+            Some(_) => self.typed.replace(key_id, &recipient(what), code).await,
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn sweep(&self) {
         self.typed.sweep();
         self.made.sweep();

@@ -5,23 +5,25 @@ use std::time::{Duration, Instant};
 
 use extension_core::error::{Code, Error, Result};
 use extension_core::field::Role;
-use extension_core::outcome::Report;
+use extension_core::outcome::{Outcome, Report};
 use extension_core::page::{self, Detection, Prompt, Step};
 use extension_core::tools::{FillLogin, LoginValues, Name, StoreVaultCredential, TabChoice};
 use extension_core::uri::{self, Uri, UriText};
+use futures_util::future::BoxFuture;
+use seal::{SealStatus, Stopped};
 use serde_json::{Value, json};
 
 use super::Relay;
 use super::browsers::Browser;
 use super::codes::makes_code;
+use super::guarded_sign_in::{GuardedSignIn, SiteKnowledge, StepEnd};
 use super::listing::choices;
 use super::progress::Progress;
-use super::sealing::Shield;
 use super::tokens::{Supplied, Ticket};
 use crate::access::AgentKey;
 use crate::audit::{Entry, EntryKind};
 use crate::crypto::make_token;
-use crate::gate::{LoginUse, Occasion, Permit, Purpose, Task, Use};
+use crate::gate::{LoginUse, Occasion, Permit, Pins, Purpose, Task, Use};
 use crate::vault::Login;
 use crate::word;
 
@@ -64,7 +66,10 @@ impl Relay {
         let _turn = self.take_turn(&browser, tab_id)?;
         let (source, prompt) =
             self.choose(&detection, arguments.credential_id.as_deref(), ticket)?;
-        let task = self.task(arguments.task.as_ref(), arguments.task_id.as_deref());
+        let task = Task {
+            text: arguments.task.as_ref(),
+            id: arguments.task_id.as_deref(),
+        };
         let attempt = Attempt {
             key,
             browser: &browser,
@@ -75,11 +80,17 @@ impl Relay {
 
         let _login_turn = self.wait_for_login(source.saved()).await?;
         let saved = source.saved().cloned();
-        match self
-            .follow_steps(&attempt, source, prompt, &mut progress)
-            .await
-        {
-            Ok(()) => {
+        let mut guarded = GuardedSignIn::begin(&browser, tab_id, detection.url, attempt.submit);
+        let followed = self
+            .follow_steps(&attempt, source, prompt, &mut guarded, &mut progress)
+            .await;
+        let ended = match guarded {
+            Some(guarded) => guarded.end(!attempt.submit).await,
+            None => Ok(None),
+        };
+        match ended.and_then(|remark| followed.map(|()| remark)) {
+            Ok(remark) => {
+                progress.remark = remark;
                 Ok(progress.reply(saved.and_then(|login| self.require_unpaused(&login).err())))
             }
             Err(error) => Err(progress.beside(error)),
@@ -91,16 +102,14 @@ impl Relay {
         attempt: &Attempt<'_>,
         mut source: Source,
         mut prompt: Prompt,
+        guarded: &mut Option<GuardedSignIn<'_>>,
         progress: &mut Progress,
     ) -> Result<()> {
-        let mut shield = Shield::new(self, attempt.browser);
+        let mut is_retry = false;
         loop {
             if let Some(login) = source.saved().filter(|login| makes_code(login, &prompt)) {
                 self.codes.wait_for_unused(login).await?;
             }
-            prompt = shield
-                .prepare(attempt.tab_id, prompt, |fresh| source.fits(fresh))
-                .await?;
             // The owner may have edited the login, or revoked the key, since the last step.
             source = self.refresh(attempt.key, source).await?;
             if self
@@ -109,11 +118,41 @@ impl Relay {
             {
                 return Ok(());
             }
-            let report = self
-                .fill_step(attempt, &source, &prompt, &mut shield)
-                .await?;
-            progress.may_need_direct_fill = shield.may_need_direct_fill;
+            uri::require_match(source.uris(), &prompt.url)?;
+            let wanted = attempt.use_of(&source, &prompt, is_retry);
+            let site = self.knowledge_of(&wanted.what, &source);
+            let is_direct = guarded.is_none() || site.is_direct && prompt.step != Step::Code;
+            if !attempt.submit && is_direct {
+                self.require_unsubmitted(&prompt)?;
+            }
+            if let Some(guarded) = guarded
+                .as_mut()
+                .filter(|it| it.needs_fresh_page(&prompt, &site))
+                && source.has_password_or_code()
+                && self.gate.would_allow(&wanted)
+            {
+                prompt = guarded
+                    .load_afresh(&prompt, &site, |fresh| source.fits(fresh))
+                    .await?;
+                continue;
+            }
+            let Some(report) = self
+                .fill_step(attempt, &wanted, &source, &prompt, &site, guarded.as_mut())
+                .await?
+            else {
+                (*progress, is_retry) = (Progress::default(), true);
+                continue;
+            };
+            is_retry = false;
+            progress.may_need_direct_fill = guarded.is_some()
+                && !site.is_direct
+                && !site.pins.has_signed_in
+                && prompt.takes.contains(&Role::Password)
+                && matches!(report.outcome, Outcome::Rejected | Outcome::Failed);
             let mut next = progress.advance(&prompt, report);
+            if guarded.as_ref().is_some_and(GuardedSignIn::is_stuck) {
+                return Ok(());
+            }
             if progress.may_need_code() && source.saved().is_some_and(|login| login.has_totp) {
                 next = late_code_forms(attempt).await;
             }
@@ -122,6 +161,33 @@ impl Relay {
                 None => return Ok(()),
             }
         }
+    }
+
+    fn knowledge_of(&self, what: &LoginUse, source: &Source) -> SiteKnowledge {
+        let accounts = match source {
+            Source::Saved(login) => [&login.username, &login.email],
+            Source::Supplied(supplied) => [&supplied.values.username, &None],
+        };
+        SiteKnowledge {
+            pins: self.gate.pins.of(what),
+            is_direct: self.gate.rules.of(&what.site).direct,
+            accounts: accounts
+                .into_iter()
+                .flatten()
+                .map(|it| it.expose().to_owned())
+                .collect(),
+        }
+    }
+
+    fn require_unsubmitted(&self, prompt: &Prompt) -> Result<()> {
+        let site = prompt.url.site();
+        if prompt.takes == [Role::Username] || self.gate.rules.of(&site).unsubmitted {
+            return Ok(());
+        }
+        Err(Code::Forbidden.because(format!(
+            "submit: false would leave a secret in the page. Call again without it, or ask the \
+             owner to run `blindfill rule set {site} allow --unsubmitted`."
+        )))
     }
 
     /// Whether the form wants what only a person has. Half a form is never sent.
@@ -150,72 +216,84 @@ impl Relay {
         Ok(true)
     }
 
-    /// One step: check the origin, pass the gate, open the login, send what the step needs, fill.
+    /// One step: pass the gate, open the login, send what the step needs, fill. `None` if it is to
+    /// be done again on a fresh page.
     async fn fill_step(
-        &self,
+        self: &Arc<Self>,
         attempt: &Attempt<'_>,
+        wanted: &Use<'_>,
         source: &Source,
         prompt: &Prompt,
-        shield: &mut Shield<'_>,
-    ) -> Result<Report> {
-        let Attempt {
-            key,
-            browser,
-            tab_id,
-            ref task,
-            submit,
-        } = *attempt;
-        uri::require_match(source.uris(), &prompt.url)?;
-        let site = prompt.url.site();
-        if !submit && shield.exposes(prompt) && !self.gate.rules.of(&site).unsubmitted {
-            return Err(Code::Forbidden.because(format!(
-                "submit: false would leave a secret in the page. Call again without it, or ask the \
-                 owner to run `blindfill rule set {site} allow --unsubmitted`."
-            )));
+        site: &SiteKnowledge,
+        guarded: Option<&mut GuardedSignIn<'_>>,
+    ) -> Result<Option<Report>> {
+        let readiness = guarded.as_ref().and_then(|it| it.get_ready(prompt, site));
+        let permit = self.gate.decide(wanted).await?;
+        let mut values = self.values_for(permit, wanted, source, prompt).await?;
+        let has_secret = values.password.is_some() || values.code.is_some();
+        if guarded.is_some() && prompt.step == Step::Username {
+            self.update_pins(&wanted.what, Pins::with_account_step)
+                .await?;
         }
-        let what = LoginUse {
-            login_id: source.saved().map(|login| login.id.clone()),
-            login_name: source
-                .saved()
-                .map_or("(supplied by the caller)", |login| &login.name)
-                .to_owned(),
-            site,
-            embedder: prompt.embedder.as_ref().map(|url| url.site()),
-            purpose: Purpose::Fill,
+        let Some(guarded) = guarded.filter(|_| has_secret) else {
+            let report = attempt.fill(source, prompt, values, attempt.submit).await;
+            return self
+                .account_for(wanted, prompt.step, report)
+                .await
+                .map(Some);
         };
-        let occasion = Occasion {
-            run: browser.run.clone(),
-            tab_id: Some(tab_id),
-            step: Some(prompt.step),
+        self.keep_sign_in(wanted, &prompt.url).await?;
+        let Some(readiness) = readiness else {
+            guarded.release(prompt, &values).await?;
+            let report = attempt.fill(source, prompt, values, attempt.submit).await;
+            guarded.note_direct_fill(&report);
+            return self
+                .account_for(wanted, prompt.step, report)
+                .await
+                .map(Some);
         };
-        let wanted = Use {
-            key,
-            what,
-            occasion,
-            task,
-        };
-        let permit = self.gate.decide(&wanted).await?;
 
-        let values = self.values_for(permit, &wanted, source, prompt).await?;
-        // In a guarded browser the password stops here, and the extension gets a stand-in.
-        let values = shield.cover(&wanted, prompt, values).await?;
-
-        let vault_token = make_token("");
-        let stored = StoreVaultCredential {
-            vault_token: vault_token.clone(),
-            login: values,
-            uris: source.uris().iter().cloned().map(UriText::from).collect(),
-            document_id: Some(prompt.document_id.clone()),
+        // The secrets stop here, and the extension gets stand-ins.
+        self.require_pins_allowed(&site.pins)?;
+        let (code, submit) = (
+            values.code.clone(),
+            attempt.submit || guarded.is_trial(prompt, site),
+        );
+        let end = match guarded.seal(prompt, site, readiness, &mut values).await? {
+            Some(step) => {
+                guarded
+                    .follow(step, attempt.fill(source, prompt, values, submit))
+                    .await
+            }
+            None => {
+                let stopped = Some(Stopped::Unsealable(prompt.url.origin()));
+                Ok(StepEnd::Blocked(
+                    None,
+                    SealStatus {
+                        stopped,
+                        ..SealStatus::default()
+                    },
+                ))
+            }
         };
-        let fill = json!({ "tabId": tab_id, "vaultToken": vault_token, "submit": submit });
-        let stored = browser
-            .link
-            .call::<Value>(Name::StoreVaultCredential, json!(stored));
-        let filled = browser.link.call::<Report>(Name::FillLogin, fill);
-        let filling = async { tokio::try_join!(stored, filled).map(|(_, report)| report) };
-        let report = shield.review(&wanted, prompt.step, filling).await;
-        self.account_for(&wanted, prompt.step, &report).await;
-        report
+        let settled = async { self.settle_step(wanted, prompt.step, end?).await };
+        let Some(report) = settled.await.transpose() else {
+            let tried: Vec<_> = guarded.trial_pins().collect();
+            self.update_pins(&wanted.what, |pins| pins.with(tried.clone()))
+                .await?;
+            if let Some(code) = code {
+                let is_made = source
+                    .saved()
+                    .is_some_and(|login| makes_code(login, prompt));
+                self.codes
+                    .take_back(&wanted.key.id, &wanted.what, code, is_made)
+                    .await?;
+            }
+            return Ok(None);
+        };
+        self.account_for(wanted, prompt.step, report)
+            .await
+            .map(Some)
     }
 
     /// Only what this step takes: a code and not its seed, and no password on the username step.
@@ -333,7 +411,12 @@ impl Relay {
     }
 
     /// Logs the fill and counts rejections. The form has gone by now, so a failure here is not the caller's.
-    async fn account_for(&self, wanted: &Use<'_>, step: Step, report: &Result<Report>) {
+    async fn account_for(
+        &self,
+        wanted: &Use<'_>,
+        step: Step,
+        report: Result<Report>,
+    ) -> Result<Report> {
         let result = report
             .as_ref()
             .map_or_else(|error| word(error.code), |report| word(report.outcome));
@@ -347,15 +430,73 @@ impl Relay {
         self.host
             .calls
             .spawn(async move { audit.record(entry).await.map(|()| changes.announce()) });
-        if let (Some(login_id), Ok(report)) = (&wanted.what.login_id, report)
+        if let (Some(login_id), Ok(report)) = (&wanted.what.login_id, &report)
             && let Err(error) = self.count_verdict(login_id, step, report.verdict).await
         {
             tracing::error!("A fill's outcome was not counted: {error}");
         }
+        report
+    }
+}
+
+impl Attempt<'_> {
+    fn use_of(&self, source: &Source, prompt: &Prompt, is_retry: bool) -> Use<'_> {
+        let what = LoginUse {
+            login_id: source.saved().map(|login| login.id.clone()),
+            login_name: source
+                .saved()
+                .map_or("(supplied by the caller)", |login| &login.name)
+                .to_owned(),
+            site: prompt.url.site(),
+            embedder: prompt.embedder.as_ref().map(|url| url.site()),
+            purpose: Purpose::Fill,
+        };
+        let occasion = Occasion {
+            run: self.browser.run.clone(),
+            tab_id: Some(self.tab_id),
+            step: Some(prompt.step),
+            is_retry,
+        };
+        Use {
+            key: self.key,
+            what,
+            occasion,
+            task: &self.task,
+        }
+    }
+
+    /// Has the extension write these values into the form.
+    fn fill(
+        &self,
+        source: &Source,
+        prompt: &Prompt,
+        values: LoginValues,
+        submit: bool,
+    ) -> BoxFuture<'static, Result<Report>> {
+        let vault_token = make_token("");
+        let stored = StoreVaultCredential {
+            vault_token: vault_token.clone(),
+            login: values,
+            uris: source.uris().iter().cloned().map(UriText::from).collect(),
+            document_id: Some(prompt.document_id.clone()),
+        };
+        let fill = json!({ "tabId": self.tab_id, "vaultToken": vault_token, "submit": submit });
+        let link = self.browser.link.clone();
+        Box::pin(async move {
+            let stored = link.call::<Value>(Name::StoreVaultCredential, json!(stored));
+            tokio::try_join!(stored, link.call(Name::FillLogin, fill)).map(|(_, report)| report)
+        })
     }
 }
 
 impl Source {
+    fn has_password_or_code(&self) -> bool {
+        match self {
+            Self::Saved(login) => login.has_password || login.has_totp,
+            Self::Supplied(supplied) => supplied.values.password.is_some(),
+        }
+    }
+
     fn saved(&self) -> Option<&Login> {
         match self {
             Self::Saved(login) => Some(login),

@@ -16,6 +16,8 @@ const DIRECT_FILL_HINT: &str = " The page was given a stand-in for the password.
 
 pub struct Progress {
     pub may_need_direct_fill: bool,
+    /// What became of the tab afterwards, if the agent would not expect it.
+    pub remark: Option<&'static str>,
     outcome: Outcome,
     verdict: Verdict,
     steps: u32,
@@ -30,6 +32,7 @@ impl Default for Progress {
     fn default() -> Self {
         Self {
             may_need_direct_fill: false,
+            remark: None,
             outcome: Outcome::Failed,
             verdict: Verdict::Unknown,
             steps: 0,
@@ -82,7 +85,7 @@ impl Progress {
             "filledFields": self.filled_fields,
             "failedFields": self.failed_fields,
         });
-        if let Some(next) = self.advice() {
+        if let Some(next) = self.advice().or(self.remark) {
             let is_suspect = self.may_need_direct_fill && self.failed_fields.is_empty();
             reply["next"] = [next, if is_suspect { DIRECT_FILL_HINT } else { "" }]
                 .concat()

@@ -49,9 +49,9 @@ impl Relay {
             .gate
             .pins
             .of(what)
-            .destinations
+            .requests
             .iter()
-            .filter_map(seal::Destination::url)
+            .filter_map(seal::Pin::url)
             .collect();
         let mut sites: BTreeSet<_> = pinned.iter().map(PageUrl::site).collect();
         sites.insert(what.site.clone());

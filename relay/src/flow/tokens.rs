@@ -98,7 +98,7 @@ impl Relay {
             key,
             what,
             occasion: Occasion::default(),
-            task: &Task::none(),
+            task: &Task::default(),
         };
         let permit = self.gate.decide(&wanted).await?;
         let entry = Entry::new(

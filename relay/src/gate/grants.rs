@@ -39,6 +39,9 @@ pub struct Occasion {
     pub tab_id: Option<u32>,
     /// Absent for a use that is complete in itself.
     pub step: Option<Step>,
+    /// The same call is starting again, having sent no secret.
+    #[serde(skip)]
+    pub is_retry: bool,
 }
 
 impl Grant {
@@ -142,7 +145,8 @@ impl Occasion {
         let (Some(step), Some(earlier_step)) = (self.step, earlier.step) else {
             return false;
         };
-        let is_later = rank(step) > rank(earlier_step) || earlier_step == Step::Username;
+        let is_later =
+            rank(step) > rank(earlier_step) || earlier_step == Step::Username || self.is_retry;
         is_later && self.run == earlier.run && self.tab_id == earlier.tab_id
     }
 }

@@ -105,7 +105,7 @@ impl Gate {
             None => {
                 drop(spending);
                 return Err(self
-                    .ask(key, payment.wish(), &Task::none())
+                    .ask(key, payment.wish(), &Task::default())
                     .await?
                     .refusal());
             }
@@ -145,7 +145,10 @@ impl Gate {
         self.require_payable(key, payment).await?;
         match self.requests.unspent(key, &payment.wish(), now()) {
             None if self.is_within_policy(payment) => Ok(None),
-            None => self.ask(key, payment.wish(), &Task::none()).await.map(Some),
+            None => self
+                .ask(key, payment.wish(), &Task::default())
+                .await
+                .map(Some),
             confirmed => Ok(confirmed),
         }
     }

@@ -9,6 +9,7 @@ use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use serde::{Deserialize, Serialize};
 
+use super::Task;
 use super::{Payment, Wish};
 use crate::access::{AgentKey, Console};
 use crate::audit::{Entry, EntryKind};
@@ -49,22 +50,6 @@ pub enum State {
     Approved(Option<GrantScope>),
     Denied,
     Expired,
-}
-
-/// What an agent says that it is doing.
-pub struct Task<'a> {
-    pub id: Option<&'a str>,
-    /// Gives the text with secrets scrubbed. That takes time, so it is called only for a new request.
-    pub text: Box<dyn Fn() -> Option<String> + Send + Sync + 'a>,
-}
-
-impl Task<'_> {
-    pub fn none() -> Self {
-        Self {
-            id: None,
-            text: Box::new(|| None),
-        }
-    }
 }
 
 impl Record for Request {
@@ -206,7 +191,7 @@ impl Table<Request> {
             key_id: key.id.clone(),
             key_name: key.name.clone(),
             task_id: task_id.map_or_else(|| make_id("task"), str::to_owned),
-            task: (task.text)(),
+            task: task.scrubbed_text(),
             state: State::Pending,
             is_spent: false,
             expires: now + wish.lifetime(),

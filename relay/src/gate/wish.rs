@@ -84,9 +84,13 @@ impl Wish {
         }
     }
 
-    /// Whether approving it hands an agent the secret itself.
-    pub fn reveals(&self) -> bool {
-        matches!(self, Self::UseLogin { what, .. } if what.purpose == Purpose::Reveal)
+    /// Whether approving it hands an agent the secret itself, or lets a secret go somewhere new.
+    pub fn could_expose_a_secret(&self) -> bool {
+        match self {
+            Self::UseLogin { what, .. } => what.purpose == Purpose::Reveal,
+            Self::Unblock { .. } => true,
+            Self::Pay(_) | Self::SaveLogin { .. } | Self::TypeCode { .. } => false,
+        }
     }
 
     /// How long the owner has to answer.

@@ -6,6 +6,7 @@ import { useQuery } from "../live";
 import { Add, Copyable, Dialog, Page, Remove, Row, Rows, Search } from "../parts";
 import type { LoginPage, LoginView } from "../types";
 import { LoginForm } from "./login-form";
+import { Pins } from "./pins";
 
 const PAGE_SIZE = 50;
 
@@ -53,6 +54,7 @@ export function Logins() {
 function LoginRow({ login, edit }: { login: LoginView; edit: () => void }) {
   const action = useAction();
   const [password, setPassword] = useState<string>();
+  const [showsPins, setShowsPins] = useState(false);
   const reveal = async () => setPassword((await act<{ password: string }>({ type: "revealLogin", login: login.id })).password);
   const title = (
     <>
@@ -72,8 +74,12 @@ function LoginRow({ login, edit }: { login: LoginView; edit: () => void }) {
           Reveal
         </button>
       )}
+      <button type="button" onClick={() => setShowsPins(true)}>
+        Pins
+      </button>
       <Remove label="Delete" request={{ type: "removeLogin", login: login.id }} question={`Delete ${login.name} for good?`} />
       <Problem text={action.error} />
+      {showsPins && <Pins login={login} close={() => setShowsPins(false)} />}
       {password !== undefined && (
         <Dialog title={`Password for ${login.name}`} close={() => setPassword(undefined)}>
           <Copyable label="Password" text={password} />

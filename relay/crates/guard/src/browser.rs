@@ -1,14 +1,15 @@
 //! One running browser: its start, its pairing, its drivers and its end.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::ws::WebSocket;
+use encoding_rs::UTF_8;
 use extension_core::error::{Code, Error, Result};
 use extension_core::uri::{PageUrl, Site};
 use parking_lot::Mutex;
-use seal::{CardSealRequest, Destination, SealRequest, Sealed, SealedCard};
+use seal::{CardSealRequest, Cookies, SealRequest, SealStatus, Sealed, SealedCard, SecretMatcher};
 use serde_json::{Value, json};
 use tokio::io::BufReader;
 use tokio::net::unix::pipe::Receiver;
@@ -23,11 +24,14 @@ use crate::filter::bounds::Bounds;
 use crate::filter::commands::Rules;
 use crate::filter::driver::{self, Outbox};
 use crate::filter::switchboard::{DriverId, Switchboard};
+use crate::filter::withheld::Released;
+use crate::fresh::{TabAddresses, cookies_of};
 use crate::intercept::{Expectation, Interceptor};
-use crate::pages::Pages;
+use crate::pages::{Pages, not_responding};
 use crate::suspension::Suspension;
 
 const CLEARING_PATIENCE: Duration = Duration::from_secs(2);
+const MAX_UNLOADABLE: usize = 64;
 const PAIRING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Browser {
@@ -36,8 +40,7 @@ pub struct Browser {
     pages: Pages,
     network: Arc<Interceptor>,
     process: tokio::sync::Mutex<Option<Process>>,
-    /// `chrome-extension://ID/`
-    extension_scope: OnceLock<String>,
+    unloadable: Mutex<VecDeque<PageUrl>>,
     prepared: OnceCell<()>,
     follows_a_crash: bool,
 }
@@ -89,7 +92,7 @@ impl Browser {
 
     /// Gives the extension its bridge credentials, in place of any that it had or has dropped.
     pub async fn pair(&self, credentials: &Value) -> Result<()> {
-        let scope = self.extension_scope.get().map_or("", String::as_str);
+        let scope = self.pages.extension_scope.get().map_or("", String::as_str);
         // A page can redirect to the extension. That loads nothing, but the extension will not
         // stay paired while a tab has its address.
         for tab in self
@@ -101,8 +104,10 @@ impl Browser {
             let _ = self.pipe.call(None, "Target.closeTarget", close).await;
         }
         // A new worker is listed a moment before it has the extension APIs.
+        let stored = json!({ "bridge": credentials, "guarded": true });
+        let store = format!("chrome.storage.session.set({stored})");
         let stored = async {
-            while !self.store_credentials(scope, credentials).await && self.is_running() {
+            while !self.pages.run_in_extension(&store).await && self.is_running() {
                 sleep(Duration::from_millis(10)).await;
             }
         };
@@ -116,25 +121,52 @@ impl Browser {
         self.network.expect_seal()
     }
 
-    /// Holds a password for 30 s, to be swapped for the returned stand-in as a request leaves.
+    /// The cookies that a request from this page could carry. See [`seal::Policy::cookies`].
+    pub fn cookies_of(&self, page: &PageUrl) -> impl Future<Output = Result<Cookies>> + use<> {
+        let (pipe, page) = (Arc::clone(&self.pipe), page.clone());
+        // Started now, so that the browser answers while the gate decides.
+        let reading = tokio::spawn(async move { cookies_of(&pipe, &page).await });
+        async { reading.await.unwrap_or_else(|_| Err(not_responding())) }
+    }
+
+    pub fn tab_addresses(&self) -> TabAddresses {
+        TabAddresses(self.pages.find(|it| it.kind == "page"))
+    }
+
+    /// Holds a password or a code for 30 s, to be swapped for its stand-in as a request leaves.
     pub async fn seal(&self, request: SealRequest) -> Result<Sealed> {
-        seal::check_length(&request.password)?;
+        request.password.iter().try_for_each(seal::check_length)?;
+        let realm = request.frame.realm().to_owned();
         let sealed = self.network.seal(request).await?;
-        self.switchboard
-            .lock()
-            .withheld
-            .add_stand_in(sealed.stand_in());
+        let withheld = &mut self.switchboard.lock().withheld;
+        sealed
+            .password_stand_in
+            .iter()
+            .for_each(|it| withheld.add_stand_in(it));
+        if let Some(stand_in) = &sealed.code_stand_in {
+            // A few digits are in many messages by chance, so it is masked as a short secret is.
+            let matcher = Arc::new(SecretMatcher::new(stand_in.as_str().into(), UTF_8));
+            withheld.add_released(Released { matcher, realm });
+        }
         Ok(sealed)
     }
 
-    /// Holds the password that this login last sent from this frame's origin for another 30 s.
-    pub async fn renew_seal(
-        &self,
-        login_id: Option<&str>,
-        frame: &PageUrl,
-        pinned: &[Destination],
-    ) -> Result<Option<Sealed>> {
-        self.network.renew_seal(login_id, frame, pinned).await
+    /// Takes back a seal's secrets if it has been stopped, and gives its status as of that moment.
+    pub fn withdraw_if_stopped(&self, sealed: &Sealed) -> SealStatus {
+        self.network.withdraw_if_stopped(sealed)
+    }
+
+    /// Notes that the form at this address does not survive being loaded afresh.
+    pub fn note_unloadable(&self, top: &PageUrl) {
+        let mut unloadable = self.unloadable.lock();
+        if unloadable.len() == MAX_UNLOADABLE {
+            unloadable.pop_front();
+        }
+        unloadable.push_back(top.clone());
+    }
+
+    pub fn is_unloadable(&self, top: &PageUrl) -> bool {
+        self.unloadable.lock().contains(top)
     }
 
     /// Holds a card for 30 s, to be swapped for its stand-ins as they leave.
@@ -187,17 +219,18 @@ impl Browser {
             downloads: profile.downloads(),
         };
         let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
-        let pages = Pages {
-            pipe: Arc::clone(&pipe),
-            switchboard: Arc::clone(&switchboard),
-        };
+        let pages = Pages::new(
+            Arc::clone(&pipe),
+            Arc::clone(&switchboard),
+            settings.page_script,
+        );
         let browser = Arc::new(Self {
             network: Arc::new(Interceptor::new(Arc::clone(&pipe), pages.clone(), bounds)),
             switchboard,
             pages,
             pipe,
             process: Some(process).into(),
-            extension_scope: OnceLock::new(),
+            unloadable: Mutex::default(),
             prepared: OnceCell::new(),
             follows_a_crash,
         });
@@ -276,36 +309,16 @@ impl Browser {
             .call(None, "Extensions.loadUnpacked", path)
             .await?;
         let id = loaded["id"].as_str().unwrap_or_default();
-        self.extension_scope
+        self.pages
+            .extension_scope
             .get_or_init(|| format!("chrome-extension://{id}/"));
         self.pair(credentials).await
-    }
-
-    async fn store_credentials(&self, scope: &str, credentials: &Value) -> bool {
-        let workers = self
-            .pages
-            .find(|it| it.kind == "service_worker" && it.url.starts_with(scope));
-        let Some(worker) = workers.first() else {
-            return false;
-        };
-        let Ok(session) = self.pipe.attach(&worker.target_id).await else {
-            return false;
-        };
-        // A driver's auto-attach pauses a worker that starts again, too early for `let_go` to resume it.
-        let _ = session
-            .call("Runtime.runIfWaitingForDebugger", json!({}))
-            .await;
-        let stored = json!({ "bridge": credentials, "guarded": true });
-        let store = format!("chrome.storage.session.set({stored})");
-        let params = json!({ "expression": store, "awaitPromise": true, "silent": true });
-        let reply = session.call("Runtime.evaluate", params).await;
-        reply.is_ok_and(|reply| reply.get("exceptionDetails").is_none())
     }
 
     async fn start_worker(&self) -> Result<()> {
         let session = self.pages.any().await?;
         session.call("ServiceWorker.enable", json!({})).await?;
-        let scope = json!({ "scopeURL": self.extension_scope.get() });
+        let scope = json!({ "scopeURL": self.pages.extension_scope.get() });
         session
             .call("ServiceWorker.startWorker", scope)
             .await

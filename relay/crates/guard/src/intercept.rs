@@ -15,16 +15,16 @@ use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::uri::{PageUrl, Site};
 use parking_lot::Mutex;
-use seal::SecretMatcher;
 use seal::{
-    CardSeal, CardSealRequest, Destination, REMEMBERED_STAND_INS, Seal, SealRequest, Sealed,
-    SealedCard, SecretField, Swapped,
+    CardSeal, CardSealRequest, REMEMBERED_STAND_INS, Seal, SealRequest, SealStatus, Sealed,
+    SealedCard, SecretMatcher, Swapped,
 };
 use serde_json::json;
 use tokio::time::Instant;
 use url::Url;
 
-use self::echo::{Echo, SCRUBBED_RESOURCES, Scrub};
+pub use self::echo::hide_cookies;
+use self::echo::{Echo, PLAIN_REPLACEMENT, SCRUBBED_RESOURCES, Scrub};
 use self::state::{InFlightRequest, State};
 use crate::chromium::paused::Paused;
 use crate::chromium::pipe::{Message, Pipe};
@@ -80,25 +80,27 @@ impl Interceptor {
     }
 
     pub async fn seal(self: &Arc<Self>, request: SealRequest) -> Result<Sealed> {
-        let (seal, sealed) = Seal::new(request);
-        let expires = seal.hold.expires;
-        remember(&mut self.state.lock().seals, seal);
-        self.hold_until(expires).await.map(|()| sealed)
+        let sealed = {
+            let seals = &mut self.state.lock().seals;
+            let earlier = seals.iter().rev().find(|it| it.precedes(&request));
+            let (seal, sealed) = Seal::new(request, earlier);
+            remember(seals, seal);
+            sealed
+        };
+        self.hold_until(sealed.expires()).await.map(|()| sealed)
     }
 
-    pub async fn renew_seal(
-        self: &Arc<Self>,
-        login_id: Option<&str>,
-        frame: &PageUrl,
-        pinned: &[Destination],
-    ) -> Result<Option<Sealed>> {
-        let renew =
-            |seal: &mut Seal| Some((seal.renew(login_id, frame, pinned)?, seal.hold.expires));
-        let renewed = self.state.lock().seals.iter_mut().rev().find_map(renew);
-        let Some((sealed, expires)) = renewed else {
-            return Ok(None);
-        };
-        self.hold_until(expires).await.map(|()| Some(sealed))
+    /// Takes back a seal's secrets if it has been stopped, and gives its status as of that moment.
+    pub fn withdraw_if_stopped(&self, sealed: &Sealed) -> SealStatus {
+        let mut state = self.state.lock();
+        let status = sealed.status();
+        if status.stopped.is_some() {
+            state
+                .seal(sealed.expires())
+                .into_iter()
+                .for_each(Seal::spend);
+        }
+        status
     }
 
     pub fn has_watches(&self) -> bool {
@@ -139,7 +141,7 @@ impl Interceptor {
         self.state.lock().matcher(secret, encoding)
     }
 
-    pub fn on_paused(&self, event: &Message) {
+    pub fn on_paused(self: &Arc<Self>, event: &Message) {
         let Some(paused) = event.params::<Paused>() else {
             return;
         };
@@ -151,7 +153,7 @@ impl Interceptor {
         } else {
             self.on_request(&mut state, &paused);
             if paused.redirected_request_id.is_some() {
-                // It may have ended a flight.
+                // It may have been the last that needed every request paused.
                 self.update_patterns(&mut state);
             }
         }
@@ -188,17 +190,18 @@ impl Interceptor {
     }
 
     fn on_request(&self, state: &mut State, paused: &Paused) {
+        let request = paused.to_http();
         let redirected = paused.redirected_request_id.as_ref();
-        if let Some(flight) = redirected.and_then(|id| state.in_flight.remove(id)) {
-            // Checked again, because a driver may have changed the address since the response.
-            if !state.may_follow(&flight, paused, &paused.request.url) {
+        let mut answered = None;
+        if let Some(mut flight) = redirected.and_then(|id| state.in_flight.remove(id)) {
+            flight.is_redirected = false;
+            // Checked again, because a driver may have changed the request since the response.
+            if flight.carries_secret && !state.may_follow(&flight, &request.url, Some(&request)) {
                 return paused.fail(&self.pipe, None);
             }
-            if flight.field != SecretField::Basic {
-                let flight = InFlightRequest {
-                    is_redirected: false,
-                    ..flight
-                };
+            if !flight.carries_secret {
+                answered = Some(flight);
+            } else if !flight.is_basic {
                 return self.send_off(state, paused, flight, None);
             }
         }
@@ -208,15 +211,12 @@ impl Interceptor {
                 .iter_mut()
                 .for_each(|seal| seal.on_new_document(&paused.frame_id));
         }
-        let request = paused.to_http();
         let has_room = state.has_room();
+        let mut keeps_page = false;
         // Newest first: a page may send an old stand-in along with the one just filled.
-        let swapped = if let Some(at) = state
-            .seals
-            .iter()
-            .rposition(|it| request.count(&it.stand_in) > 0)
-        {
-            has_room.then(|| state.swap_password(at, &request))
+        let swapped = if let Some(at) = state.seals.iter().rposition(|it| it.claims(&request)) {
+            keeps_page = state.seals[at].is_attended && state.seals[at].is_waiting();
+            has_room.then(|| state.swap_sign_in(at, &request))
         } else if let Some(at) = state.cards.iter().rposition(|it| it.claims(&request)) {
             has_room.then(|| state.swap_card(at, &request))
         } else {
@@ -224,15 +224,19 @@ impl Interceptor {
                 .seals
                 .iter()
                 .for_each(|seal| seal.on_other_request(&request));
-            return paused.pass(&self.pipe, None);
+            return match answered {
+                Some(flight) => self.send_off(state, paused, flight, None),
+                None => paused.pass(&self.pipe, None),
+            };
         };
         match swapped.flatten() {
             Some((flight, swapped)) => self.send_off(state, paused, flight, Some(swapped)),
+            None if keeps_page && paused.is_document() => paused.abort(&self.pipe),
             None => paused.fail(&self.pipe, None),
         }
     }
 
-    /// Lets a request leave with a secret, having first arranged to see what comes back.
+    /// Lets a request leave, having first arranged to see what comes back.
     fn send_off(
         &self,
         state: &mut State,
@@ -240,9 +244,9 @@ impl Interceptor {
         flight: InFlightRequest,
         swap: Option<Swapped>,
     ) {
-        let echo = flight.echo.clone();
+        let echo = flight.echo.clone().filter(|_| flight.carries_secret);
         if let (Some(url), Some(echo)) = (PageUrl::parse(&paused.request.url), &echo) {
-            state.watch(url.site(), echo.clone());
+            state.watch_unless_guessable(url.site(), echo);
         }
         state.in_flight.insert(paused.request_id.clone(), flight);
         self.update_patterns(state);
@@ -256,7 +260,7 @@ impl Interceptor {
         tokio::task::spawn_blocking(move || echo.map(|it| it.matcher.prepare()));
     }
 
-    fn on_response(&self, state: &mut State, paused: Paused) {
+    fn on_response(self: &Arc<Self>, state: &mut State, paused: Paused) {
         let site = PageUrl::parse(&paused.request.url).map(|url| url.site());
         let watches = state
             .watches
@@ -264,35 +268,34 @@ impl Interceptor {
             .filter(|(watched, _)| Some(watched) == site.as_ref());
         let mut scrub = Scrub {
             echoes: watches.map(|(_, it)| it.clone()).collect(),
-            answers: None,
+            answers: state.in_flight.remove(&paused.request_id),
+            is_redirected: false,
+            is_error: paused.response_status_code >= Some(400),
             is_soon_after: state.is_soon_after_a_seal(),
         };
-        if let Some(flight) = state.in_flight.remove(&paused.request_id) {
-            scrub.answers = Some(flight.field.clone());
-            let unwatched = flight
-                .echo
-                .iter()
-                .chain(&flight.cvc_echo)
-                .filter(|it| it.matcher.occurs_by_chance());
-            scrub.echoes.extend(unwatched.cloned());
-            if let Some(next) = carrying_redirect(&paused, &flight) {
-                if !state.may_follow(&flight, &paused, &next) {
+        if let Some(flight) = &scrub.answers {
+            if let Some((next, keeps_secret)) = redirect(&paused, flight) {
+                if keeps_secret && !state.may_follow(flight, &next, None) {
                     paused.fail(&self.pipe, None);
                     return self.update_patterns(state);
                 }
-                let flight = InFlightRequest {
-                    is_redirected: true,
-                    ..flight
-                };
-                state.in_flight.insert(paused.request_id.clone(), flight);
+                // The page that a site sends its visitor on to is part of its answer.
+                scrub.is_redirected = keeps_secret || flight.is_answered_at(&next);
+                if scrub.is_redirected {
+                    let next = InFlightRequest {
+                        is_redirected: true,
+                        carries_secret: keeps_secret,
+                        ..flight.clone()
+                    };
+                    state.in_flight.insert(paused.request_id.clone(), next);
+                }
             }
             // Before the response is let go, so that the request which follows it is paused.
             self.update_patterns(state);
-        }
-        if scrub.echoes.is_empty() {
+        } else if scrub.echoes.is_empty() {
             return paused.pass(&self.pipe, None);
         }
-        tokio::spawn(scrub.run(paused, Arc::clone(&self.pipe), self.pages.clone()));
+        tokio::spawn(scrub.run(paused, Arc::clone(self)));
     }
 
     fn update_patterns(&self, state: &mut State) {
@@ -326,27 +329,28 @@ fn remember<T>(seals: &mut VecDeque<T>, seal: T) {
     seals.push_back(seal);
 }
 
-/// Where this response would have the browser send the secret next. The address is scrubbed,
-/// since the owner and the agent may be shown it.
-fn carrying_redirect(paused: &Paused, flight: &InFlightRequest) -> Option<String> {
+/// Where this response sends the browser, and whether the secret would go along. The address is
+/// scrubbed, since the owner and the agent may be shown it.
+fn redirect(paused: &Paused, flight: &InFlightRequest) -> Option<(String, bool)> {
     let keeps_body = match paused.response_status_code? {
         307 | 308 => true,
         301 | 302 => paused.request.method != "POST",
         303 => false,
         _ => return None,
     };
-    let location = paused.response_header("location");
-    let location = location.filter(|_| keeps_body || flight.field == SecretField::Basic)?;
+    let location = paused.response_header("location")?;
     let location = match &flight.echo {
-        Some(echo) => echo.matcher.replace_in_text(location, &echo.replacement),
+        Some(echo) => echo.matcher.replace_in_text(location, PLAIN_REPLACEMENT),
         None => location.to_owned(),
     };
     let next = Url::parse(&paused.request.url).and_then(|base| base.join(&location));
-    Some(next.map(String::from).unwrap_or_default())
+    let keeps_secret = flight.carries_secret && (keeps_body || flight.is_basic);
+    Some((next.map(String::from).unwrap_or_default(), keeps_secret))
 }
 
 #[cfg(test)]
 mod tests {
+    use seal::{FreshPage, Policy};
     use serde_json::Value;
 
     use super::state::MAX_IN_FLIGHT;
@@ -357,12 +361,18 @@ mod tests {
 
     fn seal_request() -> SealRequest {
         SealRequest {
-            password: "tr0ub4dor&3".into(),
+            password: Some("tr0ub4dor&3".into()),
+            code: None,
             login_id: None,
             frame: PageUrl::parse("https://a.test/login").unwrap(),
             encoding: "utf-8".into(),
             stand_in_length: 12,
-            pinned: Vec::new(),
+            policy: Policy {
+                fresh_page: Some(FreshPage::default()),
+                ..Policy::default()
+            },
+            is_trial: false,
+            is_attended: false,
         }
     }
 
@@ -374,20 +384,24 @@ mod tests {
             downloads: "downloads".into(),
         };
         let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
-        let network = Interceptor::new(Arc::clone(&pipe), Pages { pipe, switchboard }, bounds);
-        let (seal, sealed) = Seal::new(seal_request());
+        let network =
+            Interceptor::new(Arc::clone(&pipe), Pages::new(pipe, switchboard, ""), bounds);
+        let (seal, sealed) = Seal::new(seal_request(), None);
         network.state.lock().seals.push_back(seal);
         (Arc::new(network), sealed)
     }
 
     fn basic_request(id: usize, sealed: &Sealed) -> Value {
-        let basic = BASE64_STANDARD.encode(format!("alice:{}", sealed.stand_in()));
+        let basic = BASE64_STANDARD.encode(format!(
+            "alice:{}",
+            sealed.password_stand_in.as_ref().unwrap()
+        ));
         let headers = json!({ "Authorization": format!("Basic {basic}") });
         let request = json!({ "url": "https://a.test/api", "method": "GET", "headers": headers });
         json!({ "requestId": id.to_string(), "resourceType": "XHR", "request": request })
     }
 
-    fn pause(network: &Interceptor, params: &Value) {
+    fn pause(network: &Arc<Interceptor>, params: &Value) {
         let params = raw(params);
         network.on_paused(&Message {
             params: Some(&params),
@@ -407,7 +421,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_flight_that_outlasts_its_seal_pauses_every_request_only_once_redirected() {
+    async fn a_request_that_outlasts_its_seal_pauses_every_request_only_once_redirected() {
         let (network, sealed) = sealed_network();
         let mut exchange = basic_request(0, &sealed);
         pause(&network, &exchange);
@@ -426,7 +440,10 @@ mod tests {
     #[tokio::test]
     async fn a_retry_is_still_paused_after_a_renewed_seal_has_ended() {
         let (network, sealed) = sealed_network();
-        let body = BASE64_STANDARD.encode(format!("password={}", sealed.stand_in()));
+        let body = BASE64_STANDARD.encode(format!(
+            "password={}",
+            sealed.password_stand_in.as_ref().unwrap()
+        ));
         let request = json!({
             "url": "https://a.test/api",
             "method": "POST",
@@ -440,12 +457,18 @@ mod tests {
 
         let mut state = network.state.lock();
         state.in_flight.clear();
-        assert!(
-            state.seals[0]
-                .renew(None, &seal_request().frame, &[])
-                .is_some()
-        );
-        state.seals[0].hold.expires = Instant::now();
+        let code = SealRequest {
+            password: None,
+            code: Some("123456".into()),
+            ..seal_request()
+        };
+        assert!(state.seals[0].precedes(&code));
+        let (seal, _sealed) = Seal::new(code, Some(&state.seals[0]));
+        state.seals.push_back(seal);
+        state
+            .seals
+            .iter_mut()
+            .for_each(|it| it.hold.expires = Instant::now());
         network.update_patterns(&mut state);
         let url = "https://a.test/api*";
         let retry = json!({ "requestStage": "Request", "urlPattern": url, "resourceType": "XHR" });
@@ -453,7 +476,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn past_the_limit_no_secret_leaves_and_no_flight_is_forgotten() {
+    async fn past_the_limit_no_secret_leaves_and_no_request_is_forgotten() {
         let (network, sealed) = sealed_network();
         for id in 0..=MAX_IN_FLIGHT {
             pause(&network, &basic_request(id, &sealed));

@@ -4,6 +4,7 @@
 mod browser;
 pub mod chromium;
 pub mod filter;
+mod fresh;
 mod intercept;
 mod pages;
 mod suspension;
@@ -22,9 +23,10 @@ use url::Url;
 pub use self::browser::Browser;
 pub use self::chromium::launch::find_browser;
 pub use self::chromium::pipe::MAX_MESSAGE_BYTES;
+pub use self::fresh::{FreshTab, Reload, TabAddresses};
 use crate::chromium::profile::Profile;
 pub use crate::intercept::Expectation;
-pub use crate::suspension::{CleanTab, Suspension};
+pub use crate::suspension::{Suspension, TabEnding};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -33,6 +35,8 @@ pub struct Settings {
     pub vault_id: String,
     /// The unpacked extension.
     pub extension_dir: PathBuf,
+    /// The script with which the guard reads and restores a page that it loads afresh.
+    pub page_script: &'static str,
     /// The browser to run, if not the one that the platform's conventions find.
     pub executable: Option<PathBuf>,
     pub headless: bool,

@@ -1,11 +1,12 @@
 //! What the guard itself does to the browser's tabs, on sessions that no driver sees.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use extension_core::error::{Code, Result};
+use extension_core::error::{Code, Error, Result};
 use extension_core::uri::{PageUrl, Site};
+use futures_util::future::join_all;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::time::{sleep, timeout};
@@ -15,18 +16,37 @@ use crate::filter::switchboard::Switchboard;
 use crate::filter::targets::TargetInfo;
 
 const LEAVE_PATIENCE: Duration = Duration::from_secs(2);
-const RELOAD_PATIENCE: Duration = Duration::from_secs(15);
-const LOAD_PATIENCE: Duration = Duration::from_secs(5);
-const WHEN_LOADED: &str =
-    "document.readyState == 'complete' || new Promise((done) => addEventListener('load', done))";
+const DISABLE_SCRIPTS: &str = "Emulation.setScriptExecutionDisabled";
 
 #[derive(Clone)]
 pub struct Pages {
     pub pipe: Arc<Pipe>,
     pub switchboard: Arc<Mutex<Switchboard>>,
+    /// The bundle of `extension/src/guard`.
+    pub script: &'static str,
+    /// `chrome-extension://ID/`
+    pub extension_scope: Arc<OnceLock<String>>,
+    /// The targets whose scripts are stopped, each with the session that keeps them so.
+    pub paused: Arc<Mutex<Vec<(String, OwnSession)>>>,
+    pub fresh_turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Pages {
+    pub fn new(
+        pipe: Arc<Pipe>,
+        switchboard: Arc<Mutex<Switchboard>>,
+        script: &'static str,
+    ) -> Self {
+        Self {
+            pipe,
+            switchboard,
+            script,
+            extension_scope: Arc::default(),
+            paused: Arc::default(),
+            fresh_turn: Arc::default(),
+        }
+    }
+
     pub fn find(&self, wanted: impl Fn(&TargetInfo) -> bool) -> Vec<TargetInfo> {
         self.switchboard
             .lock()
@@ -45,11 +65,75 @@ impl Pages {
         if let Some(page) = usable.first() {
             return self.pipe.attach(&page.target_id).await;
         }
+        self.pipe.attach(&self.open_hidden().await?).await
+    }
+
+    /// Gives the new tab's id.
+    pub async fn open_hidden(&self) -> Result<String> {
         let hidden = json!({ "url": "about:blank", "hidden": true, "background": true });
         let created = self.pipe.call(None, "Target.createTarget", hidden).await?;
+        Ok(created["targetId"].as_str().unwrap_or_default().to_owned())
+    }
+
+    pub fn close(&self, target_id: &str) {
         self.pipe
-            .attach(created["targetId"].as_str().unwrap_or_default())
-            .await
+            .tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
+    }
+
+    /// Says whether the extension's worker ran it to its end.
+    pub async fn run_in_extension(&self, expression: &str) -> bool {
+        let scope = self.extension_scope.get().map_or("", String::as_str);
+        let workers = self.find(|it| it.kind == "service_worker" && it.url.starts_with(scope));
+        let Some(worker) = workers.first() else {
+            return false;
+        };
+        let Ok(session) = self.pipe.attach(&worker.target_id).await else {
+            return false;
+        };
+        // A driver's auto-attach pauses a worker that starts again, too early for `let_go` to resume it.
+        let _ = session
+            .call("Runtime.runIfWaitingForDebugger", json!({}))
+            .await;
+        let params = json!({ "expression": expression, "awaitPromise": true, "silent": true });
+        let reply = session.call("Runtime.evaluate", params).await;
+        reply.is_ok_and(|reply| reply.get("exceptionDetails").is_none())
+    }
+
+    /// Keeps the targets' scripts from running. It waits for one that is running now to end.
+    pub async fn pause_scripts(&self, targets: impl Iterator<Item = &TargetInfo>) {
+        let pause = async |id: String| {
+            // One that has gone meanwhile runs nothing.
+            let Ok(session) = self.pipe.attach(&id).await else {
+                return;
+            };
+            let _ = session
+                .call(DISABLE_SCRIPTS, json!({ "value": true }))
+                .await;
+            self.paused.lock().push((id, session));
+        };
+        let ids: Vec<_> = targets.map(|it| it.target_id.clone()).collect();
+        join_all(ids.into_iter().map(pause)).await;
+    }
+
+    /// A tab may be waiting to hear how a sign-in in another went.
+    pub async fn resume_scripts(&self) {
+        self.resume_where(|_| true).await;
+    }
+
+    pub async fn resume_scripts_in(&self, target_id: &str) {
+        self.resume_where(|id| id == target_id).await;
+    }
+
+    async fn resume_where(&self, is_wanted: impl Fn(&str) -> bool) {
+        let paused: Vec<_> = self
+            .paused
+            .lock()
+            .extract_if(.., |(id, _)| is_wanted(id))
+            .collect();
+        let calls = paused
+            .iter()
+            .map(|(_, session)| session.call(DISABLE_SCRIPTS, json!({ "value": false })));
+        let _ = timeout(LEAVE_PATIENCE, join_all(calls)).await;
     }
 
     pub async fn clear_cache(&self) -> Result<()> {
@@ -58,46 +142,6 @@ impl Pages {
             .call("Network.clearBrowserCache", json!({}))
             .await
             .map(drop)
-    }
-
-    /// Loads the one tab at `origin` afresh, so that no script planted in it is left. Returns the
-    /// tab's id. Drivers must be suspended, and their scripts for new documents taken out.
-    pub async fn renew(&self, origin: &str, frame_origin: &str) -> Result<String> {
-        let tabs = self.find(|it| it.kind == "page" && it.origin() == origin);
-        let has_linked_tabs = self.switchboard.lock().targets.has_linked_tabs();
-        let ([tab], false) = (&tabs[..], has_linked_tabs) else {
-            return Err(Code::Conflict.because(format!(
-                "A direct fill needs one tab on {origin}, and no tab that another opened: their \
-                 scripts could watch it. Close the other tabs and call again."
-            )));
-        };
-        let session = self.pipe.attach(&tab.target_id).await?;
-        let reload = async {
-            // By way of a blank page, because an address with a fragment would only scroll.
-            load(&session, "about:blank").await?;
-            for origin in [origin, frame_origin] {
-                let planted =
-                    json!({ "origin": origin, "storageTypes": "service_workers,cache_storage" });
-                session.call("Storage.clearDataForOrigin", planted).await?;
-            }
-            // A script that a driver answered a request with is in the renderer's memory cache.
-            session.call("Network.enable", json!({})).await?;
-            session
-                .call("Network.setCacheDisabled", json!({ "cacheDisabled": true }))
-                .await?;
-            load(
-                &session,
-                PageUrl::parse(&tab.url).map_or("about:blank", |_| &tab.url),
-            )
-            .await
-        };
-        timeout(RELOAD_PATIENCE, reload)
-            .await
-            .unwrap_or_else(|_| Err(would_not_load()))?;
-        // A form that is sent before the page's own scripts have run may not be sent their way.
-        let params = json!({ "expression": WHEN_LOADED, "awaitPromise": true });
-        let _ = timeout(LOAD_PATIENCE, session.call("Runtime.evaluate", params)).await;
-        Ok(tab.target_id.clone())
     }
 
     /// Empties the site's tabs, deletes its cookies and all that it has stored, and loads the
@@ -118,11 +162,7 @@ impl Pages {
                 timeout(LEAVE_PATIENCE, self.leave(target)).await,
                 Ok(Ok(()))
             ) {
-                self.pipe.tell(
-                    None,
-                    "Target.closeTarget",
-                    json!({ "targetId": target.target_id }),
-                );
+                self.close(&target.target_id);
             }
         }
         let session = self.any().await?;
@@ -180,7 +220,7 @@ pub fn concerns(domain: &str, site: &Site) -> bool {
 }
 
 /// Returns once the document asked for, and no other, is the one in the tab.
-async fn load(session: &OwnSession, url: &str) -> Result<()> {
+pub async fn load(session: &OwnSession, url: &str) -> Result<()> {
     let started = session.call("Page.navigate", json!({ "url": url })).await?;
     if started.get("errorText").is_some() {
         return Err(would_not_load());
@@ -194,11 +234,15 @@ async fn load(session: &OwnSession, url: &str) -> Result<()> {
     }
 }
 
-fn would_not_load() -> extension_core::error::Error {
+pub fn would_not_load() -> Error {
     Code::PageChanged.because(
-        "A direct fill first loads the page afresh, and it would not load. Open the sign-in page \
-         in a new tab, close the old one and call again.",
+        "This sign-in starts by loading the page afresh, and it would not load. Open the sign-in \
+         page in a new tab, close the old one and call again.",
     )
+}
+
+pub fn not_responding() -> Error {
+    Code::Timeout.because("A tab is not responding. Close it or its dialog and call again.")
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A direct fill. The real value goes into the page while no driver can act or listen.
+//! Holding the drivers off, for a page that is loaded afresh or is given a real secret.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,17 +6,17 @@ use std::time::Duration;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::uri::PageUrl;
-use seal::encoding_named;
-use seal::{SecretMatcher, check_length};
-use serde_json::json;
+use seal::{SecretMatcher, check_length, encoding_named};
+use tokio::sync::OwnedMutexGuard;
 use tokio::time::{sleep, timeout};
 
-use crate::filter::switchboard::REMOVE_SCRIPT;
 use crate::filter::withheld::Released;
-use crate::intercept::Interceptor;
-use crate::pages::Pages;
+use crate::fresh::{FreshTab, Reload};
+use crate::intercept::{Interceptor, hide_cookies};
+use crate::pages::{Pages, not_responding};
 
 const SCRIPT_PATIENCE: Duration = Duration::from_secs(5);
+const ERASE_PATIENCE: Duration = Duration::from_secs(20);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 
@@ -24,59 +24,89 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 pub struct Suspension {
     pages: Pages,
     network: Arc<Interceptor>,
+    /// One sign-in at a time loads pages afresh, since each stops the scripts in other tabs.
+    turn: Option<OwnedMutexGuard<()>>,
+    /// The newest last.
+    tabs: Vec<FreshTab>,
+    /// The password that a page has been given.
+    released: Option<(Secret, Arc<SecretMatcher>, PageUrl)>,
 }
 
-/// Proof that a frame's document was loaded during a suspension, and so holds no driver's script.
-pub struct CleanTab {
-    target_id: String,
-    frame_origin: String,
-}
-
-impl CleanTab {
-    pub fn covers(&self, frame: &PageUrl) -> bool {
-        self.frame_origin == frame.origin()
-    }
+/// What became of a tab that a password was put in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TabEnding {
+    Kept,
+    /// Its scripts held on to the password.
+    Reloaded,
+    /// It stopped responding.
+    Closed,
 }
 
 impl Suspension {
     pub(crate) fn begin(pages: Pages, network: Arc<Interceptor>) -> Self {
         pages.switchboard.lock().suspend();
-        Self { pages, network }
+        Self {
+            pages,
+            network,
+            turn: None,
+            tabs: Vec::new(),
+            released: None,
+        }
     }
 
-    /// Loads the tab that shows `top` afresh, without anything that a driver planted in it or at
-    /// the origin of `frame`.
-    pub async fn clean_tab(&self, top: &PageUrl, frame: &PageUrl) -> Result<CleanTab> {
-        timeout(SCRIPT_PATIENCE, self.take_out_scripts())
+    pub async fn load_afresh(&mut self, reload: &Reload<'_>) -> Result<&mut FreshTab> {
+        if self.turn.is_none() {
+            self.turn = Some(Arc::clone(&self.pages.fresh_turn).lock_owned().await);
+        }
+        timeout(SCRIPT_PATIENCE, self.take_out_overrides())
             .await
-            .map_err(|_| {
-                Code::Timeout
-                    .because("A tab is not responding. Close it or its dialog and call again.")
-            })??;
-        let target_id = self.pages.renew(&top.origin(), &frame.origin()).await?;
+            .map_err(|_| not_responding())??;
+        let tab = FreshTab::load(&self.pages, reload).await?;
         self.pages
             .switchboard
             .lock()
             .renewed
-            .insert(target_id.clone());
-        Ok(CleanTab {
-            target_id,
-            frame_origin: frame.origin(),
-        })
+            .insert(tab.target_id.clone());
+        Ok(self.tabs.push_mut(tab))
     }
 
-    /// To be called before `password` is written into `frame`. From then on it is scrubbed from
-    /// the site's responses, and masked in what drivers are sent.
+    /// The tab in which this frame's document was loaded afresh, if it was.
+    pub fn fresh_tab(&self, frame: &PageUrl) -> Option<&FreshTab> {
+        self.tabs.iter().rfind(|tab| tab.covers(frame))
+    }
+
+    pub fn loads(&self) -> usize {
+        self.tabs.len()
+    }
+
+    /// Refuses if another tab could read what a page at `top` is given, once drivers are resumed.
+    pub fn require_only_tab(&self, top: &PageUrl) -> Result<()> {
+        let origin = top.origin();
+        let tabs = self
+            .pages
+            .find(|it| it.kind == "page" && it.origin() == origin);
+        if tabs.len() == 1 && !self.pages.switchboard.lock().targets.has_linked_tabs() {
+            return Ok(());
+        }
+        Err(Code::Conflict.because(format!(
+            "A direct fill needs one tab on {origin}, and no tab that another opened: their \
+             scripts could watch it. Close the other tabs and call again."
+        )))
+    }
+
+    /// To be called before `password` is written into `frame`, which must have been loaded afresh.
+    /// From then on it is scrubbed from the site's responses, and masked in what drivers are sent.
     pub async fn release(
-        &self,
-        _: &CleanTab,
+        &mut self,
         frame: &PageUrl,
         password: &Secret,
         encoding: &str,
     ) -> Result<()> {
-        self.network
-            .watch_released(self.mask(frame, password, encoding)?, frame.site())
-            .await
+        self.fresh_tab(frame)
+            .ok_or_else(extension_core::plan::changed)?;
+        let matcher = self.mask(frame, password, encoding)?;
+        self.released = Some((password.clone(), Arc::clone(&matcher), frame.clone()));
+        self.network.watch_released(matcher, frame.site()).await
     }
 
     /// The same for a card's number. A checkout cannot be loaded afresh, so a script that a driver
@@ -92,14 +122,52 @@ impl Suspension {
         self.mask(frame, code, "").map(drop)
     }
 
-    /// Ends only once these tabs are gone, with whatever they still hold, or else the browser is.
-    pub async fn end_by_closing(self, tabs: Vec<CleanTab>) {
+    /// Resumes the drivers once no page has a password that it was given. `is_stuck` means that the
+    /// page did not empty its fields, and `keeps_password` that the owner lets it go on holding it.
+    pub async fn end(mut self, is_stuck: bool, keeps_password: bool) -> TabEnding {
+        self.released.take_if(|_| keeps_password);
+        let erased = async {
+            if is_stuck {
+                None
+            } else {
+                timeout(ERASE_PATIENCE, self.erase()).await.ok()?.ok()
+            }
+        };
+        let ending = match erased.await {
+            Some(true) => TabEnding::Reloaded,
+            None if self.released.is_some() => TabEnding::Closed,
+            _ => TabEnding::Kept,
+        };
+        if ending == TabEnding::Closed {
+            self.close_tabs().await;
+        }
+        for tab in self.tabs.iter_mut().rev() {
+            tab.put_back().await;
+        }
+        ending
+    }
+
+    /// Says whether the tab had to be loaded again.
+    async fn erase(&self) -> Result<bool> {
+        let Some((password, matcher, frame)) = &self.released else {
+            return Ok(false);
+        };
+        hide_cookies(&self.pages.pipe, &frame.site(), |_, value| {
+            matcher.is_in(value.as_bytes())
+        })
+        .await?;
+        match self.fresh_tab(frame) {
+            Some(tab) => tab.erase(password, matcher).await,
+            None => Ok(false),
+        }
+    }
+
+    /// Returns only once the tabs are gone, with whatever they still hold, or else the browser is.
+    async fn close_tabs(&self) {
         let closing = async {
-            for CleanTab { target_id, .. } in tabs {
-                self.pages
-                    .pipe
-                    .tell(None, "Target.closeTarget", json!({ "targetId": target_id }));
-                while !self.pages.find(|it| it.target_id == target_id).is_empty() {
+            for FreshTab { target_id, .. } in &self.tabs {
+                self.pages.close(target_id);
+                while !self.pages.find(|it| it.target_id == *target_id).is_empty() {
                     sleep(LOOK_EVERY).await;
                 }
             }
@@ -116,30 +184,24 @@ impl Suspension {
             matcher: Arc::clone(&matcher),
             realm: frame.realm().to_owned(),
         };
-        self.pages
-            .switchboard
-            .lock()
-            .withheld
-            .add_released(released);
+        let mut switchboard = self.pages.switchboard.lock();
+        switchboard.withheld.add_released(released);
+        switchboard.has_released = true;
         Ok(matcher)
     }
 
-    async fn take_out_scripts(&self) -> Result<()> {
-        let scripts = loop {
-            if let Some(scripts) = self.pages.switchboard.lock().take_out_scripts() {
-                break scripts;
+    async fn take_out_overrides(&self) -> Result<()> {
+        let commands = loop {
+            if let Some(commands) = self.pages.switchboard.lock().take_out_overrides() {
+                break commands;
             }
             sleep(LOOK_EVERY).await;
         };
         // All are sent before any is awaited, so that none is left in if one fails.
-        let removals = scripts.iter().map(|(session, identifier)| {
-            self.pages.pipe.call(
-                Some(session),
-                REMOVE_SCRIPT,
-                json!({ "identifier": identifier }),
-            )
+        let calls = commands.iter().map(|(session, method, params)| {
+            self.pages.pipe.call(Some(session), method, params.clone())
         });
-        futures_util::future::join_all(removals)
+        futures_util::future::join_all(calls)
             .await
             .into_iter()
             .try_for_each(|it| it.map(drop))
@@ -148,6 +210,10 @@ impl Suspension {
 
 impl Drop for Suspension {
     fn drop(&mut self) {
+        if self.turn.is_some() {
+            // The browser undoes what a session has set as that session ends.
+            self.pages.paused.lock().clear();
+        }
         self.pages.switchboard.lock().resume();
     }
 }

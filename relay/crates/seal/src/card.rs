@@ -16,7 +16,7 @@ use tokio::time::Instant;
 
 use self::names::{is_cvc_like, is_number_like};
 use crate::status::{SEALED_FOR, StatusReader, StatusWriter, Stopped, is_downgrade};
-use crate::{Destination, Request, SecretField};
+use crate::{Request, SecretField};
 
 /// Each look at a place reads the whole body.
 const MAX_CVC_PLACES: usize = 32;
@@ -197,12 +197,11 @@ impl CardSeal {
         if self.origins.contains(&url.origin()) {
             return true;
         }
-        let stopped = match Destination::new(url, field.clone()) {
-            Some(it) if !self.origins.iter().any(|own| is_downgrade(own, url)) => {
-                Stopped::Unpinned(it)
-            }
-            Some(_) => Stopped::Insecure(url.origin()),
-            None => Stopped::Unsealable(url.origin()),
+        let _ = field;
+        let stopped = if self.origins.iter().any(|own| is_downgrade(own, url)) {
+            Stopped::Insecure(url.origin())
+        } else {
+            Stopped::Unsealable(url.origin())
         };
         self.stop(stopped);
         false

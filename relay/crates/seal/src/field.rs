@@ -16,28 +16,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::form_urlencoded;
 
+use crate::names;
 use crate::request::{Header, Request};
 
 const MAX_NAME_BYTES: usize = 200;
-const PASSWORD_WORDS: &[&str] = &[
-    "pass",
-    "pw",
-    "psw",
-    "secret",
-    "credential",
-    "clave",
-    "contrase",
-    "haslo",
-    "heslo",
-    "kennwort",
-    "losenord",
-    "mdp",
-    "parol",
-    "salasana",
-    "senha",
-    "sifre",
-    "wachtwoord",
-];
 
 /// The one parameter or header whose value is the password.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,7 +64,7 @@ impl Request {
             // `fetch` calls a string `text/plain` unless it is told otherwise.
             (_, mime::JSON) | (mime::TEXT, mime::PLAIN) => {
                 // The same text may be the value of another member too.
-                let marker = crate::password::make_stand_in(32);
+                let marker = crate::sign_in::make_stand_in(32);
                 let marked = [before, marker.as_bytes(), after].concat();
                 json_path(&serde_json::from_slice(&marked).ok()?, &marker).map(SecretField::Json)
             }
@@ -166,15 +148,11 @@ impl Request {
 
 impl SecretField {
     pub fn is_password_like(&self) -> bool {
-        let Some(noun) = self.noun() else { return true };
-        noun == "pin" || PASSWORD_WORDS.iter().any(|word| noun.contains(word))
+        self.name().is_none_or(names::is_password)
     }
 
-    /// Of `user[password]` or `password.value`, the part that says what the value is.
     pub(crate) fn noun(&self) -> Option<String> {
-        let parts = self.name()?.rsplit(['.', '[', ']']);
-        let mut parts = parts.filter(|it| !matches!(*it, "" | "value"));
-        Some(parts.next().unwrap_or_default().to_lowercase())
+        self.name().map(|name| names::noun(name).to_lowercase())
     }
 
     /// The name is shown to the owner, and some parsers split a form at `;`.
@@ -360,21 +338,6 @@ mod tests {
                 "{kind}"
             );
         }
-    }
-
-    #[test]
-    fn the_innermost_name_says_whether_it_is_a_password() {
-        let is_like = |name: &str| SecretField::Form(name.into()).is_password_like();
-        assert!(
-            ["Passwd", "user[password]", "password.value", "pin"]
-                .into_iter()
-                .all(is_like)
-        );
-        assert!(
-            !["username", "passport[note]", "shipping"]
-                .into_iter()
-                .any(is_like)
-        );
     }
 
     proptest! {

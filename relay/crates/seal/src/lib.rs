@@ -4,21 +4,27 @@
 //! It takes plain HTTP requests and does no I/O, so it does not depend on how they are intercepted.
 
 mod card;
-mod destination;
+mod code;
 mod field;
 mod matcher;
+mod names;
 mod parts;
-mod password;
+mod pieces;
+mod pin;
+mod policy;
 mod request;
+mod sign_in;
 mod status;
 
 pub use self::card::{CardSeal, CardSealRequest, CardStatus, CardSwap, SealedCard};
-pub use self::destination::Destination;
 pub use self::field::{SecretField, Swapped};
 pub use self::matcher::{SecretMatcher, check_length};
+pub use self::names::is_part_of_a_visit;
 pub use self::parts::{Part, Place};
-pub use self::password::{
-    REMEMBERED_STAND_INS, SHORTEST_STAND_IN, Seal, SealRequest, SealStatus, Sealed, encoding_named,
-};
+pub use self::pin::{Pin, is_id};
+pub use self::policy::{Cookies, FreshPage, Policy, is_servers_cookie};
 pub use self::request::{Header, Initiator, Request};
-pub use self::status::{SEALED_FOR, Stopped};
+pub use self::sign_in::{
+    REMEMBERED_STAND_INS, SHORTEST_STAND_IN, Seal, SealRequest, Swap, encoding_named, is_named_in,
+};
+pub use self::status::{SEALED_FOR, SealStatus, Sealed, StatusWriter, Stopped};

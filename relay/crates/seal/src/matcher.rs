@@ -1,8 +1,10 @@
 //! Finding a secret in text that someone else has escaped.
 //!
 //! Only the whole secret is a match. If a part were, a driver could learn it a letter at a time.
+//! `pieces.rs` has the one exception.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use base64::Engine;
@@ -12,6 +14,8 @@ use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use regex::bytes::{Captures, Regex, RegexBuilder};
 
+use crate::pieces::{MAX_CHARACTERS, SHORTEST_PIECE};
+
 /// Past this, a secret's pattern is too slow to build.
 const MAX_SECRET_CHARACTERS: usize = 1024;
 
@@ -19,6 +23,9 @@ const MAX_SECRET_CHARACTERS: usize = 1024;
 const AMPERSAND: &str = r"(?:&|(?:\\|%5c)+u0026|%(?:25)*26)(?:amp(?:;|%3b))*";
 const PERCENT: &str = "%(?:25)*";
 const BACKSLASH: &str = r"(?:\\|%5c)";
+const WORD_START: &str = r"(?<before>\b|%[0-9a-f]{2}|\\[nrt])";
+/// What a page puts where it has cut a text.
+const MARK: &str = r"(?:\.\.\.|\xe2\x80\xa6|&hellip;|\*\*|\xe2\x80\xa2)";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Case {
@@ -29,7 +36,20 @@ enum Case {
 pub struct SecretMatcher {
     secret: Secret,
     encoding: &'static Encoding,
+    scope: Scope,
     pattern: OnceLock<Regex>,
+    /// Matches any few characters of the secret in a row.
+    piece_pattern: OnceLock<Regex>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scope {
+    /// A whole secret.
+    Whole,
+    /// Some of a secret, in its own case. If it could be part of a word, it has to stand alone.
+    Piece,
+    PieceBeforeMark,
+    PieceAfterMark,
 }
 
 impl SecretMatcher {
@@ -38,16 +58,42 @@ impl SecretMatcher {
         Self {
             secret,
             encoding,
+            scope: Scope::Whole,
             pattern: OnceLock::new(),
+            piece_pattern: OnceLock::new(),
         }
     }
 
     pub fn is_for(&self, secret: &Secret, encoding: &'static Encoding) -> bool {
-        self.secret == *secret && self.encoding == encoding
+        self.scope == Scope::Whole && self.secret == *secret && self.encoding == encoding
     }
 
     pub fn occurs_by_chance(&self) -> bool {
-        occurs_by_chance(self.secret.expose().trim())
+        self.scope == Scope::Whole && occurs_by_chance(self.secret())
+    }
+
+    /// Whether a list of likely passwords could have it: a word, perhaps with a number and a sign.
+    /// A driver that gets a site to show such a list would see which of them was replaced.
+    pub fn is_guessable(&self) -> bool {
+        let secret = self.secret();
+        let kind = |it: &char| (it.is_alphabetic(), it.is_numeric());
+        let characters: Vec<_> = secret.chars().collect();
+        let runs: Vec<String> = characters
+            .chunk_by(|a, b| kind(a) == kind(b))
+            .map(String::from_iter)
+            .collect();
+        let is_plain = |run: &String| match run.chars().next() {
+            Some(first) if first.is_alphabetic() => looks_like_a_word(run),
+            Some(first) if first.is_numeric() => run.len() <= 8,
+            _ => run.chars().count() <= 2,
+        };
+        let words = runs
+            .iter()
+            .filter(|run| run.starts_with(char::is_alphabetic))
+            .count();
+        self.scope == Scope::Whole
+            && (occurs_by_chance(secret)
+                || runs.len() <= 3 && words <= 1 && runs.iter().all(is_plain))
     }
 
     pub fn is_in(&self, text: &[u8]) -> bool {
@@ -68,41 +114,93 @@ impl SecretMatcher {
     /// Builds the pattern now, so that the first search need not.
     pub fn prepare(&self) {
         self.pattern();
+        self.has_piece_in(&[]);
+    }
+
+    /// Sites trim what they are sent.
+    pub(crate) fn secret(&self) -> &str {
+        let whole = self.secret.expose();
+        Some(whole.trim())
+            .filter(|it| !it.is_empty())
+            .unwrap_or(whole)
+    }
+
+    pub(crate) fn piece(&self, characters: &[char]) -> Self {
+        Self {
+            scope: Scope::Piece,
+            ..Self::new(String::from_iter(characters).into(), self.encoding)
+        }
+    }
+
+    pub(crate) fn before_a_mark(self) -> Self {
+        Self {
+            scope: Scope::PieceBeforeMark,
+            ..self
+        }
+    }
+
+    pub(crate) fn after_a_mark(self) -> Self {
+        Self {
+            scope: Scope::PieceAfterMark,
+            ..self
+        }
+    }
+
+    /// Whatever stands beside it.
+    pub(crate) fn occurs_in(&self, text: &[u8]) -> bool {
+        compile(&self.spelled(self.secret(), Case::Exact)).is_match(text)
+    }
+
+    pub(crate) fn has_piece_in(&self, text: &[u8]) -> bool {
+        let pattern = self.piece_pattern.get_or_init(|| {
+            let characters: Vec<_> = self.secret().chars().take(MAX_CHARACTERS).collect();
+            // Each piece that is long enough holds one of these.
+            let length = SHORTEST_PIECE.min(characters.len()).div_ceil(2) + 1;
+            let starts = (0..characters.len()).step_by(SHORTEST_PIECE - length + 1);
+            let pieces = starts.filter_map(|at| characters.get(at..at + length));
+            let pieces: Vec<_> = pieces
+                .map(|it| self.spelled(&String::from_iter(it), Case::Exact))
+                .collect();
+            compile(&pieces.join("|"))
+        });
+        pattern.is_match(text)
+    }
+
+    pub(crate) fn places_in(&self, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        self.pattern().find_iter(text).map(|it| it.range())
     }
 
     fn pattern(&self) -> &Regex {
         self.pattern.get_or_init(|| {
-            let mut builder = RegexBuilder::new(&self.source());
-            // A site may have changed the secret's case.
-            builder
-                .unicode(false)
-                .case_insensitive(true)
-                .size_limit(usize::MAX);
-            builder
-                .build()
-                .expect("every byte of the secret is escaped")
+            let piece = || self.spelled(self.secret(), Case::Exact);
+            compile(&match self.scope {
+                Scope::Whole => self.whole_source(),
+                Scope::Piece if occurs_by_chance(self.secret()) => {
+                    format!(r"{WORD_START}{}\b", piece())
+                }
+                Scope::Piece => piece(),
+                Scope::PieceBeforeMark => format!("{}(?<after>{MARK})", piece()),
+                Scope::PieceAfterMark => format!("(?<before>{MARK}){}", piece()),
+            })
         })
     }
 
-    fn source(&self) -> String {
-        let whole = self.secret.expose();
-        // Sites trim what they are sent.
-        let secret = Some(whole.trim())
-            .filter(|it| !it.is_empty())
-            .unwrap_or(whole);
+    fn spelled(&self, text: &str, case: Case) -> String {
         // A zero byte between characters is how UTF-16 looks.
-        let between = if is_card_number(secret) {
+        let between = if is_card_number(text) {
             r"(?:[\x00 +.-]|%20|&nbsp;|\xc2\xa0)?"
         } else {
             r"\x00?"
         };
-        let spelled = |case: Case| {
-            secret
-                .chars()
-                .map(|it| self.spellings(it, case))
-                .collect::<Vec<_>>()
-                .join(between)
-        };
+        text.chars()
+            .map(|it| self.spellings(it, case))
+            .collect::<Vec<_>>()
+            .join(between)
+    }
+
+    fn whole_source(&self) -> String {
+        let secret = self.secret();
+        let spelled = |case| self.spelled(secret, case);
         let as_a_value = || {
             let before = r#"(?<before>^|(?:value|pass[a-z]*|pwd|cv[cv]2?|code)(?:]|%5d)?["']?\s*[=:]\s*["']?)"#;
             format!(r#"{before}{}(?<after>["'&>;]|$)"#, spelled(Case::Any))
@@ -180,6 +278,18 @@ impl SecretMatcher {
     }
 }
 
+fn compile(source: &str) -> Regex {
+    let mut builder = RegexBuilder::new(source);
+    // A site may have changed the secret's case.
+    builder
+        .unicode(false)
+        .case_insensitive(true)
+        .size_limit(usize::MAX);
+    builder
+        .build()
+        .expect("every byte of the secret is escaped")
+}
+
 pub fn check_length(secret: &Secret) -> Result<()> {
     if (1..=MAX_SECRET_CHARACTERS).contains(&secret.expose().chars().count()) {
         return Ok(());
@@ -194,9 +304,11 @@ pub fn check_length(secret: &Secret) -> Result<()> {
 /// absence. Such a secret is looked for only where it is given as a value.
 fn occurs_by_chance(secret: &str) -> bool {
     let length = secret.chars().count();
-    length < 6
-        || (has_letters_of_a_word(secret) && has_case_of_a_word(secret))
-        || (length <= 6 && secret.chars().all(char::is_numeric))
+    length < 6 || looks_like_a_word(secret) || (length <= 6 && secret.chars().all(char::is_numeric))
+}
+
+pub(crate) fn looks_like_a_word(secret: &str) -> bool {
+    has_letters_of_a_word(secret) && has_case_of_a_word(secret)
 }
 
 fn has_letters_of_a_word(secret: &str) -> bool {
@@ -303,6 +415,21 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_word_with_a_number_is_guessable_and_random_text_is_not() {
+        let is_guessable = |secret: &str| SecretMatcher::new(secret.into(), UTF_8).is_guessable();
+        assert!(
+            ["marigold", "summer-2031", "Hunter22!", "19840217"]
+                .into_iter()
+                .all(is_guessable)
+        );
+        assert!(
+            !["XkqPzRtwMnbv", "tr0ub4dor&3", "4000056655665556"]
+                .into_iter()
+                .any(is_guessable)
+        );
     }
 
     #[test]

@@ -20,6 +20,12 @@ const LOGINS: &[Column] = &[
     ("TOTP", |row| text(&row["hasTotp"])),
     ("PAUSED", |row| text(&row["paused"])),
 ];
+const PINS: &[Column] = &[
+    ("SITE", |row| text(&row["site"])),
+    ("SECRET", |row| text(&row["secret"])),
+    ("GOES TO", |row| text(&row["goesTo"])),
+    ("WHILE", |row| text(&row["values"])),
+];
 const KEYS: &[Column] = &[
     ("ID", |row| text(&row["id"])),
     ("NAME", |row| text(&row["name"])),
@@ -62,6 +68,12 @@ pub fn in_words(request: &OwnerRequest, reply: &Value) -> String {
             LOGINS,
             "No logins. Save one with `blindfill login add`.",
         ),
+        ListPins { .. } => table(
+            &reply["pins"],
+            PINS,
+            "No pins. The login's next sign-in makes one.",
+        ),
+        ForgetPins { .. } => format!("Forgot the pins of {}.", field("id")),
         ListKeys => table(
             &reply["keys"],
             KEYS,

@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use crate::audit::Entry;
 use crate::flow::Relay;
-use crate::gate::{Grant, LoginUse, Purpose, Request, Rule, SiteRule, State, Wish};
+use crate::gate::{Grant, LoginUse, Purpose, Remedy, Request, Rule, SiteRule, State, Wish};
 use crate::store::Batch;
 use crate::vault::LoginChanges;
 use crate::{now, word};
@@ -238,6 +238,11 @@ impl Relay {
 
     fn is_void(&self, request: &Request) -> bool {
         match &request.wish {
+            // Made before requests were pinned whole, so it says nothing that could be allowed.
+            Wish::Unblock {
+                remedy: Remedy::Pin { requests, .. },
+                ..
+            } if requests.is_empty() => true,
             Wish::UseLogin { what, .. } => !self.is_possible(&request.key_id, what),
             _ => {
                 self.keys.get(&request.key_id).is_none()

@@ -4,8 +4,9 @@
 //! cookie can look, deny and revoke, and everything else takes a proof made for that one action.
 
 use extension_core::error::{Code, Result};
+use extension_core::uri::{Site, Uri, UriText};
 
-use super::OwnerRequest;
+use super::{OwnerRequest, named};
 use crate::access::Scope;
 use crate::flow::Relay;
 
@@ -15,7 +16,7 @@ pub enum Authority {
     Nobody,
     /// The console's cookie.
     Session,
-    /// A fresh code. A look-alike page could have phished it, so it never reveals a secret.
+    /// A fresh code. A look-alike page could have phished it, so it never exposes a secret.
     Code,
     /// A fresh passkey assertion.
     Passkey,
@@ -43,6 +44,41 @@ impl Relay {
             .with("passkeyOnly", needed == Authority::Passkey))
     }
 
+    /// Whether it puts a real secret within an agent's reach, or lets one go somewhere new.
+    fn could_expose_a_secret(&self, request: &OwnerRequest) -> bool {
+        match request {
+            OwnerRequest::Approve { request, .. } => {
+                let request = self.gate.requests.with_id(request, crate::now());
+                request.is_ok_and(|request| request.wish.could_expose_a_secret())
+            }
+            OwnerRequest::SetRule {
+                site,
+                direct,
+                unsubmitted,
+                ..
+            } => Site::parse(site).is_ok_and(|site| {
+                let old = self.gate.rules.of(&site);
+                *direct && !old.direct || *unsubmitted && !old.unsubmitted
+            }),
+            OwnerRequest::EditLogin { login, changes, .. } => {
+                let Ok(login) = named(&self.vault.logins, login, |login| &login.name) else {
+                    return false;
+                };
+                let is_saved = |text: &UriText| {
+                    let given = Uri::try_from(text.clone()).map(UriText::from);
+                    given.is_ok_and(|given| {
+                        login
+                            .uris
+                            .iter()
+                            .any(|it| UriText::from(it.clone()) == given)
+                    })
+                };
+                !changes.uris.iter().flatten().all(is_saved)
+            }
+            _ => false,
+        }
+    }
+
     fn authority_for(&self, request: &OwnerRequest) -> Authority {
         use OwnerRequest::*;
         match request {
@@ -50,6 +86,7 @@ impl Relay {
             ShowLink { .. } | DenyLink { .. } => Authority::Nobody,
             Overview { .. }
             | ListLogins { .. }
+            | ListPins { .. }
             | ListKeys
             | ListBrowsers
             | ListRules
@@ -59,24 +96,14 @@ impl Relay {
             Deny { .. } | RevokeGrant { .. } | RevokeKey { .. } | UnpairBrowser { .. } => {
                 Authority::Session
             }
-            Approve { request, .. }
-                if self
-                    .gate
-                    .requests
-                    .with_id(request, crate::now())
-                    .is_ok_and(|request| request.wish.reveals()) =>
-            {
-                Authority::Passkey
-            }
+            _ if self.could_expose_a_secret(request) => Authority::Passkey,
             CreateKey { scopes, .. }
                 if scopes.iter().any(|scope| Scope::REVEALING.contains(scope)) =>
             {
                 Authority::Passkey
             }
-            // Its popup would approve for good, with no proof.
-            PairBrowser {
-                skips_code: true, ..
-            } => Authority::Passkey,
+            // A paired browser is given real passwords.
+            PairBrowser { .. } => Authority::Passkey,
             // The relay would post, from inside its network, to wherever a tenant chose.
             SetWebhook { url: Some(_) } if self.workspace.name.is_some() => Authority::Passphrase,
             Approve { .. }
@@ -85,9 +112,10 @@ impl Relay {
             | Import { .. }
             | EditLogin { .. }
             | RemoveLogin { .. }
-            | PairBrowser { .. }
             | SetRule { .. }
             | SetWebhook { .. } => Authority::Code,
+            // The next sign-in could then be on any form of the site.
+            ForgetPins { .. } => Authority::Passkey,
             RevealLogin { .. } | Export { .. } | Invite | RemoveProof { .. } => Authority::Passkey,
             SetDefaultRule { .. } | Repair => Authority::Passphrase,
         }

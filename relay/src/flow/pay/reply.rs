@@ -84,10 +84,10 @@ fn unsent(stopped: Option<&Stopped>, payment: &Payment) -> String {
         .map_or("", |(_, host)| host);
     let add = format!("`blindfill processor add NAME --frame {host}");
     let cause = match stopped {
-        Some(Stopped::Unpinned(to)) => format!(
+        Some(Stopped::Unpinned { request: to, .. } | Stopped::Trial(to)) => format!(
             "The page tried to send the card to {}, and was stopped. If that is its processor, the \
              owner can allow it with {add} --posts-to HOST`.",
-            to.address
+            to.origin
         ),
         Some(Stopped::Insecure(to)) => {
             format!("The page tried to send the card to {to} in the clear, and was stopped.")

@@ -89,6 +89,12 @@ impl Paused {
         );
     }
 
+    /// Cancels a navigation and leaves the page as it is, where `fail` shows an error page.
+    pub fn abort(&self, pipe: &Pipe) {
+        let params = json!({ "requestId": self.request_id, "errorReason": "Aborted" });
+        pipe.tell(None, "Fetch.failRequest", params);
+    }
+
     pub fn fail(&self, pipe: &Pipe, session: Option<&str>) {
         let params = json!({ "requestId": self.request_id, "errorReason": "BlockedByClient" });
         pipe.tell(session, "Fetch.failRequest", params);

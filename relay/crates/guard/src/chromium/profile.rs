@@ -120,6 +120,8 @@ impl Profile {
             "policy": { "url_blocklist": OUT_OF_BOUNDS },
             "search": { "suggest_enabled": false },
             "signin": { "allowed": false, "allowed_on_next_startup": false },
+            // A driver could click through the warning, and a password would then go to an impostor.
+            "ssl": { "error_override_allowed": false },
             "translate": { "enabled": false },
         })
     }

@@ -108,7 +108,8 @@ struct Argument {
 }
 
 impl Scope<'_> {
-    /// Refuses the command, or leaves in `params` what may be sent.
+    /// Refuses the command, or leaves in `params` what may be sent. A cookie that a driver sets is
+    /// never HttpOnly, so that such a cookie is known to be a server's.
     pub fn check(&self, method: &str, params: &mut Params) -> Result<(), Refusal> {
         allowlist::check(method)?;
         if params
@@ -134,7 +135,15 @@ impl Scope<'_> {
                     self.rules.bounds.check(&url)?;
                 }
             }
-            "Fetch.continueResponse" | "Fetch.fulfillRequest" => self.check_redirect(params)?,
+            "Fetch.continueResponse" | "Fetch.fulfillRequest" => self.check_response(params)?,
+            "Network.setCookie" => params.remove("httpOnly"),
+            "Network.setCookies" | "Storage.setCookies" => {
+                let mut cookies: Vec<Params> = params.get("cookies")?.unwrap_or_default();
+                cookies
+                    .iter_mut()
+                    .for_each(|cookie| cookie.remove("httpOnly"));
+                params.set("cookies", cookies);
+            }
             "Input.dispatchDragEvent" => self.check_drag(params)?,
             // With a native code, a key that the page ignores is taken for a browser shortcut.
             "Input.dispatchKeyEvent" => params.remove("nativeVirtualKeyCode"),
@@ -204,19 +213,28 @@ impl Scope<'_> {
         Ok(())
     }
 
-    fn check_redirect(&self, params: &Params) -> Result<(), Refusal> {
+    fn check_response(&self, params: &mut Params) -> Result<(), Refusal> {
         if params.get::<Value>("binaryResponseHeaders")?.is_some() {
             return Err("binary headers cannot be checked. Use responseHeaders".into());
         }
-        for header in params
-            .get::<Vec<Header>>("responseHeaders")?
-            .unwrap_or_default()
-        {
+        let Some(mut headers) = params.get::<Vec<Header>>("responseHeaders")? else {
+            return Ok(());
+        };
+        for header in &mut headers {
             // A relative address keeps its scheme, and is checked as a request.
             if header.name.eq_ignore_ascii_case("location") && Url::parse(&header.value).is_ok() {
                 self.rules.bounds.check(&header.value)?;
             }
+            if header.name.trim().eq_ignore_ascii_case("set-cookie") {
+                header.value = header
+                    .value
+                    .lines()
+                    .map(without_http_only)
+                    .collect::<Vec<_>>()
+                    .join("\n");
+            }
         }
+        params.set("responseHeaders", headers);
         Ok(())
     }
 
@@ -234,6 +252,19 @@ impl Scope<'_> {
         }
         Ok(())
     }
+}
+
+fn without_http_only(cookie: &str) -> String {
+    let is_kept = |(at, it): &(usize, &str)| {
+        *at == 0 || !it.trim().to_ascii_lowercase().starts_with("httponly")
+    };
+    cookie
+        .split(';')
+        .enumerate()
+        .filter(is_kept)
+        .map(|(_, it)| it)
+        .collect::<Vec<_>>()
+        .join(";")
 }
 
 fn temporary_folder(folder: &Path) -> Option<PathBuf> {

@@ -2,7 +2,7 @@
 //! and those that descend from it.
 
 mod events;
-mod scripts;
+mod overrides;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -12,8 +12,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use tokio::sync::watch;
 
-pub use self::scripts::REMOVE_SCRIPT;
-use self::scripts::{ADD_SCRIPT, Scripts};
+use self::overrides::{ADD_SCRIPT, ExtraHeaders, REMOVE_SCRIPT, SET_HEADERS, Scripts};
 use crate::chromium::pipe::{Message, Pipe, raw};
 use crate::filter::commands::{Params, Refusal, Rules, Scope};
 use crate::filter::driver::Outbox;
@@ -38,8 +37,10 @@ pub struct Switchboard {
     rules: Rules,
     pub targets: Targets,
     pub withheld: Withheld,
-    /// How many direct fills are under way.
+    /// How many fills are holding the drivers off.
     pub suspensions: watch::Sender<usize>,
+    /// One of them has put a real secret in a page, whose requests drivers must then not see.
+    pub has_released: bool,
     /// The tabs that were loaded afresh for them.
     pub renewed: HashSet<String>,
     drivers: HashMap<DriverId, Driver>,
@@ -63,6 +64,9 @@ struct Session {
     is_wide: bool,
     worlds: Worlds,
     scripts: Scripts,
+    headers: Option<ExtraHeaders>,
+    /// Where in the window its driver last pressed the mouse.
+    last_click: Option<[f64; 2]>,
     /// The targets whose creation this session was told of.
     announced: HashSet<String>,
 }
@@ -85,6 +89,7 @@ impl Switchboard {
             targets: Targets::default(),
             withheld: Withheld::default(),
             suspensions: watch::Sender::new(0),
+            has_released: false,
             renewed: HashSet::new(),
             drivers: HashMap::new(),
             sessions: HashMap::new(),
@@ -137,8 +142,16 @@ impl Switchboard {
     pub fn resume(&mut self) {
         self.suspensions.send_modify(|count| *count -= 1);
         if !self.is_suspended() {
-            self.put_back_scripts();
+            self.has_released = false;
+            self.put_back_overrides();
         }
+    }
+
+    pub fn last_click_in(&self, target_id: &str) -> Option<[f64; 2]> {
+        self.sessions
+            .values()
+            .filter(|it| it.target_id == target_id)
+            .find_map(|it| it.last_click)
     }
 
     pub fn is_suspended(&self) -> bool {
@@ -168,17 +181,16 @@ impl Switchboard {
         };
         let pipe_id = self.pipe.next_id();
         let checked = self.check(session, method, command.params, text.len());
-        let params =
-            match checked.and_then(|it| self.track_scripts(session_id, pipe_id, method, it)) {
-                Ok(params) => params,
-                Err(Refusal::Absent(words)) => {
-                    return self.refuse(driver, &command, SERVER_ERROR, words);
-                }
-                Err(Refusal::Because(reason)) => {
-                    let words = format!("Blindfill refused {method:.80}: {reason}.");
-                    return self.refuse(driver, &command, SERVER_ERROR, &words);
-                }
-            };
+        let params = match checked.and_then(|it| self.track(session_id, pipe_id, method, it)) {
+            Ok(params) => params,
+            Err(Refusal::Absent(words)) => {
+                return self.refuse(driver, &command, SERVER_ERROR, words);
+            }
+            Err(Refusal::Because(reason)) => {
+                let words = format!("Blindfill refused {method:.80}: {reason}.");
+                return self.refuse(driver, &command, SERVER_ERROR, &words);
+            }
+        };
         if method == "Browser.close" {
             // The browser is the relay's. For this driver, it is enough that it goes away.
             let result = raw(&json!({}));
@@ -289,7 +301,7 @@ impl Switchboard {
         Ok(params)
     }
 
-    fn track_scripts(
+    fn track(
         &mut self,
         session_id: &str,
         pipe_id: i64,
@@ -298,6 +310,13 @@ impl Switchboard {
     ) -> Result<Params, Refusal> {
         match (method, self.sessions.get_mut(session_id)) {
             (ADD_SCRIPT, Some(session)) => session.scripts.add(pipe_id, &params)?,
+            (SET_HEADERS, Some(session)) => session.headers = Some(ExtraHeaders::new(&params)),
+            ("Page.navigate", Some(session)) => session.last_click = None,
+            ("Input.dispatchMouseEvent", Some(session))
+                if params.get::<String>("type")?.as_deref() == Some("mousePressed") =>
+            {
+                session.last_click = params.get("x")?.zip(params.get("y")?).map(Into::into);
+            }
             (REMOVE_SCRIPT, Some(session)) => session.scripts.remove(&mut params)?,
             _ => {}
         }

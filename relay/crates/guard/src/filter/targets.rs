@@ -38,6 +38,14 @@ impl TargetInfo {
             .unwrap_or_default()
     }
 
+    pub fn shows_documents(&self) -> bool {
+        matches!(self.kind.as_str(), "page" | "iframe")
+    }
+
+    pub fn runs_scripts(&self) -> bool {
+        self.shows_documents() || self.kind.ends_with("worker")
+    }
+
     pub fn is_web_content(&self) -> bool {
         self.url.is_empty() || self.url.starts_with("chrome-error:") || is_web_content(&self.url)
     }
@@ -96,6 +104,19 @@ impl Targets {
             .values()
             .filter(|it| it.info.kind == "page")
             .any(|it| !families.insert(&it.family))
+    }
+
+    /// These targets, and every tab that can reach into one of them.
+    pub fn with_families(&self, targets: &[TargetInfo]) -> Vec<TargetInfo> {
+        let families: HashSet<_> = targets
+            .iter()
+            .filter_map(|it| Some(&self.0.get(&it.target_id)?.family))
+            .collect();
+        self.0
+            .values()
+            .filter(|it| families.contains(&it.family))
+            .map(|it| it.info.clone())
+            .collect()
     }
 
     pub fn shows(&self, realm: &str) -> bool {

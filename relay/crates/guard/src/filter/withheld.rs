@@ -105,11 +105,11 @@ impl Withheld {
         &mut self,
         method: &str,
         params: &RawValue,
-        is_suspended: bool,
+        has_released: bool,
     ) -> Option<Box<RawValue>> {
         let mut params: Map<String, Value> = serde_json::from_str(params.get()).ok()?;
         let is_private = match method {
-            "Network.requestWillBeSent" => self.hide_sent_body(&mut params, is_suspended),
+            "Network.requestWillBeSent" => self.hide_sent_body(&mut params, has_released),
             "Network.responseReceived" => {
                 let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
                 let content_type = text(&params.get("response")?["mimeType"]);
@@ -195,7 +195,7 @@ impl Withheld {
             .chain(&self.card_stand_ins)
     }
 
-    fn hide_sent_body(&mut self, params: &mut Map<String, Value>, is_suspended: bool) -> bool {
+    fn hide_sent_body(&mut self, params: &mut Map<String, Value>, has_released: bool) -> bool {
         let is_document = params.get("type").is_some_and(|kind| kind == "Document");
         let Some(Value::Object(request)) = params.get_mut("request") else {
             return false;
@@ -206,7 +206,7 @@ impl Withheld {
             .unwrap_or_default()
             .to_owned();
         let is_post = request.get("method").is_some_and(|method| method != "GET");
-        let is_private = is_post && (is_suspended || (is_document && self.is_private_post(&url)));
+        let is_private = is_post && (has_released || (is_document && self.is_private_post(&url)));
         if is_private {
             request.retain(|name, _| {
                 !matches!(

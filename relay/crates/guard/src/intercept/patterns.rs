@@ -39,8 +39,12 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
                 add(REQUEST, "*", &["Document"]);
             }
             // A reload or a retry sends a spent stand-in to where it went before.
-            for destination in &seal.ever_sent_to {
-                let address = &destination.address;
+            for request in seal.sent() {
+                let address = if request.is_basic() {
+                    request.origin
+                } else {
+                    request.address()
+                };
                 add(REQUEST, &format!("{address}*"), &["Document", "XHR"]);
             }
             add(
@@ -64,7 +68,8 @@ pub fn needed(bounds: &Bounds, state: &State) -> Value {
 
 /// A stand-in or a card may be sent anywhere, and a secret may be redirected anywhere.
 ///
-/// A flight's response is paused whatever the patterns are, so until it is redirected it needs none.
+/// The response to a request in flight is paused whatever the patterns are, so until it is redirected
+/// it needs none.
 /// While its seal lasts it counts all the same, which spares the swap a change of patterns.
 fn needs_every_request(state: &State) -> bool {
     state.expected > 0

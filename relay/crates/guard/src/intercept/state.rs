@@ -7,15 +7,16 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use extension_core::secret::Secret;
 use extension_core::uri::{PageUrl, Site};
-use seal::SecretMatcher;
-use seal::{CardSeal, CardSwap, Request, SEALED_FOR, Seal, SecretField, Swapped};
+use seal::{
+    CardSeal, CardSwap, Policy, Request, SEALED_FOR, Seal, SealStatus, SecretField, SecretMatcher,
+    StatusWriter, Swapped, is_named_in,
+};
 use serde_json::Value;
 use tokio::time::Instant;
 
 use super::echo::Echo;
-use crate::chromium::paused::Paused;
 
-/// The browser says nothing of a request that is aborted, so its flight stays. To forget one that is
+/// The browser says nothing of a request that is aborted, so it stays listed. To forget one that is
 /// still out would let its redirect pass, so at this many no more secrets leave.
 pub const MAX_IN_FLIGHT: usize = 4096;
 
@@ -37,26 +38,40 @@ pub struct State {
     pub expected: usize,
 }
 
+/// A request that left with a secret, or one that its answer redirected to.
+#[derive(Clone)]
 pub struct InFlightRequest {
     pub from: Source,
-    /// When its seal does.
+    /// When its seal expires, which also names that seal.
     pub expires: Instant,
     /// A redirect has been let through, and the request that follows it has not been seen yet.
     pub is_redirected: bool,
-    pub field: SecretField,
+    pub carries_secret: bool,
+    /// The secret is in a header that the page sends with every request.
+    pub is_basic: bool,
     /// The password or the card number.
     pub echo: Option<Echo>,
-    /// A security code is too short to look for anywhere but in the answer to its own request.
-    pub cvc_echo: Option<Echo>,
+    /// A one-time code or a security code, which is too short to look for anywhere but in the
+    /// answer to its own request.
+    pub code_echo: Option<Echo>,
 }
 
-/// The seal that a flight came from.
+#[derive(Clone)]
 pub enum Source {
-    Password {
-        stand_in: String,
+    SignIn {
+        /// As the page made it, with the stand-ins.
+        request: Arc<Request>,
+        policy: Arc<Policy>,
+        status: StatusWriter<SealStatus>,
     },
-    /// Known by when it expires.
-    Card,
+    Card(SecretField),
+}
+
+impl InFlightRequest {
+    /// Whether the page at this address, to which the site redirects, is of the site's choosing.
+    pub fn is_answered_at(&self, address: &str) -> bool {
+        matches!(&self.from, Source::SignIn { request, .. } if !is_named_in(request, address))
+    }
 }
 
 impl State {
@@ -82,6 +97,14 @@ impl State {
         self.watches.push((site, echo));
     }
 
+    /// A guessable password is looked for on later pages only once the site has echoed it. Otherwise
+    /// a driver could have the site show a list of guesses, and see which one is replaced.
+    pub fn watch_unless_guessable(&mut self, site: Site, echo: &Echo) {
+        if !echo.matcher.is_guessable() {
+            self.watch(site, echo.clone());
+        }
+    }
+
     pub fn is_soon_after_a_seal(&self) -> bool {
         let ends = self
             .seals
@@ -91,31 +114,47 @@ impl State {
         ends.max().is_some_and(|end| end.elapsed() < SEALED_FOR)
     }
 
-    pub fn swap_password(
+    pub fn seal(&mut self, expires: Instant) -> Option<&mut Seal> {
+        self.seals
+            .iter_mut()
+            .find(|seal| seal.hold.expires == expires)
+    }
+
+    pub fn swap_sign_in(
         &mut self,
         at: usize,
         request: &Request,
     ) -> Option<(InFlightRequest, Swapped)> {
-        let seal = &mut self.seals[at];
-        let Some(swap) = seal.swap(request) else {
-            seal.on_stopped(request);
-            return None;
+        let swap = self.seals[at].swap(request)?;
+        let Seal {
+            frame,
+            encoding,
+            hold,
+            policy,
+            ..
+        } = &self.seals[at];
+        let echo = |(secret, replacement)| Echo {
+            matcher: self.matcher(&secret, encoding),
+            replacement,
         };
-        let (stand_in, encoding, site) = (seal.stand_in.clone(), seal.encoding, seal.frame.site());
-        let expires = seal.hold.expires;
-        let echo = Echo {
-            matcher: self.matcher(&swap.password, encoding),
-            replacement: stand_in.clone(),
-        };
-        self.watch(site, echo.clone());
         let flight = InFlightRequest {
-            from: Source::Password { stand_in },
-            expires,
+            from: Source::SignIn {
+                request: Arc::new(request.clone()),
+                policy: Arc::clone(policy),
+                status: hold.clone(),
+            },
+            expires: hold.expires,
             is_redirected: false,
-            field: swap.field,
-            echo: Some(echo),
-            cvc_echo: None,
+            carries_secret: true,
+            is_basic: swap.is_basic,
+            echo: swap.password.map(echo),
+            code_echo: swap.code.map(echo),
         };
+        let site = frame.site();
+        flight
+            .echo
+            .iter()
+            .for_each(|echo| self.watch_unless_guessable(site.clone(), echo));
         Some((flight, swap.request))
     }
 
@@ -135,40 +174,35 @@ impl State {
             replacement,
         };
         let flight = InFlightRequest {
-            from: Source::Card,
+            from: Source::Card(field),
             expires: self.cards[at].hold.expires,
             is_redirected: false,
-            field,
+            carries_secret: true,
+            is_basic: false,
             echo: number.map(echo),
-            cvc_echo: cvc.map(echo),
+            code_echo: cvc.map(echo),
         };
         Some((flight, Swapped::Body(body)))
     }
 
-    pub fn may_follow(&mut self, flight: &InFlightRequest, paused: &Paused, url: &str) -> bool {
-        let Some(url) = PageUrl::parse(url) else {
-            return false;
-        };
+    /// `next` is the request that follows the redirect, once the browser has made it.
+    pub fn may_follow(
+        &mut self,
+        flight: &InFlightRequest,
+        url: &str,
+        next: Option<&Request>,
+    ) -> bool {
         match &flight.from {
-            Source::Password { stand_in } => {
-                let seal = self
-                    .seals
-                    .iter_mut()
-                    .find(|seal| seal.stand_in == *stand_in);
-                seal.is_some_and(|seal| {
-                    let may_follow = seal.may_follow(&url, &flight.field);
-                    if !may_follow {
-                        seal.on_stopped(&paused.to_http());
-                    }
-                    may_follow
-                })
-            }
-            Source::Card => {
+            Source::SignIn { request, .. } => self
+                .seal(flight.expires)
+                .is_some_and(|seal| seal.may_follow(request, url, next)),
+            Source::Card(field) => {
                 let seal = self
                     .cards
                     .iter()
                     .find(|seal| seal.hold.expires == flight.expires);
-                seal.is_some_and(|seal| seal.may_go(&url, &flight.field))
+                seal.zip(PageUrl::parse(url))
+                    .is_some_and(|(seal, url)| seal.may_go(&url, field))
             }
         }
     }

@@ -75,7 +75,7 @@ impl Switchboard {
         }
         let params = event
             .params
-            .and_then(|it| self.withheld.network_event(method, it, is_suspended));
+            .and_then(|it| self.withheld.network_event(method, it, self.has_released));
         if let Some(params) = params {
             self.deliver(
                 &driver,

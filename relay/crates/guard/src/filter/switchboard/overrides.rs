@@ -1,5 +1,7 @@
-//! The scripts that drivers have asked to run in every new document. A direct fill takes them out
-//! and puts them back, which changes their ids in the browser, so drivers are given ids of ours.
+//! What drivers have set that outlasts a page: scripts for every new document, and extra headers.
+//!
+//! Loading a page afresh takes them out and puts them back. That changes the scripts' ids in the
+//! browser, so drivers are given ids of ours.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -11,7 +13,22 @@ use crate::filter::commands::{Params, Refusal};
 
 pub const ADD_SCRIPT: &str = "Page.addScriptToEvaluateOnNewDocument";
 pub const REMOVE_SCRIPT: &str = "Page.removeScriptToEvaluateOnNewDocument";
+pub const SET_HEADERS: &str = "Network.setExtraHTTPHeaders";
 const MAX_SCRIPT_BYTES_PER_SESSION: usize = 64 << 20;
+
+pub struct ExtraHeaders {
+    params: Box<RawValue>,
+    is_taken_out: bool,
+}
+
+impl ExtraHeaders {
+    pub fn new(params: &Params) -> Self {
+        Self {
+            params: raw(params),
+            is_taken_out: false,
+        }
+    }
+}
 
 pub struct Script {
     /// The id, on the pipe, of the command that first added it.
@@ -87,8 +104,9 @@ impl Scripts {
 }
 
 impl Switchboard {
-    /// The session and identifier of each script to remove, or `None` while one is still arriving.
-    pub fn take_out_scripts(&mut self) -> Option<Vec<(String, String)>> {
+    /// The session, method and parameters of each command that takes one out, or `None` while a
+    /// script is still arriving.
+    pub fn take_out_overrides(&mut self) -> Option<Vec<(String, &'static str, Value)>> {
         let mut scripts = self
             .sessions
             .values()
@@ -98,6 +116,10 @@ impl Switchboard {
         }
         let mut taken = Vec::new();
         for (session_id, session) in &mut self.sessions {
+            if let Some(headers) = &mut session.headers {
+                headers.is_taken_out = true;
+                taken.push((session_id.clone(), SET_HEADERS, json!({ "headers": {} })));
+            }
             for script in session
                 .scripts
                 .0
@@ -105,15 +127,28 @@ impl Switchboard {
                 .filter(|script| !script.is_inert)
             {
                 if let Place::Present(it) = std::mem::replace(&mut script.place, Place::TakenOut) {
-                    taken.push((session_id.clone(), it));
+                    taken.push((
+                        session_id.clone(),
+                        REMOVE_SCRIPT,
+                        json!({ "identifier": it }),
+                    ));
                 }
             }
         }
         Some(taken)
     }
 
-    pub(super) fn put_back_scripts(&mut self) {
+    pub(super) fn put_back_overrides(&mut self) {
         for (session_id, session) in &mut self.sessions {
+            if let Some(headers) = session.headers.as_mut().filter(|it| it.is_taken_out) {
+                headers.is_taken_out = false;
+                self.pipe.send(
+                    self.pipe.next_id(),
+                    Some(session_id),
+                    SET_HEADERS,
+                    Some(&headers.params),
+                );
+            }
             let scripts = session.scripts.0.iter_mut();
             for script in scripts.filter(|script| matches!(script.place, Place::TakenOut)) {
                 let Ok(mut params) = Params::parse(Some(&script.params)) else {

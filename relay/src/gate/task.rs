@@ -1,18 +1,15 @@
-//! Taking secrets out of text that an agent wrote, before it is stored or shown.
+//! What an agent says that it is doing, and taking secrets out of that before it is stored or shown.
 //!
-//! The agent can read the result, through the approval link. If a short saved password were blanked
-//! and its neighbours were not, it could test guesses. So short secrets are blanked by their look
-//! alone, and the vault is consulted only for those too long to guess.
+//! The agent can read the result, through the approval link. So secrets are known by their look
+//! alone: to compare the text with the vault would let the agent test guesses.
 
 use std::sync::LazyLock;
 
 use extension_core::redact;
+use extension_core::secret::Secret;
 use regex_lite::{Captures, Regex};
 
-use super::Vault;
-
 const BLANK: &str = "[removed]";
-const TOO_LONG_TO_GUESS: usize = 12;
 const MAX_LENGTH: usize = 1000;
 
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
@@ -27,22 +24,16 @@ static ADDRESS_OR_MARKUP: LazyLock<Regex> =
 static URL_SECRETS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(://)(?:[^\s/@]*@)?([^\s?#]*)\S*"));
 
-impl Vault {
-    pub fn scrub(&self, text: &str) -> String {
-        let mut text = text.to_owned();
-        let secrets = self
-            .logins
-            .all()
-            .into_iter()
-            .filter_map(|login| self.unseal(&login).ok());
-        for password in secrets.filter_map(|secrets| secrets.password) {
-            if password.expose().chars().count() >= TOO_LONG_TO_GUESS
-                && text.contains(password.expose())
-            {
-                text = text.replace(password.expose(), BLANK);
-            }
-        }
-        redact::capped(&blank_by_look(&text), MAX_LENGTH)
+#[derive(Clone, Copy, Default)]
+pub struct Task<'a> {
+    pub id: Option<&'a str>,
+    pub text: Option<&'a Secret>,
+}
+
+impl Task<'_> {
+    pub(super) fn scrubbed_text(&self) -> Option<String> {
+        self.text
+            .map(|text| redact::capped(&blank_by_look(text.expose()), MAX_LENGTH))
     }
 }
 

@@ -1,0 +1,381 @@
+//! Whether a request is the one that the site itself would have made.
+//!
+//! A driver can write anything into a page that it has had access to, so there a request has to
+//! fit a pin. A page that was loaded afresh makes the site's own request. What is left to check is
+//! that the driver did not choose the recipient through the page's address or a text box.
+
+use std::collections::HashMap;
+
+use extension_core::uri::PageUrl;
+use url::Url;
+
+use crate::field::SecretField;
+use crate::names;
+use crate::parts::{Part, Place, address_parts, form_parts};
+use crate::pin::{ACCOUNT, Change, Pin, is_id, is_placeholder};
+
+/// What is known of one login's sign-ins on one site, and of the page that is about to be filled.
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub pins: Vec<Pin>,
+    /// The login's username and email address.
+    pub accounts: Vec<String>,
+    /// The site's cookies as they were before the fill.
+    pub cookies: Cookies,
+    /// Whether to look for pieces of the secret in any answer, and not only in a refusal. That is
+    /// for a site that has echoed one, or has yet to answer a sign-in.
+    pub may_echo: bool,
+    /// Set if the page was loaded without the driver.
+    pub fresh_page: Option<FreshPage>,
+}
+
+/// By name and value, whether each is HttpOnly.
+pub type Cookies = HashMap<(String, String), bool>;
+
+/// What a driver still had a say in, on a page that was loaded without it.
+#[derive(Clone, Default)]
+pub struct FreshPage {
+    /// The address that was opened, and any redirects up to the site's first address.
+    pub addresses: Vec<String>,
+    /// Text that it had typed into the form's other boxes, or stored where the page can read it.
+    pub texts: Vec<String>,
+    /// The page offers to sign out, so its form may be for something other than signing in.
+    pub is_signed_in: bool,
+}
+
+/// The reasons why a request may not leave, in words for the owner. There may be none to give
+/// besides its address.
+pub(crate) type Verdict = Result<(), Vec<String>>;
+
+/// Whether a cookie is a server's own record, which no driver can write or choose. The guard sees
+/// to it that a driver cannot set an HttpOnly cookie.
+pub fn is_servers_cookie(name: &str, value: &str, is_http_only: bool) -> bool {
+    is_http_only && value.len() >= 16 && names::looks_random(value) && !names::is_recipient(name)
+}
+
+impl Policy {
+    /// `frame` is the page that was filled.
+    pub(crate) fn judge(&self, request: &Pin, frame: &PageUrl) -> Verdict {
+        if self.pins.iter().any(|pin| pin.fits(request)) {
+            return Ok(());
+        }
+        let closest = self.closest(request, |pin| pin.is_same_kind(request));
+        let objections = match (&self.fresh_page, closest) {
+            (Some(page), Some((pin, changes))) => {
+                objections(changes, |it| it.is_grave() || page.has_caused(it, pin))
+            }
+            (Some(page), None) if self.may_be_first(request, frame) => self.doubts(page, request),
+            (None, _) if !request.code_fields.is_empty() => return self.judge_code(request, frame),
+            (None, Some((_, changes))) => objections(changes, |_| true),
+            (_, None) => return Err(self.describe_new(request)),
+        };
+        if objections.is_empty() {
+            Ok(())
+        } else {
+            Err(objections)
+        }
+    }
+
+    /// Leaves out what may change, and puts a placeholder for the account.
+    pub(crate) fn pinned_parts(&self, parts: Vec<Part>) -> Vec<Part> {
+        // At an identity provider, a form names the application that sent the visitor there.
+        let is_oauth = parts
+            .iter()
+            .any(|it| ["tab_id", "redirect_uri"].contains(&&*it.name));
+        let matters = |it: &Part| {
+            let is_servers = it.place == Place::Cookie
+                && is_servers_cookie(
+                    &it.name,
+                    &it.value,
+                    self.cookies.get(&(it.name.clone(), it.value.clone())) == Some(&true),
+                );
+            !(names::is_incidental(it) || is_servers || is_oauth && it.name == "client_id")
+        };
+        let parts = parts
+            .into_iter()
+            .filter(|it| is_placeholder(&it.value) || matters(it));
+        let with_placeholder = |part: Part| match part.place {
+            Place::Path => part,
+            _ if self
+                .accounts
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(&part.value)) =>
+            {
+                Part {
+                    value: ACCOUNT.to_owned(),
+                    ..part
+                }
+            }
+            _ => part,
+        };
+        parts.map(with_placeholder).map(Part::shortened).collect()
+    }
+
+    /// A code's page cannot be loaded afresh, since that would end the sign-in. So a code goes to
+    /// the address that it has gone to before, or else to one that is plainly for checking codes.
+    /// A password that is sent again with it is held to the request that first took it.
+    fn judge_code(&self, request: &Pin, frame: &PageUrl) -> Verdict {
+        let has_password = request.password_field.is_some();
+        let closest = self
+            .closest(request, |pin| pin.is_same_kind(request))
+            .or_else(|| {
+                self.closest(request, |pin| {
+                    has_password && pin.password_field == request.password_field
+                })
+            });
+        let has_code_pin = self.pins.iter().any(|pin| !pin.code_fields.is_empty());
+        let objections = match closest {
+            Some((_, changes)) if has_password => objections(changes, |it| !it.is_slight()),
+            Some((_, changes)) => {
+                objections(changes, |it| it.is_grave() || it.key.0 == Place::Path)
+            }
+            None if !has_password && !has_code_pin && self.is_for_a_code(request, frame) => {
+                let known = |it: &Part| self.pins.iter().any(|pin| pin.parts.contains(it));
+                let new = request
+                    .parts
+                    .iter()
+                    .filter(|it| !known(it))
+                    .map(Change::added);
+                objections(new, Change::names_recipient)
+            }
+            None => return Err(self.describe_new(request)),
+        };
+        if objections.is_empty() {
+            Ok(())
+        } else {
+            Err(objections)
+        }
+    }
+
+    /// The pin for the same address that differs least, and how it does.
+    fn closest(&self, request: &Pin, suits: impl Fn(&Pin) -> bool) -> Option<(&Pin, Vec<Change>)> {
+        let pins = self
+            .pins
+            .iter()
+            .filter(|pin| suits(pin) && pin.has_same_address(request));
+        let compared = pins.map(|pin| (pin, pin.changes_in(request)));
+        compared.min_by_key(|(_, changes)| {
+            (
+                changes.iter().filter(|it| it.is_grave()).count(),
+                changes.len(),
+            )
+        })
+    }
+
+    /// Whether no request of this kind is pinned yet, and this one is on the login's own site.
+    fn may_be_first(&self, request: &Pin, frame: &PageUrl) -> bool {
+        let kind = |pin: &Pin| (pin.password_field.is_some(), pin.code_fields.is_empty());
+        let is_password_like = request
+            .password_field
+            .iter()
+            .all(SecretField::is_password_like);
+        let is_for_code = !request.code_fields.is_empty();
+        let is_known_origin = is_for_code && self.pins.iter().any(|it| it.origin == request.origin);
+        // A form that has lost its code box is not new: the password has been somewhere before.
+        let is_taken =
+            |pin: &Pin| kind(pin) == kind(request) || !is_for_code && pin.password_field.is_some();
+        !self.pins.iter().any(is_taken)
+            && is_password_like
+            && (is_own_site(request, frame) || is_known_origin)
+    }
+
+    fn is_for_a_code(&self, request: &Pin, frame: &PageUrl) -> bool {
+        let is_named = match &request.code_fields[..] {
+            [name] => name.is_empty() || names::is_code(name),
+            _ => true,
+        };
+        let operations = request
+            .parts
+            .iter()
+            .filter(|it| names::is_operation(&it.name));
+        let mut purpose: Vec<_> = operations.collect();
+        if purpose.is_empty() {
+            purpose.extend(request.parts_in(Place::Path));
+        }
+        let is_sign_in_address = self
+            .closest(request, |_| true)
+            .is_some_and(|(_, changes)| !changes.iter().any(|it| names::is_operation(&it.key.1)));
+        is_named
+            && (is_sign_in_address || purpose.iter().any(|it| names::checks_a_code(&it.value)))
+            && self.may_be_first(request, frame)
+    }
+
+    /// What in a first sign-in's request the driver may have chosen.
+    fn doubts(&self, page: &FreshPage, request: &Pin) -> Vec<String> {
+        let is_suspect = |change: &Change| {
+            let is_routing =
+                matches!(change.key.0, Place::Path | Place::Header) && !change.is_browsers();
+            let is_foreign =
+                |value: &String| !self.is_account(value) && !names::is_yes_or_no(value);
+            change.names_recipient() && page.supplied_any(change)
+                || is_routing && change.new.iter().any(|it| page.has_id_in_query(it))
+                || page.is_signed_in && change.key.0 == Place::Body && change.names_a_host()
+                || names::is_account(&change.key.1) && change.new.iter().any(is_foreign)
+        };
+        let mut doubts = objections(request.parts.iter().map(Change::added), is_suspect);
+        // A server may keep these in the session, and leave them out of the form.
+        let parameters = self.pinned_parts(page.parameters());
+        let named = objections(
+            parameters.iter().map(Change::added),
+            Change::names_recipient,
+        );
+        doubts.extend(
+            named
+                .iter()
+                .map(|it| format!("in the page's address, {it}")),
+        );
+        doubts
+    }
+
+    /// Sites add a domain to an account, take one off, or respace a phone number.
+    fn is_account(&self, value: &str) -> bool {
+        let name = |text: &str| names::letters(text.split('@').next().unwrap_or_default());
+        let is_like = |account: &String| {
+            name(account).ends_with(&name(value)) || name(value).ends_with(&name(account))
+        };
+        value == ACCOUNT || self.accounts.is_empty() || self.accounts.iter().any(is_like)
+    }
+
+    fn describe_new(&self, request: &Pin) -> Vec<String> {
+        let before = self
+            .pins
+            .last()
+            .map(|pin| format!("it has gone to {pin} before"));
+        let named = objections(request.parts.iter().map(Change::added), |it| {
+            it.names_recipient() || names::is_operation(&it.key.1)
+        });
+        before.into_iter().chain(named).collect()
+    }
+}
+
+impl FreshPage {
+    /// Whether the page's address gave it this value.
+    pub(crate) fn is_in_address(&self, value: &str) -> bool {
+        let parts = self.addresses.iter().flat_map(|it| address_parts(it));
+        let mut segments = parts.filter(|it| it.place == Place::Path);
+        segments.any(|it| it.value == value)
+            || self.parameters().iter().any(|it| holds(value, &it.value))
+    }
+
+    /// Whether the driver is behind a change that the site could also have made by itself.
+    fn has_caused(&self, change: &Change, pin: &Pin) -> bool {
+        if change.key.0 == Place::Path {
+            return change
+                .new
+                .iter()
+                .any(|it| is_id(it) && self.is_in_address(it));
+        }
+        !change.old.is_empty()
+            && !pin.copied.contains(&change.key)
+            && !change.new.iter().all(|it| names::is_yes_or_no(it))
+            && self.supplied_any(change)
+    }
+
+    fn supplied_any(&self, change: &Change) -> bool {
+        let is_typed = |value: &str| self.texts.iter().any(|text| holds(value, text.trim()));
+        change
+            .new
+            .iter()
+            .any(|it| self.is_in_address(it) || is_typed(it))
+    }
+
+    fn has_id_in_query(&self, value: &str) -> bool {
+        let is_source = |it: &Part| names::looks_random(&it.value) && holds(value, &it.value);
+        self.parameters().iter().any(is_source)
+    }
+
+    /// Of the query and of the fragment, where single-page applications keep theirs.
+    fn parameters(&self) -> Vec<Part> {
+        let mut parts = Vec::new();
+        for url in self.addresses.iter().filter_map(|it| Url::parse(it).ok()) {
+            let fragment = url.fragment().unwrap_or_default();
+            let fragment = fragment
+                .split_once('?')
+                .map_or(fragment, |(_, query)| query);
+            for text in [url.query().unwrap_or_default(), fragment] {
+                parts.extend(form_parts(Place::Query, text));
+            }
+        }
+        let is_oauth = parts
+            .iter()
+            .any(|it| ["tab_id", "redirect_uri"].contains(&&*it.name));
+        parts.retain(|it| !(names::is_incidental(it) || is_oauth && it.name == "client_id"));
+        parts
+    }
+}
+
+impl Change {
+    /// Whether it changes who gets the request, or what the request asks for.
+    fn is_grave(&self) -> bool {
+        let (place, name) = &self.key;
+        let is_swapped = !self.old.is_empty() && !self.new.is_empty();
+        let has_lost_recipient = self.new.is_empty() && names::is_recipient(name);
+        self.names_recipient()
+            || has_lost_recipient && *place != Place::Cookie
+            || *place == Place::Body && names::is_operation(name)
+            || is_swapped && self.old.iter().any(|it| is_placeholder(it))
+    }
+
+    /// A tick, a token or a code's box that has come or gone.
+    fn is_slight(&self) -> bool {
+        let is_filler =
+            |it: &String| names::is_yes_or_no(it) || names::looks_random(it) || is_placeholder(it);
+        let is_empty = |values: &[String]| values.iter().all(String::is_empty);
+        (is_empty(&self.old) || self.new.is_empty())
+            && self.key.0 != Place::Path
+            && self.new.iter().all(is_filler)
+            && !self.is_grave()
+    }
+
+    fn names_recipient(&self) -> bool {
+        let has_value = !self.new.iter().all(String::is_empty) || !self.old.concat().is_empty();
+        let is_named = self.key.0 != Place::Path && names::is_recipient(&self.key.1);
+        is_named && has_value && !self.new.is_empty() || self.names_a_host()
+    }
+
+    fn names_a_host(&self) -> bool {
+        self.key.0 != Place::Path
+            && !self.is_browsers()
+            && self.new.iter().any(|it| names::looks_like_a_host(it))
+    }
+
+    /// A header that the browser writes, from what it knows of the page and the body.
+    fn is_browsers(&self) -> bool {
+        self.key.0 == Place::Header
+            && ["accept", "content-type", "origin", "referer"].contains(&self.key.1.as_str())
+    }
+}
+
+/// Whether a later request of a page that signed in with a Basic header names another host, to
+/// which the site might pass the header on.
+pub(crate) fn names_new_recipient(first: &Pin, later: &Pin) -> bool {
+    let changes = first.changes_in(later);
+    changes
+        .iter()
+        .any(|it| it.key.0 != Place::Body && it.names_recipient())
+}
+
+fn objections(
+    changes: impl IntoIterator<Item = Change>,
+    matters: impl Fn(&Change) -> bool,
+) -> Vec<String> {
+    changes
+        .into_iter()
+        .filter(matters)
+        .map(|it| it.to_string())
+        .collect()
+}
+
+/// A short text is in many values by chance.
+fn holds(value: &str, text: &str) -> bool {
+    let (value, text) = (value.to_lowercase(), text.to_lowercase());
+    !text.is_empty() && (value == text || text.len() >= 4 && value.contains(&text))
+}
+
+/// The frame's origin, or its site over plain https: never another port, never a downgrade.
+fn is_own_site(request: &Pin, frame: &PageUrl) -> bool {
+    PageUrl::parse(&request.origin).is_some_and(|url| {
+        let is_plain_https = url.origin() == format!("https://{}", url.host());
+        url.origin() == frame.origin() || (is_plain_https && url.site() == frame.site())
+    })
+}
