@@ -9,7 +9,7 @@ import { forgetStop, keepOutOfUrls } from "./urls";
 const HOLD_LIMIT_MS = 30_000;
 
 const fields: HTMLInputElement[] = [];
-let holding = new AbortController();
+let holding: AbortController | undefined;
 
 /** Starts a new fill, ending any earlier one. */
 export function begin(): void {
@@ -24,13 +24,13 @@ export function begin(): void {
 
 /** Aborts when the fill ends. */
 export function holdSignal(): AbortSignal {
-  return holding.signal;
+  return holding?.signal ?? AbortSignal.abort();
 }
 
 export function hold(field: HTMLInputElement, write: Write): void {
   fields.push(field);
-  keepOutOfUrls(field, write.value, holding.signal);
-  if (write.role === "password") keepOffDisk(field, holding.signal);
+  keepOutOfUrls(field, write.value, holdSignal());
+  if (write.role === "password") keepOffDisk(field, holdSignal());
 }
 
 /** The browser saves text boxes in its session file, and a "show password" button makes one of this. */
@@ -49,7 +49,9 @@ export function clear(): void {
   for (const field of fields.splice(0)) {
     if (field.value) setValue(field, "");
   }
-  holding.abort();
+  holding?.abort();
+  // Its listeners would keep the fields alive, with whatever a framework has attached to them.
+  holding = undefined;
 }
 
 export function clearEcho(handles: Handle[]): void {

@@ -134,9 +134,9 @@ impl<'a> GuardedSignIn<'a> {
         let is_wanted = if site.is_direct {
             true
         } else if self.submit {
-            site.pins.needs_fresh_page(prompt.step) && self.is_loadable()
+            site.pins.needs_fresh_page(prompt.step) && self.is_loadable(prompt)
         } else {
-            !site.pins.has_password() && self.trials.is_empty() && self.is_loadable()
+            !site.pins.has_password() && self.trials.is_empty() && self.is_loadable(prompt)
         };
         let loads = self.suspension.as_ref().map_or(0, Suspension::loads);
         let is_due =
@@ -169,7 +169,7 @@ impl<'a> GuardedSignIn<'a> {
         let tab = suspension
             .load_afresh(&reload)
             .await
-            .inspect_err(|_| self.guard.note_unloadable(&self.top))?;
+            .inspect_err(|_| self.guard.note_unloadable(self.top.as_str()))?;
         if let Some(fill) = self.stopped_fill.take() {
             let _ = tokio::time::timeout(REQUEST_WITHIN, fill).await;
         }
@@ -193,7 +193,7 @@ impl<'a> GuardedSignIn<'a> {
             }
             tokio::time::sleep(LOOK_EVERY).await;
         }
-        self.guard.note_unloadable(&self.top);
+        self.guard.note_unloadable(self.top.as_str());
         Err(Code::NoForm.because(if site.is_direct {
             "A direct fill first loads the page afresh, and it then showed no sign-in form. Open an \
              address that shows the form, and call again."
@@ -290,6 +290,7 @@ impl<'a> GuardedSignIn<'a> {
             pins,
             accounts: site.accounts.clone(),
             cookies: readiness.cookies.await?,
+            is_confirmed: site.pins.is_confirmed,
             may_echo: site.pins.may_echo(),
             fresh_page: tab
                 .filter(|_| self.submit || is_trial)
@@ -318,7 +319,7 @@ impl<'a> GuardedSignIn<'a> {
         );
         let can_start_again = !is_fresh
             && !self.has_sent_password
-            && (has_password && self.is_loadable() || site.is_direct);
+            && (has_password && self.is_loadable(prompt) || site.is_direct);
         Ok(Some(SealedStep {
             sealed,
             is_fresh,
@@ -356,9 +357,6 @@ impl<'a> GuardedSignIn<'a> {
             .await;
         let report = match report {
             Some(report) if !is_trial && is_left_to_send(&report, &status) => {
-                if is_fresh && report.outcome == Outcome::Challenge {
-                    self.guard.note_unloadable(&self.top);
-                }
                 return Ok(StepEnd::Unsent(report, sealed));
             }
             report => report,
@@ -393,20 +391,22 @@ impl<'a> GuardedSignIn<'a> {
             return Ok(StepEnd::Again);
         }
         Ok(match report {
-            Some(report) if status.stopped.is_none() && !status.sent.is_empty() => {
-                // Loading the page again would undo what a person does about the challenge.
-                if is_fresh && report.outcome == Outcome::Challenge {
-                    self.guard.note_unloadable(&self.top);
-                }
-                StepEnd::Sent {
-                    report,
-                    status: sealed.status(),
-                    is_fresh,
-                }
-            }
+            Some(report) if status.stopped.is_none() && !status.sent.is_empty() => StepEnd::Sent {
+                report,
+                status: sealed.status(),
+                is_fresh,
+            },
             Some(report) if status.stopped.is_none() && !was_sent => StepEnd::Reported(report),
             report => StepEnd::Blocked(report, status),
         })
+    }
+
+    /// To load the page again would undo what a person does about its challenge.
+    pub fn note_challenge(&self, prompt: &Prompt, report: &Report) {
+        let after = report.after.iter().flat_map(|it| &it.prompts);
+        after
+            .chain([prompt])
+            .for_each(|it| self.guard.note_unloadable(&it.document_id));
     }
 
     /// With no word that the page was emptied, it may still hold the real password.
@@ -445,8 +445,9 @@ impl<'a> GuardedSignIn<'a> {
             .is_some_and(|it| it.fresh_tab(&prompt.url).is_some())
     }
 
-    fn is_loadable(&self) -> bool {
-        !self.guard.is_unloadable(&self.top)
+    fn is_loadable(&self, prompt: &Prompt) -> bool {
+        !self.guard.is_unloadable(self.top.as_str())
+            && !self.guard.is_unloadable(&prompt.document_id)
     }
 }
 

@@ -149,6 +149,12 @@ impl Relay {
                 && !site.pins.has_signed_in
                 && prompt.takes.contains(&Role::Password)
                 && matches!(report.outcome, Outcome::Rejected | Outcome::Failed);
+            if let Some(guarded) = guarded
+                .as_ref()
+                .filter(|_| report.outcome == Outcome::Challenge)
+            {
+                guarded.note_challenge(&prompt, &report);
+            }
             let mut next = progress.advance(&prompt, report);
             if guarded.as_ref().is_some_and(GuardedSignIn::is_stuck) {
                 return Ok(());

@@ -126,7 +126,10 @@ impl Relay {
         }
         // A page that changes the password before it sends it is refused too, and needs no pin.
         let is_taken = !matches!(report.outcome, Outcome::Rejected | Outcome::Failed);
-        self.update_pins(what, |pins| {
+        self.update_pins(what, |mut pins| {
+            pins.is_confirmed |= is_fresh
+                && report.verdict == Verdict::Accepted
+                && status.sent.iter().any(|it| it.password_field.is_some());
             let learned = status.sent.iter().filter(|_| is_fresh && is_taken).cloned();
             with_answer(
                 pins.with(learned),
@@ -260,9 +263,10 @@ impl Relay {
     /// Makes the change that the owner approved.
     pub(super) fn apply(&self, remedy: Remedy, what: &LoginUse, batch: &mut Batch) {
         match remedy {
-            Remedy::Pin { requests, .. } => {
-                batch.put(&self.gate.pins, self.gate.pins.of(what).with(requests))
-            }
+            Remedy::Pin { requests, .. } => batch.put(
+                &self.gate.pins,
+                self.gate.pins.of(what).with(requests).confirmed(),
+            ),
             Remedy::Direct => {
                 batch.put(
                     &self.gate.rules.by_site,

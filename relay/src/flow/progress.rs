@@ -85,11 +85,15 @@ impl Progress {
             "filledFields": self.filled_fields,
             "failedFields": self.failed_fields,
         });
-        if let Some(next) = self.advice().or(self.remark) {
+        let next: Vec<_> = self.advice().into_iter().chain(self.remark).collect();
+        if !next.is_empty() {
             let is_suspect = self.may_need_direct_fill && self.failed_fields.is_empty();
-            reply["next"] = [next, if is_suspect { DIRECT_FILL_HINT } else { "" }]
-                .concat()
-                .into();
+            reply["next"] = [
+                next.join(" ").as_str(),
+                if is_suspect { DIRECT_FILL_HINT } else { "" },
+            ]
+            .concat()
+            .into();
         }
         if let Some(request) = self.request {
             reply["approvalUrl"] = request.view().approval_url.into();

@@ -26,6 +26,9 @@ pub struct Pins {
     /// The only requests that a page with a driver may send the password in.
     #[serde(default)]
     pub requests: Vec<Pin>,
+    /// The site has accepted one of them, or the owner has.
+    #[serde(default)]
+    pub is_confirmed: bool,
     /// The site has answered a sealed sign-in without refusing it.
     #[serde(default)]
     pub has_signed_in: bool,
@@ -67,6 +70,7 @@ impl Table<Pins> {
             login_id: what.login_id.clone(),
             site: what.site.clone(),
             requests: Vec::new(),
+            is_confirmed: false,
             has_signed_in: false,
             has_account_step: false,
             echoes: false,
@@ -88,6 +92,14 @@ impl Pins {
     pub fn with_account_step(self) -> Self {
         Self {
             has_account_step: true,
+            ..self
+        }
+    }
+
+    #[must_use]
+    pub fn confirmed(self) -> Self {
+        Self {
+            is_confirmed: true,
             ..self
         }
     }

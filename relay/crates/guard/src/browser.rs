@@ -40,7 +40,7 @@ pub struct Browser {
     pages: Pages,
     network: Arc<Interceptor>,
     process: tokio::sync::Mutex<Option<Process>>,
-    unloadable: Mutex<VecDeque<PageUrl>>,
+    unloadable: Mutex<VecDeque<String>>,
     prepared: OnceCell<()>,
     follows_a_crash: bool,
 }
@@ -156,17 +156,18 @@ impl Browser {
         self.network.withdraw_if_stopped(sealed)
     }
 
-    /// Notes that the form at this address does not survive being loaded afresh.
-    pub fn note_unloadable(&self, top: &PageUrl) {
+    /// Notes that a form does not survive being loaded afresh. `page` is its address, or the id of
+    /// its document.
+    pub fn note_unloadable(&self, page: &str) {
         let mut unloadable = self.unloadable.lock();
         if unloadable.len() == MAX_UNLOADABLE {
             unloadable.pop_front();
         }
-        unloadable.push_back(top.clone());
+        unloadable.push_back(page.to_owned());
     }
 
-    pub fn is_unloadable(&self, top: &PageUrl) -> bool {
-        self.unloadable.lock().contains(top)
+    pub fn is_unloadable(&self, page: &str) -> bool {
+        self.unloadable.lock().iter().any(|it| it == page)
     }
 
     /// Holds a card for 30 s, to be swapped for its stand-ins as they leave.

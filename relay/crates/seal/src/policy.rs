@@ -18,6 +18,9 @@ use crate::pin::{ACCOUNT, Change, Pin, is_id, is_placeholder};
 #[derive(Clone, Default)]
 pub struct Policy {
     pub pins: Vec<Pin>,
+    /// The site or the owner has accepted a pinned request. Until then, a fresh page may show that
+    /// the site signs in at another address.
+    pub is_confirmed: bool,
     /// The login's username and email address.
     pub accounts: Vec<String>,
     /// The site's cookies as they were before the fill.
@@ -171,12 +174,11 @@ impl Policy {
             .all(SecretField::is_password_like);
         let is_for_code = !request.code_fields.is_empty();
         let is_known_origin = is_for_code && self.pins.iter().any(|it| it.origin == request.origin);
-        // A form that has lost its code box is not new: the password has been somewhere before.
-        let is_taken =
-            |pin: &Pin| kind(pin) == kind(request) || !is_for_code && pin.password_field.is_some();
-        !self.pins.iter().any(is_taken)
-            && is_password_like
-            && (is_own_site(request, frame) || is_known_origin)
+        let is_taken = match is_for_code {
+            true => self.pins.iter().any(|pin| kind(pin) == kind(request)),
+            false => self.is_confirmed,
+        };
+        !is_taken && is_password_like && (is_own_site(request, frame) || is_known_origin)
     }
 
     fn is_for_a_code(&self, request: &Pin, frame: &PageUrl) -> bool {
