@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use self::arguments::{CheckoutCall, StoreCardData};
 pub use self::card::CardValues;
 pub use self::outcome::{PaymentOutcome, PaymentReport, Watch};
-pub use self::processor::{Processor, built_in_processors};
+pub use self::processor::{Processor, built_in_processors, serves_many_sellers};
 pub use self::till::{Till, TillButton, Total};
 use crate::error::{Code, Error, Result};
 use crate::field::{Field, Form, Handle, Role};

@@ -3,7 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::uri::PageUrl;
+use crate::uri::{PageUrl, Site};
+
+/// Sites that, with their subdomains, show checkouts for any seller who signs up.
+const SHARED_SITES: &str = "2checkout.com adyen.com adyen.link authorize.net braintreegateway.com \
+    checkout.com checkout.square.site gumroad.com mollie.com paddle.com pay.shopify.com paypal.com \
+    paystack.com razorpay.com shop.app square.link stripe.com sumup.com worldpay.com";
 
 const ADYEN_REGIONS: [&str; 7] = [
     "test",
@@ -45,7 +50,12 @@ pub fn built_in_processors() -> Vec<Processor> {
     vec![
         plain(
             "Stripe",
-            &["js.stripe.com", "*.js.stripe.com", "checkout.stripe.com"],
+            &[
+                "js.stripe.com",
+                "*.js.stripe.com",
+                "checkout.stripe.com",
+                "buy.stripe.com",
+            ],
             &["api.stripe.com"],
         ),
         plain("Braintree", &["assets.braintreegateway.com"], &braintree),
@@ -57,7 +67,38 @@ pub fn built_in_processors() -> Vec<Processor> {
     ]
 }
 
+/// Whether a checkout on this site may be any seller's, so that the site does not say who is paid.
+pub fn serves_many_sellers(site: &Site, processors: &[Processor]) -> bool {
+    let is_listed = |name: &str| SHARED_SITES.split(' ').any(|it| it == name);
+    let is_own_page = |page: PageUrl| processors.iter().any(|it| it.has_own_page(&page));
+    site.and_parents().any(is_listed)
+        || [site.to_string(), format!("www.{site}")]
+            .iter()
+            .filter_map(|host| PageUrl::parse_typed(host))
+            .any(is_own_page)
+}
+
 impl Processor {
+    /// A shop that sends cards straight to another party is listed as a frame too, but the page is
+    /// the shop's own.
+    fn has_own_page(&self, page: &PageUrl) -> bool {
+        let mut receivers = self
+            .posts_to
+            .iter()
+            .filter_map(|it| PageUrl::parse_typed(it));
+        self.serves(page)
+            && (self.posts_to.is_empty() || receivers.any(|it| it.shares_owner_with(page)))
+    }
+
+    /// Whether the address is on the registrable domain of one of its frames. The browser may run
+    /// all such pages in one process.
+    pub fn shares_domain_with(&self, url: &PageUrl) -> bool {
+        let hosts = self.frames.iter().map(|it| it.trim_start_matches("*."));
+        hosts
+            .filter_map(PageUrl::parse_typed)
+            .any(|frame| frame.realm() == url.realm())
+    }
+
     pub fn serves(&self, frame: &PageUrl) -> bool {
         let origin = frame.origin();
         let Some(host) = origin.strip_prefix("https://") else {

@@ -36,7 +36,7 @@ static PRICE: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is valid")
 });
 
-/// The visible text and the buttons of one document. It stays in the extension.
+/// The visible text and the buttons of one document. A live page's stay in the extension.
 #[derive(Debug, Default, Deserialize, TS)]
 pub struct Till {
     pub lines: Vec<String>,
@@ -83,6 +83,26 @@ impl Till {
         });
         let total = self.total_with(&raised)?;
         (always == raised || self.total_with(&always)? == total).then_some(total)
+    }
+
+    /// Every sum that is named as a total, and the price on the button that pays. One line that
+    /// calls itself the grand total does not hide the others here.
+    pub fn named_totals(&self) -> Vec<Total> {
+        let mut totals = Vec::new();
+        for (at, line) in self.lines.iter().enumerate() {
+            if TOTALS.iter().any(|names| names_a_sum(line, names)) {
+                let runs = (1..=3).filter_map(|count| self.lines.get(at..at + count));
+                let mut prices = runs.map(|lines| prices_in(&lines.join(" "), &[]));
+                totals.extend(prices.find(|it| !it.is_empty()).unwrap_or_default());
+            }
+        }
+        // Beside a named total, another button with a price is more likely an offer.
+        let is_named = !totals.is_empty();
+        let buttons = self.buttons.iter().filter(|button| {
+            button.says(PAYS) && (!is_named || button.sends_card || button.says("pay"))
+        });
+        totals.extend(buttons.flat_map(|button| prices_in(&button.text, &[])));
+        totals
     }
 
     /// The button of the card's own form, or else the one nearest to the card. None if it is not
@@ -132,10 +152,10 @@ impl Till {
 
     /// The prices in each run of `count` lines that starts with one of the names.
     fn sums(&self, names: &str, count: usize, raised: &[String]) -> Vec<Total> {
-        let named = self.lines.windows(count).filter(|lines| {
-            let first = lines[0].to_lowercase();
-            first.len() < 100 && mentions(&first, names) && !mentions(&first, PARTIAL_SUMS)
-        });
+        let named = self
+            .lines
+            .windows(count)
+            .filter(|lines| names_a_sum(&lines[0], names));
         named
             .flat_map(|lines| prices_in(&lines.join(" "), raised))
             .collect()
@@ -147,6 +167,11 @@ impl TillButton {
         let text = self.text.to_lowercase();
         mentions(&text, phrases) && !mentions(&text, PAYS_ANOTHER_WAY)
     }
+}
+
+fn names_a_sum(line: &str, names: &str) -> bool {
+    let line = line.to_lowercase();
+    line.len() < 100 && mentions(&line, names) && !mentions(&line, PARTIAL_SUMS)
 }
 
 /// Apart from those in brackets, such as the tax that is included.
