@@ -143,6 +143,7 @@ fn swap_card(case: &Case) -> Option<()> {
         number_stand_in: NUMBER_STAND_IN.into(),
         cvc: Some(CVC.into()),
         origins: vec![ORIGIN.to_owned()],
+        expected: seal::ExpectedPayment::at_unknown_shop(),
     })
     .expect("a good card");
     let cvc_stand_in = sealed.cvc_stand_in()?;

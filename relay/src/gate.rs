@@ -18,7 +18,7 @@ use extension_core::uri::Site;
 use tokio::sync::broadcast;
 
 pub use self::grants::{Grant, Occasion};
-pub use self::payments::{Exposure, PageTotal, Payment, PaymentCall, Release};
+pub use self::payments::{Exposure, PageTotal, Payment, PaymentCall, Release, SentTotal};
 pub use self::pins::{Pins, Remedy, in_words as objections_in_words};
 pub use self::policy::{Allowance, Policy};
 pub use self::processors::AddedProcessor;

@@ -72,6 +72,11 @@ impl Money {
         self.currency
     }
 
+    /// In the currency's smallest unit, such as cents.
+    pub fn minor_units(&self) -> u64 {
+        u64::try_from(self.amount.mantissa()).unwrap_or(u64::MAX)
+    }
+
     /// Whether these together stay within it. Another currency never does.
     pub fn covers<'a>(&self, spent: impl IntoIterator<Item = &'a Self>) -> bool {
         let add =

@@ -84,6 +84,7 @@ impl Relay {
         self.records.require_trusted()?;
         self.unrevoked(&key.id)?;
         let browser = started?;
+        browser.set_processors(self.gate.known_processors());
         if let Some(cluster) = &self.host.cluster {
             self.guarded_claims
                 .lock()

@@ -2,25 +2,26 @@
 
 mod cards;
 mod checkout;
+mod cover;
 mod reply;
+mod traced;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use extension_core::Millis;
 use extension_core::checkout::{
-    CardValues, DetectedCheckout, PaymentOutcome, PaymentReport, Receiver, StoreCardData,
+    CardValues, DetectedCheckout, PaymentOutcome, PaymentReport, StoreCardData,
 };
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::{Name, TabChoice};
-use guard::Suspension;
-use seal::{CardSealRequest, SealedCard};
+use seal::{CardStop, SealedCard};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use self::cards::SuppliedCards;
 use self::checkout::Checkout;
+use self::cover::{Cover, Settled};
 use super::Relay;
 use crate::access::AgentKey;
 use crate::audit::EntryKind;
@@ -33,10 +34,6 @@ use crate::word;
 
 /// How long a call for the same card and amount may be the first one over again.
 const REISSUED_WITHIN: Millis = 10 * 60_000;
-/// A page may say that it is done a moment before its request leaves.
-const LEAVES_WITHIN: Duration = Duration::from_millis(500);
-/// The extension clears a card after 30 s, and a background tab's timer may be a second late.
-const CLEARED_WITHIN: Duration = Duration::from_secs(32);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -47,14 +44,6 @@ pub struct Pay {
     currency: String,
     card_id: Option<String>,
     card_token: Option<Secret>,
-}
-
-/// What keeps the card from the agent's driver while it is in use.
-enum Cover {
-    Sealed(SealedCard),
-    Suspended(Suspension),
-    /// The owner's own browser has no guard.
-    None,
 }
 
 impl Relay {
@@ -82,8 +71,12 @@ impl Relay {
         let found = self.find_checkout(key, &arguments.tab).await;
         let page = found.as_ref().ok().map(|(_, detected)| detected);
         let repeated = earlier.filter(|earlier| is_repeat(earlier, &call, &arguments.tab, page));
-        let prepared = found.and_then(|(browser, detected)| {
-            let (checkout, card) = (Checkout::of(browser, detected)?, self.card(key, &card_id)?);
+        let checkout = match found {
+            Ok((browser, detected)) => self.trace_checkout(browser, detected).await,
+            Err(error) => Err(error),
+        };
+        let prepared = checkout.and_then(|checkout| {
+            let card = self.card(key, &card_id)?;
             let payment = self.payment(key, &checkout, &card, money);
             Ok((checkout, card, payment))
         });
@@ -94,7 +87,7 @@ impl Relay {
             return Ok(reply::repeated(&release));
         }
 
-        let (checkout, card, payment) = prepared?;
+        let (checkout, card, _) = prepared?;
         if tool == Name::PayCheckout && !checkout.has_pay_button {
             return Err(Code::NoForm.because(
                 "It is not clear which button pays. Call fill_card, then press the button yourself.",
@@ -112,14 +105,21 @@ impl Relay {
         let decided = self.gate.decide_payment(key, call, describe).await;
         self.supplied_cards
             .follow(key, &card_id, decided.as_ref().err().and_then(request_in));
-        let (permit, release) = decided?;
+        let (permit, release, payment) = decided?;
 
         let (report, cover) = self
-            .fill_card(permit, &card, &checkout, tool, money)
+            .fill_card(permit, &card, &checkout, tool, &payment)
             .await?;
-        let (report, stopped) = self.settle(key, &payment, report, cover).await;
-        self.keep_outcome(key, &payment, release, &report).await;
-        Ok(reply::first(&report, stopped.as_ref(), &payment))
+        let settled = cover.settle(report).await;
+        let release = self.keep_outcome(key, &payment, release, &settled).await;
+        if let Some(sealed) = settled.waiting {
+            self.attend_card(key, &payment, release, sealed);
+        }
+        Ok(reply::first(
+            &settled.report,
+            settled.obstacle.as_ref(),
+            &payment,
+        ))
     }
 
     pub(super) async fn request_confirmation(
@@ -130,7 +130,8 @@ impl Relay {
         let money = Money::parse(&arguments.amount, &arguments.currency)?;
         let card = self.card(key, &self.card_id(key, &arguments).await?)?;
         let (browser, detected) = self.find_checkout(key, &arguments.tab).await?;
-        let payment = self.payment(key, &Checkout::of(browser, detected)?, &card, money);
+        let checkout = self.trace_checkout(browser, detected).await?;
+        let payment = self.payment(key, &checkout, &card, money);
         let Some(request) = self.gate.confirm_ahead(key, &payment).await? else {
             return Ok(
                 json!({ "status": "approved", "next": "The card's policy allows it. Make the call now." }),
@@ -147,7 +148,7 @@ impl Relay {
         card: &Card,
         checkout: &Checkout,
         tool: Name,
-        money: Money,
+        payment: &Payment,
     ) -> Result<(Result<PaymentReport>, Cover)> {
         let secrets = self.vault.open_card(permit, card)?;
         let mut values = CardValues {
@@ -157,10 +158,7 @@ impl Relay {
             cvc: secrets.cvc.unwrap_or_default(),
             name: secrets.name.unwrap_or_default(),
         };
-        let cover = match &checkout.browser.guarded {
-            Some(guarded) => cover(guarded, &checkout.receiver, card, &mut values).await?,
-            None => Cover::None,
-        };
+        let cover = Cover::begin(checkout, payment, card, &mut values).await?;
         let card_token = make_token("");
         let stored = StoreCardData {
             card: values,
@@ -168,7 +166,7 @@ impl Relay {
             document_id: checkout.document_id.clone(),
             receiver: checkout.receiver.url.origin(),
         };
-        let mut fill = json!(money);
+        let mut fill = json!(payment.money);
         fill["tabId"] = checkout.tab_id.into();
         fill["cardToken"] = json!(card_token);
         fill["processors"] = json!(self.gate.known_processors());
@@ -177,77 +175,49 @@ impl Relay {
             .link
             .call::<Value>(Name::StoreCardData, json!(stored));
         let filled = checkout.browser.link.call(tool, fill);
-        Ok((
-            tokio::try_join!(stored, filled).map(|(_, report)| report),
-            cover,
-        ))
+        let report = tokio::select! {
+            both = async { tokio::try_join!(stored, filled) } => both.map(|(_, report)| report),
+            // The extension would wait its whole time for that page to load.
+            () = cover.lost_page() => Ok(PaymentReport::bare(PaymentOutcome::Failed)),
+        };
+        Ok((report, cover))
     }
 
-    /// Sets what the page showed against what the guard saw leave, and ends the cover in its time.
-    async fn settle(
-        &self,
-        key: &AgentKey,
-        payment: &Payment,
-        report: Result<PaymentReport>,
-        cover: Cover,
-    ) -> (PaymentReport, Option<reply::Obstacle>) {
-        let (mut report, mut obstacle) = match report {
-            Ok(report) => (report, None),
-            // Only these leave it open how far the extension came.
-            Err(Error {
-                code: Code::Timeout | Code::NoBrowser | Code::Unsupported,
-                ..
-            }) => (PaymentReport::bare(PaymentOutcome::Unknown), None),
-            Err(error) => (
-                PaymentReport::bare(PaymentOutcome::Failed),
-                Some(reply::Obstacle::Refused(error)),
-            ),
-        };
-        let is_left_in_page = report.ended_on.is_none() && report.outcome != PaymentOutcome::Failed;
-        match cover {
-            Cover::Sealed(sealed) if report.outcome == PaymentOutcome::Filled => {
-                let (audit, mut entry) = (
-                    self.audit.clone(),
-                    payment.entry(EntryKind::Fill, key, "Held", ""),
-                );
-                tokio::spawn(async move {
-                    let sent_to = sealed.final_status().await.sent_to;
-                    let status = sent_to.map_or("it was not sent".to_owned(), |to| {
-                        format!("it went to {to}")
-                    });
-                    entry.summary.push_str(&status);
-                    audit.record(entry).await
-                });
-            }
-            Cover::Sealed(sealed) => {
-                let status = sealed.decided(LEAVES_WITHIN).await;
-                if status.number_sent && report.outcome == PaymentOutcome::Failed {
-                    report.outcome = PaymentOutcome::Unknown;
-                } else if !status.number_sent
-                    && !matches!(
-                        report.outcome,
-                        PaymentOutcome::Failed | PaymentOutcome::Challenge
-                    )
-                {
-                    // With nothing stopped, the merchant may have charged a card that it had already.
-                    let was_stopped = status.stopped.is_some();
-                    report.outcome = if was_stopped {
-                        PaymentOutcome::Failed
-                    } else {
-                        PaymentOutcome::Unknown
-                    };
-                    obstacle = Some(reply::Obstacle::Unsent(status.stopped));
+    /// Records what becomes of a card that was filled for the agent or a person to send.
+    fn attend_card(&self, key: &AgentKey, payment: &Payment, release: Release, sealed: SealedCard) {
+        let (audit, records) = (self.audit.clone(), self.records.clone());
+        let mut entry = payment.entry(EntryKind::Fill, key, "Held", "");
+        let releases = self.gate.releases.clone();
+        tokio::spawn(async move {
+            let keep = async |release: Release| {
+                let mut batch = Batch::default();
+                batch.put(&releases, release);
+                records.commit(batch).await
+            };
+            let status = sealed.sent_or_untraced().await;
+            if let (Some(CardStop::Untraced(untraced)), false) =
+                (status.stopped, status.number_sent)
+            {
+                // The next call is then no repeat of this one, and asks the owner about the request.
+                let report = Some(PaymentReport::bare(PaymentOutcome::Failed));
+                keep(Release {
+                    report,
+                    untraced,
+                    ..release.clone()
+                })
+                .await?;
+                if sealed.sent().await {
+                    keep(release).await?;
                 }
             }
-            Cover::Suspended(suspension) if is_left_in_page => {
-                tokio::spawn(async move {
-                    tokio::time::sleep(CLEARED_WITHIN).await;
-                    drop(suspension);
+            entry
+                .summary
+                .push_str(&match sealed.final_status().await.sent_to {
+                    Some(origin) => format!("it went to {origin}"),
+                    None => "it was not sent".to_owned(),
                 });
-            }
-            Cover::Suspended(_) | Cover::None => {}
-        }
-        (report, obstacle)
+            audit.record(entry).await
+        });
     }
 
     /// The card has gone by now, so a failure here is not the caller's.
@@ -256,26 +226,27 @@ impl Relay {
         key: &AgentKey,
         payment: &Payment,
         release: Release,
-        report: &PaymentReport,
-    ) {
+        settled: &Settled,
+    ) -> Release {
+        let report = &settled.report;
         let mut batch = Batch::default();
         let is_unsent = report.outcome == PaymentOutcome::Failed
             && (report.ended_on.is_none() || payment.exposure == Exposure::Sealed);
         let counts = release.counts && !is_unsent;
-        batch.put(
-            &self.gate.releases,
-            Release {
-                report: Some(report.clone()),
-                counts,
-                ..release
-            },
-        );
+        let release = Release {
+            report: Some(report.clone()),
+            counts,
+            untraced: settled.untraced(),
+            ..release
+        };
+        batch.put(&self.gate.releases, release.clone());
         let entry = payment.entry(EntryKind::Fill, key, "Filled", &word(report.outcome));
         let (kept, logged) = tokio::join!(self.records.commit(batch), self.audit.record(entry));
         self.changes.announce();
         if let Err(error) = kept.and(logged) {
             tracing::error!("A payment's outcome was not recorded: {error}");
         }
+        release
     }
 
     fn releases_like(
@@ -287,36 +258,6 @@ impl Relay {
         let releases = self.gate.releases.find(card_id).into_iter();
         releases.filter(move |release| release.key_id == key.id && release.money == money)
     }
-}
-
-/// In a sealed fill the values become stand-ins.
-async fn cover(
-    guarded: &guard::Browser,
-    receiver: &Receiver,
-    card: &Card,
-    values: &mut CardValues,
-) -> Result<Cover> {
-    let cvc = Some(values.cvc.clone()).filter(|cvc| !cvc.expose().is_empty());
-    if receiver.encrypts() {
-        let suspension = guarded.suspend_drivers();
-        suspension
-            .release_card(&receiver.url, &values.number)
-            .await?;
-        cvc.iter()
-            .try_for_each(|cvc| suspension.release_code(&receiver.url, cvc))?;
-        return Ok(Cover::Suspended(suspension));
-    }
-    let stand_in = card.brand.stand_in();
-    let number = std::mem::replace(&mut values.number, stand_in.into());
-    let request = CardSealRequest {
-        number,
-        number_stand_in: stand_in.to_owned(),
-        cvc,
-        origins: receiver.destinations(),
-    };
-    let sealed = guarded.seal_card(request).await?;
-    values.cvc = sealed.cvc_stand_in().unwrap_or_default().into();
-    Ok(Cover::Sealed(sealed))
 }
 
 /// Whether the tab is still where the earlier call left it, or has no checkout to pay any more.

@@ -6,6 +6,7 @@ use extension_core::checkout::PaymentReport;
 use extension_core::error::Result;
 use extension_core::tools::Name;
 use extension_core::uri::{PageUrl, Site};
+use seal::Untraced;
 use serde::{Deserialize, Serialize};
 
 use super::wish::Wording;
@@ -38,6 +39,28 @@ pub struct Payment {
     pub exposure: Exposure,
     /// The same amount went to this merchant a moment ago.
     pub is_second: bool,
+    #[serde(default)]
+    pub sent_total: SentTotal,
+    /// What identifies the seller, where the merchant is a host that serves many.
+    #[serde(default)]
+    pub seller: Option<String>,
+    /// What the card may be sent with, although the merchant's server did not send it.
+    #[serde(default)]
+    pub untraced: Vec<Untraced>,
+}
+
+/// The total that the merchant's server sent, as against the one that the page shows now.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum SentTotal {
+    Agrees,
+    Differs(String),
+    #[default]
+    NotFound,
+    /// The page is not known to have come from the server.
+    NoPage,
+    /// The browser has no guard to see what the server sent.
+    Unguarded,
 }
 
 /// The page's own total, as it prints it.
@@ -55,7 +78,9 @@ pub enum Exposure {
     Sealed,
     /// The real card, in a browser that the owner paired knowing that a driver can watch it.
     Paired,
-    /// The real card, in a browser that the agent drives.
+    /// The real card, in a processor's frames that the agent's driver is kept out of.
+    Framed,
+    /// The real card, in a page that the agent drives.
     Driven,
 }
 
@@ -75,6 +100,11 @@ pub struct Release {
     pub counts: bool,
     /// Absent until the outcome is known, and so for good after a crash.
     pub report: Option<PaymentReport>,
+    #[serde(default)]
+    pub seller: Option<String>,
+    /// Why its request was stopped. The next confirmation for the same page shows this.
+    #[serde(default)]
+    pub untraced: Vec<Untraced>,
 }
 
 /// What a reissued call has in common with the first.
@@ -86,13 +116,13 @@ pub struct PaymentCall {
 }
 
 impl Gate {
-    /// Spends a confirmation, or room under the card's policy.
+    /// Spends a confirmation, or room under the card's policy. Gives the payment that was allowed.
     pub async fn decide_payment(
         &self,
         key: &AgentKey,
         call: PaymentCall,
         describe: impl FnOnce() -> Result<Payment>,
-    ) -> Result<(Permit, Release)> {
+    ) -> Result<(Permit, Release, Payment)> {
         let spending = self.spending.lock().await?;
         // Only now, since another relay may have paid the same, or the owner changed the card.
         let payment = &describe()?;
@@ -121,6 +151,8 @@ impl Gate {
             at: now(),
             counts: confirmation.is_none(),
             report: None,
+            seller: payment.seller.clone(),
+            untraced: Vec::new(),
         };
         self.audit
             .record(payment.entry(EntryKind::Decision, key, "Allowed", &reason))
@@ -133,6 +165,7 @@ impl Gate {
                 item_id: Some(payment.card_id.clone()),
             },
             release,
+            payment.clone(),
         ))
     }
 
@@ -184,7 +217,10 @@ impl Gate {
         });
         let today: Vec<_> = today.iter().map(|release| release.money).collect();
         matches!(payment.total, PageTotal::Agrees(_))
-            && payment.exposure != Exposure::Driven
+            && payment.sent_total == SentTotal::Agrees
+            && payment.seller.is_none()
+            && payment.untraced.is_empty()
+            && payment.exposure == Exposure::Sealed
             && !payment.is_second
             && payment
                 .policy
@@ -193,6 +229,11 @@ impl Gate {
 }
 
 impl Payment {
+    /// Whether confirming it could let the card reach someone whom the agent chose.
+    pub fn could_expose_card(&self) -> bool {
+        !self.untraced.is_empty() || self.exposure == Exposure::Driven
+    }
+
     pub fn entry(&self, kind: EntryKind, key: &AgentKey, verb: &str, why: &str) -> Entry {
         let summary = format!("{verb} {} with the {}: {why}", self.money, self.card);
         Entry::new(kind, &key.name, summary).at_site(&self.merchant)
@@ -219,7 +260,25 @@ impl Payment {
                 .iter()
                 .map(|name| Fact::new("Processor", name)),
         );
+        facts.extend(self.seller.iter().map(|it| Fact::new("Seller", it)));
+        if let SentTotal::Differs(total) = &self.sent_total {
+            facts.insert(3, Fact::new("The server's total", total));
+        }
+        let untraced = self.untraced.iter();
+        facts.extend(untraced.map(|it| Fact::new("Not from the merchant", it)));
+        let untraced = (!self.untraced.is_empty()).then_some(
+            "The card would go with details that could not be traced to the merchant's server. \
+             The agent may have chosen them, and someone else could get the card or the money.",
+        );
+        let shared = self
+            .seller
+            .as_ref()
+            .map(|_| "This host is shared by many sellers, so its name does not say who is paid.");
         let exposure = match self.exposure {
+            Exposure::Framed => Some(
+                "The real card will be in the page, inside the processor's frames, which the agent \
+                 is kept out of.",
+            ),
             Exposure::Sealed => None,
             Exposure::Paired => Some("The real card will be in the page."),
             Exposure::Driven => Some(
@@ -230,7 +289,10 @@ impl Payment {
             .is_second
             .then_some("This card was given to this merchant for the same amount minutes ago.");
         let warnings = [
+            untraced,
             doubt,
+            self.sent_total.warning(),
+            shared,
             second,
             exposure,
             Some("Neither amount binds the merchant."),
@@ -245,6 +307,27 @@ impl Payment {
 
     fn wish(&self) -> Wish {
         Wish::Pay(Box::new(self.clone()))
+    }
+}
+
+impl SentTotal {
+    fn warning(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Agrees => return None,
+            Self::Differs(_) => "The merchant's server sent a different total.",
+            Self::NotFound => {
+                "The total could not be traced to the merchant's server, so the agent may have \
+                 written it."
+            }
+            Self::NoPage => {
+                "The page could not be traced to the merchant's server, so the agent may have \
+                 written its total and chosen its seller."
+            }
+            Self::Unguarded => {
+                "In your own browser, the total and the seller cannot be traced to the merchant's \
+                 server."
+            }
+        })
     }
 }
 

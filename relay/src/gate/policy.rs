@@ -86,6 +86,13 @@ impl Policy {
             && per_day.covers(today.iter().chain([money]))
     }
 
+    pub fn merchants(&self) -> &[Site] {
+        match self {
+            Self::Allow { merchants, .. } => merchants,
+            Self::Confirm => &[],
+        }
+    }
+
     pub fn allowance(&self) -> Option<Allowance> {
         let Self::Allow {
             merchants,

@@ -121,14 +121,14 @@ impl Table<Request> {
             .cloned()
     }
 
-    /// A denial covers the merchant and the amount, so that a reload or another card does not end it.
+    /// A denial covers the seller and the amount, so that a reload or another card does not end it.
     pub(super) fn denial(
         &self,
         key: &AgentKey,
         payment: &Payment,
         now: Millis,
     ) -> Option<Arc<Request>> {
-        let is_same = |wish: &Wish| matches!(wish, Wish::Pay(it) if it.merchant == payment.merchant && it.money == payment.money);
+        let is_same = |wish: &Wish| matches!(wish, Wish::Pay(it) if it.merchant == payment.merchant && it.seller == payment.seller && it.money == payment.money);
         self.own(key, now)
             .find(|request| request.state == State::Denied && is_same(&request.wish))
     }

@@ -1,5 +1,7 @@
 //! One running browser: its start, its pairing, its drivers and its end.
 
+mod checkout;
+
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +18,7 @@ use tokio::net::unix::pipe::Receiver;
 use tokio::sync::OnceCell;
 use tokio::time::{sleep, timeout};
 
+pub use self::checkout::CardInPage;
 use crate::Settings;
 use crate::chromium::launch::{Process, find_browser};
 use crate::chromium::pipe::{MAX_MESSAGE_BYTES, Message, Pipe, read_message};
@@ -28,6 +31,7 @@ use crate::filter::withheld::Released;
 use crate::fresh::{TabAddresses, cookies_of};
 use crate::intercept::{Expectation, Interceptor};
 use crate::pages::{Pages, not_responding};
+use crate::responses::Responses;
 use crate::suspension::Suspension;
 
 const CLEARING_PATIENCE: Duration = Duration::from_secs(2);
@@ -39,6 +43,7 @@ pub struct Browser {
     switchboard: Arc<Mutex<Switchboard>>,
     pages: Pages,
     network: Arc<Interceptor>,
+    responses: Arc<Responses>,
     process: tokio::sync::Mutex<Option<Process>>,
     unloadable: Mutex<VecDeque<String>>,
     prepared: OnceCell<()>,
@@ -227,6 +232,7 @@ impl Browser {
         );
         let browser = Arc::new(Self {
             network: Arc::new(Interceptor::new(Arc::clone(&pipe), pages.clone(), bounds)),
+            responses: Arc::new(Responses::new(pages.clone())),
             switchboard,
             pages,
             pipe,
@@ -274,6 +280,7 @@ impl Browser {
         let pipe = Arc::clone(&self.pipe);
         let switchboard = Arc::clone(&self.switchboard);
         let network = Arc::clone(&self.network);
+        let responses = Arc::clone(&self.responses);
         async move {
             let mut messages = BufReader::with_capacity(1 << 16, messages);
             let log = |error: &_| tracing::error!(%error, "closing a browser");
@@ -287,9 +294,11 @@ impl Browser {
                 match (message.method, message.session_id) {
                     (None, _) if pipe.settle(&message) => {}
                     (None, _) => switchboard.lock().on_reply(message),
+                    (Some("Fetch.requestPaused"), None)
+                        if network.defer_for_card(&message, &responses) => {}
                     (Some("Fetch.requestPaused"), None) => network.on_paused(&message),
                     (Some("Fetch.authRequired"), None) => network.on_challenge(&message),
-                    (Some(_), _) if pipe.notify(&message) => {}
+                    (Some(_), _) if pipe.notify(&message) || responses.on_event(&message) => {}
                     (Some(_), _) => switchboard.lock().on_event(message),
                 }
             }
@@ -300,6 +309,7 @@ impl Browser {
 
     async fn set_up(&self, settings: &Settings, credentials: &Value) -> Result<()> {
         self.network.enable().await?;
+        self.responses.start().await?;
         let everything = json!({ "discover": true, "filter": [{}] });
         self.pipe
             .call(None, "Target.setDiscoverTargets", everything)

@@ -2,8 +2,10 @@
 
 pub mod allowlist;
 pub mod bounds;
+pub mod card_frames;
 pub mod commands;
 pub mod driver;
+pub mod rewritten;
 pub mod switchboard;
 pub mod targets;
 pub mod withheld;

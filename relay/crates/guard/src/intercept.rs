@@ -1,6 +1,7 @@
 //! The guard's own hold on requests. It spans the browser and lies nearer the network than any
 //! driver's, so a driver sees a request before the swap and a response after the scrub.
 
+mod cards;
 mod echo;
 mod patterns;
 mod state;

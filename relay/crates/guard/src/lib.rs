@@ -7,6 +7,7 @@ pub mod filter;
 mod fresh;
 mod intercept;
 mod pages;
+mod responses;
 mod suspension;
 
 use std::collections::HashMap;
@@ -20,7 +21,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use url::Url;
 
-pub use self::browser::Browser;
+pub use self::browser::{Browser, CardInPage};
 pub use self::chromium::launch::find_browser;
 pub use self::chromium::pipe::MAX_MESSAGE_BYTES;
 pub use self::fresh::{FreshTab, Reload, TabAddresses};

@@ -109,8 +109,7 @@ impl Suspension {
         self.network.watch_released(matcher, frame.site()).await
     }
 
-    /// The same for a card's number. A checkout cannot be loaded afresh, so a script that a driver
-    /// planted in `frame` will see it.
+    /// The same for a card's number. A checkout cannot be loaded afresh, so it needs no clean tab.
     pub async fn release_card(&self, frame: &PageUrl, number: &Secret) -> Result<()> {
         self.network
             .watch_released(self.mask(frame, number, "")?, frame.site())
@@ -190,7 +189,7 @@ impl Suspension {
         Ok(matcher)
     }
 
-    async fn take_out_overrides(&self) -> Result<()> {
+    pub(crate) async fn take_out_overrides(&self) -> Result<()> {
         let commands = loop {
             if let Some(commands) = self.pages.switchboard.lock().take_out_overrides() {
                 break commands;

@@ -1,11 +1,24 @@
 //! A sealed card. The page gets a public test number and a random security code, and each is
-//! swapped once as it leaves for one origin.
+//! swapped once as it leaves for one origin, in the request that the shop itself would have made.
 //!
 //! Three digits turn up anywhere, so the code is known by the name of its parameter too.
 
+mod check;
+mod html;
+mod identity;
 mod names;
+mod served;
+mod stop;
+#[cfg(test)]
+mod swap_tests;
+mod text;
+mod totals;
+mod trace;
+#[cfg(test)]
+mod tracing_tests;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use extension_core::error::{Code, Result};
@@ -14,9 +27,13 @@ use extension_core::uri::PageUrl;
 use regex::bytes::Regex;
 use tokio::time::Instant;
 
+pub use self::check::ExpectedPayment;
 use self::names::{is_cvc_like, is_number_like};
-use crate::status::{SEALED_FOR, StatusReader, StatusWriter, Stopped, is_downgrade};
-use crate::{Request, SecretField};
+pub use self::served::{Response, ResponseKind, ServedCheckout, Shop};
+pub use self::stop::{CardStop, Untraced};
+pub use self::totals::{Amount, ServerTotal};
+use crate::status::{SEALED_FOR, StatusReader, StatusWriter, is_downgrade};
+use crate::{Initiator, Request, SecretField};
 
 /// Each look at a place reads the whole body.
 const MAX_CVC_PLACES: usize = 32;
@@ -28,6 +45,7 @@ pub struct CardSealRequest {
     pub cvc: Option<Secret>,
     /// Where the card may go. The first that gets a part of it is the only one for the rest.
     pub origins: Vec<String>,
+    pub expected: ExpectedPayment,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -37,7 +55,9 @@ pub struct CardStatus {
     pub number_sent: bool,
     pub cvc_sent: bool,
     /// A request that was stopped since the last that was sent, or a redirect that was.
-    pub stopped: Option<Stopped>,
+    pub stopped: Option<CardStop>,
+    /// A form was stopped as untraced, so the browser shows an error in place of the checkout.
+    pub has_lost_page: bool,
 }
 
 /// The caller's end. Dropping it takes back whatever has not been sent.
@@ -66,6 +86,29 @@ impl SealedCard {
             .await
     }
 
+    /// Waits until the number is sent, a request is stopped as untraced, or the seal ends.
+    pub async fn sent_or_untraced(&self) -> CardStatus {
+        let is_known =
+            |it: &CardStatus| it.number_sent || matches!(it.stopped, Some(CardStop::Untraced(_)));
+        self.receipt.when(SEALED_FOR, is_known).await
+    }
+
+    /// Ends only if the checkout is lost before the number is sent.
+    pub async fn lost_page(&self) {
+        let is_lost = |it: &CardStatus| it.has_lost_page && !it.number_sent;
+        if !is_lost(&self.receipt.when(SEALED_FOR, is_lost).await) {
+            std::future::pending().await
+        }
+    }
+
+    /// Waits until the number is sent or the seal ends, and says which.
+    pub async fn sent(&self) -> bool {
+        self.receipt
+            .when(SEALED_FOR, |it| it.number_sent)
+            .await
+            .number_sent
+    }
+
     /// Waits until the card can no longer be sent, and says what became of it.
     pub async fn final_status(self) -> CardStatus {
         self.receipt.when(SEALED_FOR, |_| false).await
@@ -79,6 +122,9 @@ pub struct CardSeal {
     number_pattern: Regex,
     cvc: Option<Part>,
     origins: Vec<String>,
+    expected: ExpectedPayment,
+    /// Where the server's own redirect sends the card next.
+    redirected_to: Option<String>,
 }
 
 struct Part {
@@ -105,6 +151,7 @@ impl CardSeal {
             number_stand_in,
             cvc,
             origins,
+            expected,
         } = request;
         require_digits(number.expose(), 12..20)?;
         require_digits(&number_stand_in, 12..20)?;
@@ -129,6 +176,8 @@ impl CardSeal {
                 number_pattern,
                 cvc,
                 origins,
+                expected,
+                redirected_to: None,
             },
             SealedCard {
                 cvc_stand_in,
@@ -148,7 +197,7 @@ impl CardSeal {
         self.expire();
         let url = PageUrl::parse(&request.url)?;
         let Some((number_at, cvc_at)) = self.places(request) else {
-            self.stop(Stopped::Unsealable(url.origin()));
+            self.stop(CardStop::Unsealable(url.origin()));
             return None;
         };
         let field = number_at.as_ref().or(cvc_at.as_ref())?.1.clone();
@@ -161,7 +210,15 @@ impl CardSeal {
         {
             return None;
         }
-        if !self.may_go(&url, &field) {
+        if !self.may_go(&url) {
+            return None;
+        }
+        if let Some(untraced) = self.objections(request) {
+            self.stop(CardStop::Untraced(untraced));
+            let is_form = request.initiator == Initiator::Navigation;
+            self.hold
+                .status
+                .send_modify(|it| it.has_lost_page |= is_form);
             return None;
         }
         let number = number_at.as_ref().and_then(|_| self.number.take());
@@ -192,19 +249,59 @@ impl CardSeal {
         })
     }
 
-    /// Whether a request, or a redirect of it, may take the card to `url`.
-    pub fn may_go(&self, url: &PageUrl, field: &SecretField) -> bool {
+    /// The checkout as the seal knows it, if that is too little to let this request have the card.
+    /// The server may have sent more since, such as the id of a payment that it has just begun.
+    pub fn lacks_responses_for(&self, request: &Request) -> Option<Arc<ServedCheckout>> {
+        let origin = PageUrl::parse(&request.url)?.origin();
+        let is_wanting = !self.hold.is_over()
+            && self.origins.contains(&origin)
+            && self.objections(request).is_some();
+        is_wanting.then(|| Arc::clone(&self.expected.served))
+    }
+
+    /// Takes a later reading of its checkout, if `known` is the one that it has.
+    pub fn update_checkout(&mut self, known: &Arc<ServedCheckout>, latest: &Arc<ServedCheckout>) {
+        if Arc::ptr_eq(&self.expected.served, known) {
+            self.expected.served = Arc::clone(latest);
+        }
+    }
+
+    /// Whether the card may follow the server's redirect to this address.
+    pub fn accept_redirect(&mut self, address: &str) -> bool {
+        let may_go = PageUrl::parse(address).is_some_and(|url| self.may_go(&url));
+        self.redirected_to = may_go.then(|| without_fragment(address).to_owned());
+        may_go
+    }
+
+    /// Whether this is where the server's redirect led. A driver can change it on the way.
+    pub fn is_redirected_to(&self, address: &str) -> bool {
+        let is_same = self.redirected_to.as_deref() == Some(without_fragment(address));
+        if let Some(url) = PageUrl::parse(address).filter(|_| !is_same) {
+            self.stop(CardStop::Untraced(vec![Untraced::address(url.as_str())]));
+        }
+        is_same
+    }
+
+    fn may_go(&self, url: &PageUrl) -> bool {
         if self.origins.contains(&url.origin()) {
             return true;
         }
-        let _ = field;
-        let stopped = if self.origins.iter().any(|own| is_downgrade(own, url)) {
-            Stopped::Insecure(url.origin())
+        let is_insecure = self.origins.iter().any(|own| is_downgrade(own, url));
+        self.stop(if is_insecure {
+            CardStop::Insecure(url.origin())
         } else {
-            Stopped::Unsealable(url.origin())
-        };
-        self.stop(stopped);
+            CardStop::OtherOrigin(url.origin())
+        });
         false
+    }
+
+    fn objections(&self, request: &Request) -> Option<Vec<Untraced>> {
+        let is_stand_in = |crate::Part { name, value, .. }: &crate::Part| {
+            let is_cvc = self.cvc.as_ref().is_some_and(|it| it.stand_in == *value)
+                && is_cvc_like(&SecretField::Form(name.clone()));
+            is_cvc || self.number_pattern.is_match(value.as_bytes())
+        };
+        self.expected.objections(request, is_stand_in)
     }
 
     /// Lets go of what was not sent in time.
@@ -272,7 +369,7 @@ impl CardSeal {
         named.collect()
     }
 
-    fn stop(&self, stopped: Stopped) {
+    fn stop(&self, stopped: CardStop) {
         self.hold
             .status
             .send_modify(|status| stopped.note_in(&mut status.stopped));
@@ -283,6 +380,10 @@ impl Part {
     fn take(&mut self) -> Option<(Secret, String)> {
         Some((self.secret.take()?, self.stand_in.clone()))
     }
+}
+
+fn without_fragment(address: &str) -> &str {
+    address.split('#').next().unwrap_or_default()
 }
 
 /// The digits, grouped as the page grouped the stand-in if they are as many.
@@ -318,131 +419,4 @@ fn require_digits(text: &str, count: Range<usize>) -> Result<()> {
     Err(Code::InvalidArguments.because(
         "A card has a number of 12 to 19 digits and a security code of 3 or 4. Check the card.",
     ))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const NUMBER: &str = "4000056655665556";
-    const FORM: &str = "application/x-www-form-urlencoded";
-    const JSON: &str = "application/json";
-    const PROCESSOR: &str = "https://pay.test/tokens";
-    const SHOP: &str = "https://shop.test/pay";
-
-    struct Rig(CardSeal, SealedCard);
-
-    impl Rig {
-        fn new() -> Self {
-            let (seal, sealed) = CardSeal::new(CardSealRequest {
-                number: NUMBER.into(),
-                number_stand_in: "4242424242424242".into(),
-                cvc: Some("007".into()),
-                origins: vec!["https://pay.test".into(), "https://shop.test".into()],
-            })
-            .unwrap();
-            Self(seal, sealed)
-        }
-
-        /// The body as it leaves. `%N` and `%C` stand for the stand-ins.
-        fn send(&mut self, url: &str, content_type: &str, body: &str) -> Option<String> {
-            let cvc = self.1.cvc_stand_in().unwrap();
-            let body = body.replace("%N", "4242424242424242").replace("%C", cvc);
-            let request = Request::post(url, content_type, &body);
-            let sent = if self.0.claims(&request) {
-                self.0.swap(&request)?.body
-            } else {
-                body.into()
-            };
-            let sent = String::from_utf8(sent).unwrap();
-            Some(
-                sent.replace(&format!("={cvc}"), "=%C")
-                    .replace(&format!("\"{cvc}\""), "\"%C\""),
-            )
-        }
-    }
-
-    #[test]
-    fn both_are_swapped_in_place_in_each_format() {
-        let part = |name, value| {
-            format!("--b\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
-        };
-        let multipart = |number, cvc| part("cc-number", number) + &part("cvv", cvc) + "--b--\r\n";
-        for (content_type, body, sent) in [
-            (
-                FORM,
-                "card[cvc]=%C&card[number]=%N&n=%C",
-                "card[cvc]=007&card[number]=4000056655665556&n=%C",
-            ),
-            (
-                FORM,
-                "card%5Bnumber%5D=4242+4242%204242-4242",
-                "card%5Bnumber%5D=4000+0566%205566-5556",
-            ),
-            (
-                JSON,
-                r#"{"a":"%C","creditCard":{"number":"%N","cvv":"%C"}}"#,
-                r#"{"a":"%C","creditCard":{"number":"4000056655665556","cvv":"007"}}"#,
-            ),
-            (
-                "multipart/form-data; boundary=b",
-                &multipart("4242 4242 4242 4242", "%C"),
-                &multipart("4000 0566 5566 5556", "007"),
-            ),
-        ] {
-            assert_eq!(
-                Rig::new().send(PROCESSOR, content_type, body).as_deref(),
-                Some(sent)
-            );
-        }
-    }
-
-    #[test]
-    fn each_goes_once_and_both_to_one_origin() {
-        let mut rig = Rig::new();
-        assert_eq!(rig.send("https://evil.test/", FORM, "number=%N"), None);
-        assert_eq!(rig.send("http://pay.test/", FORM, "number=%N"), None);
-        assert_eq!(
-            rig.send(PROCESSOR, FORM, "number=%N"),
-            Some(format!("number={NUMBER}"))
-        );
-        assert_eq!(rig.send(PROCESSOR, FORM, "number=%N"), None);
-        assert_eq!(rig.send(SHOP, FORM, "cvc=%C"), None);
-        assert_eq!(
-            rig.send(PROCESSOR, FORM, "cvc=%C").as_deref(),
-            Some("cvc=007")
-        );
-        assert_eq!(rig.send(PROCESSOR, FORM, "cvc=%C"), None);
-        let status = rig.1.status();
-        assert!(status.number_sent && status.cvc_sent && status.stopped.is_none());
-    }
-
-    #[test]
-    fn a_number_that_a_site_could_keep_is_stopped() {
-        for body in [
-            "name=%N",
-            "phone[number]=%N",
-            "order_number=%N",
-            "metadata[card_number]=%N",
-            "number=%N&note=%N",
-            "number=1%N",
-            "kartennummer=%N&kennziffer=%C",
-            "number=%N&cvc=%C&cvv=%C",
-        ] {
-            let mut rig = Rig::new();
-            assert_eq!(rig.send(PROCESSOR, FORM, body), None, "{body}");
-            assert_eq!(
-                rig.1.status().stopped,
-                Some(Stopped::Unsealable("https://pay.test".into()))
-            );
-        }
-    }
-
-    #[test]
-    fn dropping_the_receipt_takes_the_card_back() {
-        let Rig(mut seal, sealed) = Rig::new();
-        drop(sealed);
-        let request = Request::post(PROCESSOR, FORM, "number=4242424242424242");
-        assert!(seal.swap(&request).is_none());
-    }
 }

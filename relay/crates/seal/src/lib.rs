@@ -16,7 +16,10 @@ mod request;
 mod sign_in;
 mod status;
 
-pub use self::card::{CardSeal, CardSealRequest, CardStatus, CardSwap, SealedCard};
+pub use self::card::{
+    Amount, CardSeal, CardSealRequest, CardStatus, CardStop, CardSwap, ExpectedPayment, Response,
+    ResponseKind, SealedCard, ServedCheckout, ServerTotal, Shop, Untraced,
+};
 pub use self::field::{SecretField, Swapped};
 pub use self::matcher::{SecretMatcher, check_length};
 pub use self::names::is_part_of_a_visit;

@@ -1,6 +1,6 @@
 //! The owner's cards and addresses, and the processors that may receive a card.
 
-use extension_core::checkout::{Processor, built_in_processors};
+use extension_core::checkout::{Processor, built_in_processors, serves_many_sellers};
 use extension_core::error::{Code, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -120,7 +120,18 @@ impl Relay {
             SetPolicy { card, allowance } => {
                 let mut card = Card::clone(&*card_named(&card)?);
                 card.policy = Policy::parse(allowance)?;
-                let summary = format!("Set the policy of the {}: {}", card.in_words(), card.policy);
+                let mut summary =
+                    format!("Set the policy of the {}: {}", card.in_words(), card.policy);
+                let (merchants, known) = (card.policy.merchants(), self.gate.known_processors());
+                for shared in merchants
+                    .iter()
+                    .filter(|it| serves_many_sellers(it, &known))
+                {
+                    summary.push_str(&format!(
+                        ". {shared} is shared by many sellers, so the policy never applies there \
+                         and you will still be asked"
+                    ));
+                }
                 self.keep(cards, summary, card).await
             }
             RemoveCard { card } => {

@@ -1,6 +1,10 @@
 //! Looking at a checkout, and putting what it shows to the agent and the gate.
 
-use extension_core::checkout::{DetectedCheckout, PaymentOutcome, Receiver, Total};
+use std::collections::BTreeSet;
+
+use extension_core::checkout::{
+    DetectedCheckout, PaymentOutcome, Receiver, Total, serves_many_sellers,
+};
 use extension_core::error::Result;
 use extension_core::redact;
 use extension_core::tools::{Name, TabChoice};
@@ -8,11 +12,12 @@ use extension_core::uri::PageUrl;
 use iso_currency::Currency;
 use serde_json::{Value, json};
 
+use super::traced::Traced;
 use super::{REISSUED_WITHIN, reply};
 use crate::access::AgentKey;
 use crate::flow::Relay;
 use crate::flow::browsers::Browser;
-use crate::gate::{Exposure, PageTotal, Payment};
+use crate::gate::{Exposure, PageTotal, Payment, SentTotal};
 use crate::money::Money;
 use crate::vault::Card;
 
@@ -71,41 +76,21 @@ pub struct Checkout {
     pub document_id: String,
     pub receiver: Receiver,
     pub has_pay_button: bool,
+    /// Absent in a browser that has no guard.
+    pub traced: Option<Traced>,
     url: PageUrl,
+    /// What identifies the seller, where the page's host serves many.
+    seller: Option<String>,
     total: Option<Total>,
 }
 
 impl Checkout {
-    pub fn of(browser: Browser, detected: DetectedCheckout) -> Result<Self> {
-        let DetectedCheckout {
-            tab_id,
-            url,
-            document_id,
-            has_pay_button,
-            total,
-            ..
-        } = detected;
-        Ok(Self {
-            browser,
-            tab_id,
-            document_id,
-            receiver: detected.receiver?,
-            has_pay_button,
-            url,
-            total,
-        })
-    }
-
     fn compare_total(&self, money: Money) -> PageTotal {
         let Some(total) = &self.total else {
             return PageTotal::Unreadable;
         };
-        let currency = money.currency();
-        // A bare `$` says nothing against any dollar.
-        let is_its_mark = currency.symbol().symbol == total.mark
-            || likely_currency(total, &self.url) == Some(currency.code());
-        let agrees =
-            is_its_mark && Money::from_figure(&total.figure, currency.code()) == Some(money);
+        let agrees = is_its_mark(total, money, &self.url)
+            && Money::from_figure(&total.figure, money.currency().code()) == Some(money);
         if agrees {
             PageTotal::Agrees(shown(total))
         } else {
@@ -165,6 +150,37 @@ impl Relay {
         Ok((browser, detected))
     }
 
+    /// Adds what the guard knows to what the extension saw.
+    pub(super) async fn trace_checkout(
+        &self,
+        browser: Browser,
+        detected: DetectedCheckout,
+    ) -> Result<Checkout> {
+        let (url, receiver) = (detected.url, detected.receiver?);
+        let processors = self.gate.known_processors();
+        let is_shared = serves_many_sellers(&url.site(), &processors);
+        let mut traced = None;
+        if let Some(guarded) = &browser.guarded {
+            guarded.set_processors(processors);
+            traced = Some(Traced::read(guarded, &url, &receiver, is_shared).await?);
+        }
+        let seller = is_shared.then(|| match &traced {
+            Some(traced) => redact::capped(&traced.served.seller(), 300),
+            None => redact::url(url.as_str()),
+        });
+        Ok(Checkout {
+            browser,
+            tab_id: detected.tab_id,
+            document_id: detected.document_id,
+            receiver,
+            has_pay_button: detected.has_pay_button,
+            traced,
+            url,
+            seller,
+            total: detected.total,
+        })
+    }
+
     pub(super) fn payment(
         &self,
         key: &AgentKey,
@@ -182,9 +198,22 @@ impl Relay {
             let is_near =
                 earlier.is_within(REISSUED_WITHIN) || earlier.document_id == checkout.document_id;
             earlier.url.site() == merchant
+                && earlier.seller == checkout.seller
+                && earlier.untraced.is_empty()
                 && is_near
                 && (was_pressed || reply::outcome(&earlier) != PaymentOutcome::Failed)
         });
+        let traced = checkout.traced.as_ref();
+        let here = self
+            .releases_like(key, &card.id, money)
+            .filter(|it| it.url == checkout.url);
+        let last = here
+            .max_by_key(|it| it.at)
+            .filter(|it| it.is_within(REISSUED_WITHIN));
+        let stopped = last.iter().flat_map(|it| &it.untraced);
+        let untraced: BTreeSet<_> = stopped
+            .chain(traced.into_iter().flat_map(|it| &it.untraced))
+            .collect();
         Payment {
             card_id: card.id.clone(),
             card: card.in_words(),
@@ -200,14 +229,20 @@ impl Relay {
                 .as_ref()
                 .map(|it| it.name.clone()),
             total: checkout.compare_total(money),
-            exposure: match checkout.browser.guarded {
-                None => Exposure::Paired,
-                Some(_) if checkout.receiver.encrypts() => Exposure::Driven,
-                Some(_) => Exposure::Sealed,
-            },
+            sent_total: traced.map_or(SentTotal::Unguarded, |it| it.total(money)),
+            seller: checkout.seller.clone(),
+            untraced: untraced.into_iter().cloned().collect(),
+            exposure: traced.map_or(Exposure::Paired, |it| it.exposure),
             is_second,
         }
     }
+}
+
+/// A bare `$` says nothing against any dollar.
+pub(super) fn is_its_mark(total: &Total, money: Money, merchant: &PageUrl) -> bool {
+    let currency = money.currency();
+    currency.symbol().symbol == total.mark
+        || likely_currency(total, merchant) == Some(currency.code())
 }
 
 fn likely_currency(total: &Total, merchant: &PageUrl) -> Option<&'static str> {
@@ -222,7 +257,7 @@ fn likely_currency(total: &Total, merchant: &PageUrl) -> Option<&'static str> {
     named.or_else(local).map(|(_, code)| *code).or_else(coded)
 }
 
-fn shown(Total { figure, mark }: &Total) -> String {
+pub(super) fn shown(Total { figure, mark }: &Total) -> String {
     let text = if mark.ends_with(char::is_alphabetic) {
         format!("{figure} {mark}")
     } else {

@@ -2,24 +2,36 @@
 
 use extension_core::checkout::{PaymentOutcome, PaymentReport};
 use extension_core::error::Error;
-use seal::Stopped;
+use extension_core::redact;
+use seal::{CardStop, Untraced};
 use serde_json::{Value, json};
 
 use crate::gate::{Exposure, Payment, Release};
 
-/// Why a card that was released did not reach anyone.
+/// What went wrong after a card was released.
 pub enum Obstacle {
     /// The extension's own check.
     Refused(Error),
     /// The button was pressed, and the guard saw no request that could take the card.
-    Unsent(Option<Stopped>),
+    Unsent(Option<CardStop>),
+    /// The page stopped responding with the real card in it.
+    TabClosed,
 }
 
 pub fn first(report: &PaymentReport, obstacle: Option<&Obstacle>, payment: &Payment) -> Value {
     let next = match (obstacle, report.outcome, payment.exposure) {
         (Some(Obstacle::Refused(error)), ..) => error.message.clone(),
         (Some(Obstacle::Unsent(stopped)), ..) => unsent(stopped.as_ref(), payment),
-        (_, PaymentOutcome::Filled, Exposure::Driven) => {
+        (Some(Obstacle::TabClosed), ..) => {
+            "The page stopped responding with the real card in it, so its tab was closed. The card \
+             may have been charged. Do not retry; tell the owner."
+                .to_owned()
+        }
+        (_, PaymentOutcome::Failed, Exposure::Framed) => format!(
+            "{} The processor's fields were emptied, so load the checkout again first.",
+            advice(PaymentOutcome::Failed)
+        ),
+        (_, PaymentOutcome::Filled, Exposure::Framed | Exposure::Driven) => {
             "The real card is in the page, so your browser tool is paused until it is cleared in \
              30 s. A person must press the button; otherwise use pay_checkout."
                 .to_owned()
@@ -77,22 +89,27 @@ fn advice(outcome: PaymentOutcome) -> &'static str {
     }
 }
 
-fn unsent(stopped: Option<&Stopped>, payment: &Payment) -> String {
+fn unsent(stopped: Option<&CardStop>, payment: &Payment) -> String {
     let host = payment
         .receiver
         .split_once("://")
         .map_or("", |(_, host)| host);
     let add = format!("`blindfill processor add NAME --frame {host}");
     let cause = match stopped {
-        Some(Stopped::Unpinned { request: to, .. } | Stopped::Trial(to)) => format!(
-            "The page tried to send the card to {}, and was stopped. If that is its processor, the \
-             owner can allow it with {add} --posts-to HOST`.",
-            to.origin
+        Some(CardStop::Untraced(untraced)) => format!(
+            "The request was stopped, because this could not be traced to the merchant's server: \
+             {}. Load the checkout again and call again. The owner will be shown these details, \
+             and can allow them.",
+            listed(untraced)
         ),
-        Some(Stopped::Insecure(to)) => {
+        Some(CardStop::OtherOrigin(to)) => format!(
+            "The page tried to send the card to {to}, and was stopped. If that is its processor, the \
+             owner can allow it with {add} --posts-to HOST`."
+        ),
+        Some(CardStop::Insecure(to)) => {
             format!("The page tried to send the card to {to} in the clear, and was stopped.")
         }
-        Some(Stopped::Unsealable(_)) => format!(
+        Some(CardStop::Unsealable(_)) => format!(
             "The page's request holds it in a way that cannot be sealed, and was stopped. The owner \
              can allow the real card in the page with {add} --encrypts`."
         ),
@@ -105,4 +122,13 @@ fn unsent(stopped: Option<&Stopped>, payment: &Payment) -> String {
         }
     };
     format!("The card was not sent, whatever the page says. {cause}")
+}
+
+/// Without the values, since a header or a cookie may be one that the agent must not read.
+fn listed(untraced: &[Untraced]) -> String {
+    let names = untraced.iter().map(|it| match it {
+        Untraced::Address(address) => format!("the address {}", redact::url(address)),
+        Untraced::Value { name, .. } | Untraced::Missing { name, .. } => redact::capped(name, 80),
+    });
+    names.collect::<Vec<_>>().join(", ")
 }

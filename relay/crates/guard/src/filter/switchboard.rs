@@ -3,6 +3,7 @@
 
 mod events;
 mod overrides;
+mod payments;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -14,8 +15,10 @@ use tokio::sync::watch;
 
 use self::overrides::{ADD_SCRIPT, ExtraHeaders, REMOVE_SCRIPT, SET_HEADERS, Scripts};
 use crate::chromium::pipe::{Message, Pipe, raw};
+use crate::filter::card_frames::CardFrames;
 use crate::filter::commands::{Params, Refusal, Rules, Scope};
 use crate::filter::driver::Outbox;
+use crate::filter::rewritten::Rewritten;
 use crate::filter::targets::{TargetInfo, Targets};
 use crate::filter::withheld::{Withheld, script_cookies};
 use crate::filter::worlds::Worlds;
@@ -36,6 +39,8 @@ pub struct Switchboard {
     pipe: Arc<Pipe>,
     rules: Rules,
     pub targets: Targets,
+    pub card_frames: CardFrames,
+    pub rewritten: Rewritten,
     pub withheld: Withheld,
     /// How many fills are holding the drivers off.
     pub suspensions: watch::Sender<usize>,
@@ -87,6 +92,8 @@ impl Switchboard {
             pipe,
             rules,
             targets: Targets::default(),
+            card_frames: CardFrames::default(),
+            rewritten: Rewritten::default(),
             withheld: Withheld::default(),
             suspensions: watch::Sender::new(0),
             has_released: false,
@@ -181,6 +188,7 @@ impl Switchboard {
         };
         let pipe_id = self.pipe.next_id();
         let checked = self.check(session, method, command.params, text.len());
+        let checked = checked.and_then(|it| self.check_for_payments(session_id, method, it));
         let params = match checked.and_then(|it| self.track(session_id, pipe_id, method, it)) {
             Ok(params) => params,
             Err(Refusal::Absent(words)) => {

@@ -92,6 +92,10 @@ impl Targets {
         self.0.remove(target_id);
     }
 
+    pub fn get(&self, target_id: &str) -> Option<&TargetInfo> {
+        self.0.get(target_id).map(|target| &target.info)
+    }
+
     pub fn is_visible(&self, target_id: &str) -> bool {
         self.0
             .get(target_id)

@@ -196,13 +196,15 @@ impl State {
             Source::SignIn { request, .. } => self
                 .seal(flight.expires)
                 .is_some_and(|seal| seal.may_follow(request, url, next)),
-            Source::Card(field) => {
+            Source::Card(_) => {
                 let seal = self
                     .cards
-                    .iter()
+                    .iter_mut()
                     .find(|seal| seal.hold.expires == flight.expires);
-                seal.zip(PageUrl::parse(url))
-                    .is_some_and(|(seal, url)| seal.may_go(&url, field))
+                seal.is_some_and(|seal| match next {
+                    None => seal.accept_redirect(url),
+                    Some(_) => seal.is_redirected_to(url),
+                })
             }
         }
     }

@@ -1,6 +1,12 @@
-//! The names under which a card's number and security code may be sent.
+//! The names under which a card may be sent, and the paths that it may be sent to.
 
+use super::text::{contains_any, is_listed, words};
 use crate::SecretField;
+
+const PAYMENT_PATH_WORDS: &str = "pay charge checkout order card token billing purchase subscri \
+    donat transaction booking graphql zahl kasse bestell paiement commande pago pagamento betal";
+const OTHER_PATH_WORDS: &str =
+    "comment contact feedback gift giftcard log message note payout refund review search support";
 
 const CVC_WORDS: &str = "cvc cvv cv2 cvn csc cvd ccv securitycode cardcode verification \
     cryptogramme pruefnummer prufnummer pruefziffer sicherheitscode codigoseguridad \
@@ -34,4 +40,10 @@ fn letters(name: Option<&str>) -> String {
     name.unwrap_or_default()
         .to_lowercase()
         .replace(|it: char| !it.is_alphanumeric(), "")
+}
+
+/// Whether a path could be where a shop takes payments, and not where it keeps a buyer's words.
+pub fn is_payment_path(path: &str) -> bool {
+    let is_other = |word: &String| is_listed(word.trim_end_matches('s'), OTHER_PATH_WORDS);
+    contains_any(path, PAYMENT_PATH_WORDS) && !words(path).iter().any(is_other)
 }

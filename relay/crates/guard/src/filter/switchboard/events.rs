@@ -47,6 +47,9 @@ impl Switchboard {
         if method.starts_with("Fetch.") && self.settle_interception(method, &event) {
             return;
         }
+        if self.settle_for_payments(method, &event) {
+            return;
+        }
         let is_suspended = self.is_suspended();
         if is_suspended && method == "Page.javascriptDialogOpening" {
             // It would hold the page until the driver answered, and the driver cannot.
@@ -204,7 +207,9 @@ impl Switchboard {
 
     /// Takes note of a target. If it is now out of bounds, every driver loses its hold on it.
     fn observe(&mut self, info: &TargetInfo) -> bool {
-        if self.targets.observe(info) {
+        let is_visible = self.targets.observe(info);
+        self.card_frames.review(&self.targets);
+        if is_visible {
             return true;
         }
         let holders = self
