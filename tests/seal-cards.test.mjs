@@ -27,7 +27,7 @@ function post(url, fields, { multipart = false, from = page } = {}) {
 
 test("the number and the code may leave from different frames in different formats, each once", async (t) => {
   site.routes["/empty"] = html("");
-  const { cvc } = await filled(t, ownForm({ more: '<iframe src="/empty"></iframe>' }));
+  const { cvc } = await filled(t, ownForm({ more: `<iframe src="/empty"></iframe><script>const sentAs = ["card[number]", "card[cvc]", "quantity"]</script>` }));
   assert.equal(await page.inputValue("[name=cardNumber]"), "[from vault]");
   const sendNumber = () => post("/charge", { "card[number]": "GROUPED" }, { multipart: true });
   const sendCode = () => post("/charge", { "card[cvc]": cvc, quantity: cvc }, { from: page.frames()[1] });
@@ -38,12 +38,12 @@ test("the number and the code may leave from different frames in different forma
 
 test("it goes to no other origin or parameter, by request or by redirect", async (t) => {
   site.routes["/307"] = (_, response) => void response.writeHead(307, { location: "https://elsewhere.test/charge" }).end();
-  const { merchant, cvc } = await filled(t);
+  const { merchant, cvc } = await filled(t, ownForm({ action: "/307" }));
   for (const [url, fields] of [
     ["https://elsewhere.test/charge", { cardNumber: "NUMBER" }],
     ["https://elsewhere.test/charge", { cvc }],
-    ["/charge", { comment: "NUMBER" }],
-    ["/charge", { cardNumber: "NUMBER", comment: "GROUPED" }],
+    ["/307", { comment: "NUMBER" }],
+    ["/307", { cardNumber: "NUMBER", comment: "GROUPED" }],
     ["/307", { cardNumber: "NUMBER" }],
   ]) {
     assert.equal(await post(url, fields), "stopped", JSON.stringify([url, fields]));

@@ -8,7 +8,8 @@ import { html } from "./site.mjs";
 export const STRIPE = "https://js.stripe.com";
 const BRAINTREE = "https://assets.braintreegateway.com";
 export const ADYEN = "https://checkoutshopper-test.adyen.com";
-export const PROCESSOR_HOSTS = ["js.stripe.com", "*.js.stripe.com", "api.stripe.com", "assets.braintreegateway.com", "payments.braintree-api.com", "checkoutshopper-test.adyen.com"];
+export const HOSTED = "https://checkout.stripe.com";
+export const PROCESSOR_HOSTS = ["checkout.stripe.com", "js.stripe.com", "*.js.stripe.com", "api.stripe.com", "assets.braintreegateway.com", "payments.braintree-api.com", "checkoutshopper-test.adyen.com"];
 
 export const CARD_FIELDS = `
   <label>Name on card <input name="holder" autocomplete="cc-name"></label>
@@ -122,7 +123,63 @@ const allowAnyOrigin = (_request, response) => {
   response.writeHead(200, { "access-control-allow-origin": "*", "access-control-allow-headers": "*" }).end("{}");
 };
 
+export const json = (value) => (_request, response) => {
+  response.writeHead(200, { "content-type": "application/json", "access-control-allow-origin": "*" }).end(JSON.stringify(value));
+};
+
+/** A shop that gives Stripe's frame its key and account, and begins the payment only when the button is pressed. */
+export const keyedStripeForm = html(`${summary("$19.90")}<form>${stripeElement("/keyed-element")}<button>Place order</button></form>
+  <script>
+    window.settings = { key: "pk_live_shop" };
+    document.forms[0].onsubmit = async (event) => {
+      event.preventDefault();
+      const begun = await (await fetch("/begin-payment", { method: "POST" })).json();
+      frames[0].postMessage({ ...begun, ...settings }, "*");
+    };
+    onmessage = ({ data }) => (document.body.innerHTML = data === "token" ? "Thank you for your order" : "Your card was declined");
+  </script>`);
+
+const keyedElement = processorFrame(`<form>${Object.values(STRIPE_INPUTS).join("")}</form>`, `onmessage = ({ data: { key, account, intent } }) => {
+  const body = new URLSearchParams({ key, "card[number]": value("[name=cardnumber]"), "card[cvc]": value("[name=cvc]"), guid: crypto.randomUUID() });
+  fetch("https://api.stripe.com/v1/payment_intents/" + intent + "/confirm", { method: "POST", body, headers: account ? { "Stripe-Account": account } : {} })
+    .then(() => parent.postMessage("token", "*"), () => parent.postMessage("error", "*"));
+};`);
+
+/** A page that draws its form once `data` is known, and sends it as `send` says. */
+const drawnCheckout = (load, send) => html(`<script type="module">
+  const data = await (await ${load}).json();
+  document.body.innerHTML = '<p>Total <b id="total">€' + (data.total / 100).toFixed(2) + '</b></p><form>' + ${JSON.stringify(CARD_FIELDS)} + '<button>Pay now</button></form>';
+  document.forms[0].onsubmit = async (event) => {
+    event.preventDefault();
+    const fields = Object.fromEntries(new FormData(event.target));
+    document.body.innerHTML = await ${send}.then(() => "Thank you for your order", () => "Your card was declined");
+  };
+</script>`);
+
+/** Its total comes from `/api/cart`, in cents. */
+export const singlePageShop = drawnCheckout(
+  `fetch("/api/cart")`,
+  `fetch(payAt(data), { method: "POST", body: JSON.stringify(fields), headers: { "x-csrf-token": crypto.randomUUID() } })`,
+) + `<script>window.payAt = ({ id }) => "/api/orders/" + id + "/pay"; window.reviews = () => fetch("/api/reviews");</script>`;
+
+/** Stripe's own page. It takes the seller's key from its address, and asks the API about its session. */
+const hostedPage = `<script>window.session = location.pathname.split("/").pop(); window.settings = { key: session.replace("cs_", "pk_") }</script>` + drawnCheckout(
+  `fetch("https://api.stripe.com/v1/payment_pages/" + session + "/init", { method: "POST", body: new URLSearchParams(settings) })`,
+  `fetch("https://api.stripe.com/v1/payment_methods", { method: "POST", body: new URLSearchParams({ ...settings, "card[number]": fields.cardNumber, "card[cvc]": fields.cvc }) })`,
+);
+const hostedRoutes = ["alice", "bob"].flatMap((seller) => [
+  [`/c/pay/cs_live_${seller}`, `<meta charset="utf-8">${hostedPage}`],
+  [`/v1/payment_pages/cs_live_${seller}/init`, json({ total: 480, currency: "eur" })],
+]);
+
 export const CHECKOUT_ROUTES = {
+  ...Object.fromEntries(hostedRoutes),
+  "/v1/payment_methods": allowAnyOrigin,
+  "/keyed-element": keyedElement,
+  "/begin-payment": json({ intent: "pi_123456" }),
+  "/v1/payment_intents/pi_123456/confirm": allowAnyOrigin,
+  "/v1/payment_intents/pi_666666/confirm": allowAnyOrigin,
+  "/api/orders/ord_123456/pay": "{}",
   "/charge": html("<h1>Thank you for your order</h1>"),
   "/v1/tokens": "{}",
   "/graphql": allowAnyOrigin,
