@@ -124,3 +124,13 @@ fn dropping_the_receipt_takes_the_card_back() {
     let request = Request::post(PROCESSOR, FORM, "number=4242424242424242");
     assert!(seal.swap(&request).is_none());
 }
+
+#[test]
+fn a_redirect_takes_it_only_where_the_server_said() {
+    let Rig(mut seal, _sealed) = Rig::new();
+    assert!(!seal.accept_redirect("https://evil.test/pay"));
+    assert!(!seal.is_redirected_to("https://evil.test/pay"));
+    assert!(seal.accept_redirect(SHOP));
+    assert!(seal.is_redirected_to(SHOP));
+    assert!(!seal.is_redirected_to("https://shop.test/gift-cards"));
+}
