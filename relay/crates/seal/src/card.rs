@@ -136,7 +136,6 @@ struct Part {
 /// A body that may leave, and each secret now in it with its stand-in.
 pub struct CardSwap {
     pub body: Vec<u8>,
-    pub field: SecretField,
     pub number: Option<(Secret, String)>,
     pub cvc: Option<(Secret, String)>,
 }
@@ -200,7 +199,7 @@ impl CardSeal {
             self.stop(CardStop::Unsealable(url.origin()));
             return None;
         };
-        let field = number_at.as_ref().or(cvc_at.as_ref())?.1.clone();
+        number_at.as_ref().or(cvc_at.as_ref())?;
         let cvc_part = self.cvc.as_ref().filter(|_| cvc_at.is_some());
         let number_part = Some(&self.number).filter(|_| number_at.is_some());
         if number_part
@@ -241,12 +240,7 @@ impl CardSeal {
             status.number_sent |= number.is_some();
             status.cvc_sent |= cvc.is_some();
         });
-        Some(CardSwap {
-            body,
-            field,
-            number,
-            cvc,
-        })
+        Some(CardSwap { body, number, cvc })
     }
 
     /// The checkout as the seal knows it, if that is too little to let this request have the card.

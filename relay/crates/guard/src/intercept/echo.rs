@@ -217,7 +217,7 @@ impl Scrub {
         };
         let policy = match &flight.from {
             Source::SignIn { policy, .. } => Some(policy),
-            Source::Card(_) => None,
+            Source::Card => None,
         };
         // To hide a cookie that a driver set would tell the driver that it had guessed right.
         let has_echo = |name: &str, value: &str| {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 use extension_core::secret::Secret;
-use extension_core::uri::{PageUrl, Site};
+use extension_core::uri::Site;
 use seal::{
-    CardSeal, CardSwap, Policy, Request, SEALED_FOR, Seal, SealStatus, SecretField, SecretMatcher,
-    StatusWriter, Swapped, is_named_in,
+    CardSeal, CardSwap, Policy, Request, SEALED_FOR, Seal, SealStatus, SecretMatcher, StatusWriter,
+    Swapped, is_named_in,
 };
 use serde_json::Value;
 use tokio::time::Instant;
@@ -64,7 +64,7 @@ pub enum Source {
         policy: Arc<Policy>,
         status: StatusWriter<SealStatus>,
     },
-    Card(SecretField),
+    Card,
 }
 
 impl InFlightRequest {
@@ -163,18 +163,13 @@ impl State {
         at: usize,
         request: &Request,
     ) -> Option<(InFlightRequest, Swapped)> {
-        let CardSwap {
-            body,
-            field,
-            number,
-            cvc,
-        } = self.cards[at].swap(request)?;
+        let CardSwap { body, number, cvc } = self.cards[at].swap(request)?;
         let echo = |(secret, replacement)| Echo {
             matcher: self.matcher(&secret, UTF_8),
             replacement,
         };
         let flight = InFlightRequest {
-            from: Source::Card(field),
+            from: Source::Card,
             expires: self.cards[at].hold.expires,
             is_redirected: false,
             carries_secret: true,
@@ -196,7 +191,7 @@ impl State {
             Source::SignIn { request, .. } => self
                 .seal(flight.expires)
                 .is_some_and(|seal| seal.may_follow(request, url, next)),
-            Source::Card(_) => {
+            Source::Card => {
                 let seal = self
                     .cards
                     .iter_mut()
