@@ -23,7 +23,7 @@ const CLEARED_WITHIN: Duration = Duration::from_secs(32);
 
 pub enum Cover {
     Sealed(SealedCard),
-    Suspended(CardInPage),
+    Suspended(Box<CardInPage>),
     /// The owner's own browser has no guard.
     None,
 }
@@ -52,7 +52,7 @@ impl Cover {
         if receiver.encrypts() {
             let exposed =
                 guarded.expose_card(&payment.url, &receiver.url, &values.number, cvc.as_ref());
-            return exposed.await.map(Self::Suspended);
+            return exposed.await.map(Box::new).map(Self::Suspended);
         }
         let stand_in = card.brand.stand_in();
         let number = std::mem::replace(&mut values.number, stand_in.into());
