@@ -27,7 +27,7 @@ export function erase(objects: object[], secret: string, replacement: string): v
     }
   }
   // The last text that a regular expression matched is kept too.
-  /^/.test("");
+  /./.exec(" ");
 }
 
 function eraseBytes(array: Uint8Array, secret: Uint8Array): void {

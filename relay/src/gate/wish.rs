@@ -89,7 +89,8 @@ impl Wish {
         match self {
             Self::UseLogin { what, .. } => what.purpose == Purpose::Reveal,
             Self::Unblock { .. } => true,
-            Self::Pay(_) | Self::SaveLogin { .. } | Self::TypeCode { .. } => false,
+            Self::Pay(payment) => payment.could_expose_card(),
+            Self::SaveLogin { .. } | Self::TypeCode { .. } => false,
         }
     }
 

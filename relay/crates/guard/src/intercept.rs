@@ -428,7 +428,9 @@ mod tests {
         pause(&network, &exchange);
         assert!(pauses_every_request(&network));
 
-        network.state.lock().in_flight.get_mut("0").unwrap().expires = Instant::now();
+        let now = Instant::now();
+        network.state.lock().in_flight.get_mut("0").unwrap().expires = now;
+        network.state.lock().seals[0].hold.expires = now;
         network.update_patterns(&mut network.state.lock());
         assert!(!pauses_every_request(&network));
 
