@@ -22,10 +22,13 @@ async function wasLookedAt(tab, agent) {
 }
 
 test("a guarded browser looks early, and a fill still goes by the page as it is now", async () => {
+  // A first sign-in would load the page afresh.
+  await page.goto(url);
+  await guarded.call("fill_login", { url });
   await waitFor("an early look", () => page.goto(url).then(() => wasLookedAt(page, guarded)));
-  await page.evaluate((form) => (document.body.innerHTML = form), LOGIN_FORM.replace('name="username"', 'name="account"'));
+  await page.evaluate((form) => (document.body.innerHTML = form), LOGIN_FORM.replace("<button", '<input type="hidden" name="next" value="/new"><button'));
   assert.equal((await guarded.call("fill_login", { url })).outcome, "submitted");
-  assert.deepEqual(site.posts.at(-1).form, { account: "alice", password });
+  assert.deepEqual(site.posts.at(-1).form, { username: "alice", password, next: "/new" });
 });
 
 test("the owner's browser does not", async () => {

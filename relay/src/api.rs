@@ -1,4 +1,4 @@
-//! The relay's HTTP surface. This layer works out who is calling, and leaves the rest to `flow`.
+//! The relay's HTTP surface. This layer works out who is calling, and leaves the rest to `server`.
 
 mod auth;
 mod console;
@@ -22,7 +22,7 @@ use extension_core::error::Code;
 pub use self::console::ConsoleState;
 use self::owner::OwnerDoor;
 use self::reply::Refusal;
-use crate::flow::Workspaces;
+use crate::server::Workspaces;
 
 /// The largest request body. A tool's arguments are far smaller.
 pub const MAX_BODY_BYTES: usize = 1 << 20;
@@ -34,7 +34,7 @@ pub fn router(relay: Arc<Workspaces>, owner: OwnerDoor) -> Router {
         .route("/v1/vault/tokens", post(http::issue_token))
         .route("/v1/vault/tokens/exchange", post(http::exchange_token))
         .route("/v1/bridge/credentials", post(http::bridge_credentials))
-        .route("/mcp", mcp::route(&relay.main.workspace))
+        .route("/mcp", mcp::route(&relay.main.workspace()))
         .route_layer(from_fn_with_state(relay.clone(), auth::require_key));
     let for_owner = Router::new()
         .route("/v1/owner", get(owner::challenge).post(owner::serve))

@@ -57,7 +57,7 @@ fn dispatch(
     match command {
         Command::Up(options) => block_on(up::run(&home, options, output)),
         Command::Doctor(options) => doctor::run(&home, &options, output),
-        Command::ReadKeepass => crate::import::keepass::serve_parent(),
+        Command::ReadKeepass => import::keepass::serve_parent(),
         Command::Demo => block_on(demo::run(output)),
         Command::Mcp => block_on(stdio::serve(&home)),
         Command::Extension { dir } => {

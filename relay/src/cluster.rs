@@ -12,6 +12,7 @@ use extension_core::error::{Code, Result};
 use extension_core::secret::random;
 use sqlx::PgPool;
 use sqlx::postgres::{PgListener, PgPoolOptions};
+use store::{CHANGES_CHANNEL, Workspace, failed};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
@@ -19,7 +20,6 @@ pub use self::claims::Claim;
 use self::claims::Claims;
 pub use self::mail::Letter;
 use self::mail::{Assembly, Mailbox};
-use crate::store::{CHANGES_CHANNEL, Workspace, failed};
 
 /// The first half of the name of the advisory lock that each running relay holds.
 const PRESENCE: i32 = 0x6266_0002;

@@ -1,62 +1,26 @@
-//! The relay: the vault, the gate, the bridge to the extension and the guard around the browser.
-//!
-//! Each layer imports only from those below it:
+//! The relay. It is built on the crates in `relay/crates`, and each module here imports only from
+//! those below it:
 //!
 //! ```text
 //! cli
-//! api                      who is calling
-//! flow                     the only code that moves a secret
-//! import                   other managers' files, in the vault's terms
-//! vault, gate, access      a vault needs a Permit, and only the gate makes one
-//! audit, bridge, guard,    know nothing of vault or gate
-//! cluster
-//! store, crypto
+//! api        who is calling, over HTTP and MCP
+//! server     workspaces, and which service serves a call
+//! owner      what the owner's commands do
+//! fill       sign-ins, payments and addresses
+//! browsers   guarded and paired browsers, and the bridge to their extensions
+//! host, storage, limits, cluster
 //! ```
 
-pub mod access;
 pub mod api;
-pub mod audit;
-pub mod bridge;
-mod changes;
+pub mod browsers;
 pub mod cli;
 pub mod cluster;
-pub mod crypto;
 pub mod embedded;
-pub mod flow;
-pub mod gate;
-pub mod import;
+pub mod fill;
+pub mod host;
+mod limits;
 pub mod metrics;
-pub mod money;
 mod outbound;
-pub mod store;
-mod throttle;
-mod totp;
-pub mod vault;
-
-use extension_core::Millis;
-use extension_core::error::{Code, Result};
-use extension_core::tools::word;
-
-pub fn now() -> Millis {
-    jiff::Timestamp::now().as_millisecond()
-}
-
-/// Runs work in a task of its own, so that a caller who hangs up cannot leave it half done.
-async fn to_completion<T: Send + 'static>(
-    work: impl Future<Output = Result<T>> + Send + 'static,
-) -> Result<T> {
-    tokio::spawn(work).await.map_err(interrupted)?
-}
-
-/// Runs work that blocks on a thread meant for that.
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(interrupted)?
-}
-
-fn interrupted(_: tokio::task::JoinError) -> extension_core::error::Error {
-    Code::Unavailable.because("The call was interrupted. Check that the relay is running.")
-}
+pub mod owner;
+pub mod server;
+mod storage;

@@ -1,14 +1,15 @@
 //! `extension/src/console/types.ts` is generated from the Rust types. `UPDATE_TYPES=1` rewrites it.
 
 use blindfill::api::ConsoleState;
-use blindfill::audit::Numbered;
-use blindfill::flow::admin::{
+use blindfill::owner::EnrolmentStep;
+use blindfill::owner::Proof;
+use blindfill::owner::{
     BrowserView, ImportReport, KeyView, LoginPage, Overview, OwnerRequest, PinList, ProofView,
     Wallet,
 };
-use blindfill::flow::{EnrolmentStep, Proof};
-use blindfill::gate::SiteRule;
 use extension_core::typescript::Declarations;
+use store::audit::Numbered;
+use vault::gate::SiteRule;
 
 #[test]
 fn the_console_types_are_current() {

@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
-use blindfill::now;
 use extension_core::bridge::{Credentials, ToExtension, ToRelay};
 use extension_core::field::Role;
 use extension_core::frame::{Channel, Handshake};
@@ -20,13 +19,15 @@ use extension_core::tools::{FillLogin, StoreVaultCredential, typed};
 use extension_core::uri::PageUrl;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::{Value, json};
+use store::now;
 use tokio::net::TcpStream;
 use tokio::time::{Instant, interval_at};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Bytes, Message};
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
-use crate::{Result, http};
+use crate::Result;
+use crate::http;
 
 const PING_EVERY: Duration = Duration::from_secs(10);
 const ROLES: [Role; 2] = [Role::Username, Role::Password];

@@ -9,9 +9,10 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
+use crate::Plan;
+use crate::Result;
 use crate::browser::{Browser, Connection};
 use crate::http::Http;
-use crate::{Plan, Result};
 
 const AT_ONCE: usize = 32;
 

@@ -11,7 +11,7 @@ use extension_core::error::Code;
 use url::Url;
 
 use super::reply::Reply;
-use crate::flow::Workspaces;
+use crate::server::Workspaces;
 
 /// A page whose own name has been pointed at this machine still sends that name.
 pub async fn require_own_host(

@@ -16,14 +16,17 @@ use extension_core::secret::Secret;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use store::crypto::make_token;
 use ts_rs::TS;
 
 use super::auth::header;
 use super::reply::{Arguments, Refusal, Reply, large_body};
-use crate::crypto::make_token;
 use crate::embedded;
-use crate::flow::admin::{Authority, OwnerRequest};
-use crate::flow::{EnrolmentStep, Proof, Relay, Workspaces};
+use crate::owner::EnrolmentStep;
+use crate::owner::Proof;
+use crate::owner::{Authority, OwnerRequest};
+use crate::server::Relay;
+use crate::server::Workspaces;
 
 const SESSION_COOKIE: &str = "blindfill_console";
 /// Pages on other ports of `localhost` can set cookies of the same name.
@@ -149,7 +152,7 @@ fn file(name: &str) -> Reply<Response> {
 }
 
 async fn state(console: Console) -> Json<ConsoleState> {
-    let (has_passkey, has_app) = console.relay.enrolled();
+    let (has_passkey, has_app) = console.relay.owner.enrolled();
     Json(ConsoleState {
         origin: console
             .relay
@@ -160,7 +163,7 @@ async fn state(console: Console) -> Json<ConsoleState> {
             .ascii_serialization(),
         workspace: console
             .relay
-            .workspace
+            .workspace()
             .name
             .clone()
             .filter(|_| console.session.is_some()),
@@ -172,7 +175,7 @@ async fn state(console: Console) -> Json<ConsoleState> {
 }
 
 async fn challenge(console: Console) -> Reply {
-    Ok(Json(console.relay.passkey_challenge()?))
+    Ok(Json(console.relay.owner.passkey_challenge()?))
 }
 
 /// A proof covers this one request. It also starts a session, which can look but not allow.
@@ -184,7 +187,7 @@ async fn ask(console: Console, request: Request) -> Reply<Response> {
     };
     let Asked { request, proof } = parse(body)?;
     let authority = match proof {
-        Some(proof) => console.relay.check_proof(proof).await?,
+        Some(proof) => console.relay.owner.check_proof(proof).await?,
         None if has_session => Authority::Session,
         None => Authority::Nobody,
     };
@@ -193,6 +196,7 @@ async fn ask(console: Console, request: Request) -> Reply<Response> {
         .await?;
     let reply: Reply = console
         .relay
+        .owner
         .administer(authority, request)
         .await
         .map(Json)
@@ -203,13 +207,13 @@ async fn ask(console: Console, request: Request) -> Reply<Response> {
 async fn enrol(console: Console, Arguments(body): Arguments) -> Reply<Response> {
     let Enrolment { invitation, step } = parse(body)?;
     let finishes = matches!(step, EnrolmentStep::Finish { .. });
-    let reply = console.relay.enrol(&invitation, step).await?;
+    let reply = console.relay.owner.enrol(&invitation, step).await?;
     Ok((console.start_session_if(finishes).await?, Json(reply)).into_response())
 }
 
 async fn sign_out(console: Console) -> Reply {
     if let Some(token) = &console.session {
-        console.relay.sessions.take("", token).await?;
+        console.relay.owner.sessions.take("", token).await?;
     }
     Ok(Json(json!({ "signedOut": console.session.is_some() })))
 }
@@ -232,7 +236,14 @@ impl FromRequestParts<Arc<Workspaces>> for Console {
             .filter(|cookie| cookie.name() == name)
             .map(|it| it.value().into());
         for token in tokens.take(MAX_COOKIES).collect::<Vec<Secret>>() {
-            if console.relay.sessions.peek("", &token).await?.is_some() {
+            if console
+                .relay
+                .owner
+                .sessions
+                .peek("", &token)
+                .await?
+                .is_some()
+            {
                 console.session = Some(token);
             }
         }
@@ -242,7 +253,7 @@ impl FromRequestParts<Arc<Workspaces>> for Console {
 
 impl Console {
     fn cookie_name(&self) -> String {
-        format!("{SESSION_COOKIE}{}", self.relay.workspace.mark())
+        format!("{SESSION_COOKIE}{}", self.relay.workspace().mark())
     }
 
     async fn start_session_if(&self, is_earned: bool) -> Result<Option<[(HeaderName, String); 1]>> {
@@ -250,7 +261,7 @@ impl Console {
             return Ok(None);
         }
         let token = make_token("");
-        self.relay.sessions.put("", &token, ()).await?;
+        self.relay.owner.sessions.put("", &token, ()).await?;
         let cookie = Cookie::build((self.cookie_name(), token.expose()))
             .path("/console")
             .http_only(true)

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 
 use super::auth::asked_host;
 use super::reply::Reply;
-use crate::flow::Workspaces;
 use crate::metrics;
+use crate::server::Workspaces;
 
 pub async fn alive() -> Json<Value> {
     Json(json!({ "status": "ok" }))

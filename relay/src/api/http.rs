@@ -8,7 +8,7 @@ use axum::{Extension, Json};
 use serde_json::{Value, json};
 
 use super::reply::{Arguments, Reply};
-use crate::flow::Caller;
+use crate::server::Caller;
 
 pub async fn describe() -> impl IntoResponse {
     (
@@ -35,7 +35,11 @@ pub async fn issue_token(
     Arguments(arguments): Arguments,
 ) -> Reply {
     Ok(Json(
-        caller.relay.issue_token(&caller.key, arguments).await?,
+        caller
+            .relay
+            .fills
+            .issue_token(&caller.key, arguments)
+            .await?,
     ))
 }
 

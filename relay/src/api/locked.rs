@@ -16,12 +16,12 @@ use extension_core::error::Code;
 use extension_core::tools::typed;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use store::crypto::{PassphraseKeys, Stretching};
+use store::{Database, Keyring};
 use tokio::sync::{Mutex, oneshot};
 
 use super::reply::{Arguments, Refusal, Reply};
 use super::voucher::Voucher;
-use crate::crypto::{PassphraseKeys, Stretching};
-use crate::store::{Database, Keyring};
 
 pub const UNLOCK_PATH: &str = "v1/unlock";
 

@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{MethodRouter, any_service};
 use extension_core::error::{Code, Error, Result};
+use extension_core::tools::word;
 use extension_core::tools::{Access, TOOLS};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
@@ -19,12 +20,12 @@ use rmcp::service::RequestContext;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
+use store::Workspace;
 
 use self::elicitation::Called;
 use self::sessions::Sessions;
-use crate::flow::{Caller, Workspaces};
-use crate::store::Workspace;
-use crate::word;
+use crate::server::Caller;
+use crate::server::Workspaces;
 
 const INSTRUCTIONS: &str = "Blindfill signs in to sites with the owner's saved logins, without \
     showing you the password. Open the sign-in page with your browser tool, then call fill_login \

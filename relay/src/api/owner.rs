@@ -26,12 +26,13 @@ pub use self::upkeep::Upkeep;
 pub(super) use self::upkeep::back_up;
 use super::reply::{Arguments, Reply, large_body};
 use super::voucher::Voucher;
-use crate::crypto::{PassphraseKeys, Stretching, decode, encode, open_json, seal_json};
-use crate::flow::Workspaces;
-use crate::flow::admin::{Authority, OwnerRequest};
-use crate::store::{Stash, Workspace, wrong_passphrase};
-use crate::throttle::Throttle;
-use crate::{now, to_completion};
+use crate::owner::{Authority, OwnerRequest};
+use crate::server::Workspaces;
+use store::crypto::{PassphraseKeys, Stretching, decode, encode, open_json, seal_json};
+use store::now;
+use store::to_completion;
+use store::{Stash, Workspace, wrong_passphrase};
+use vault::throttle::Throttle;
 
 /// A header with an envelope of its own. Only after that is a body past the usual limit read.
 pub const ADMISSION: &str = "blindfill-admission";
@@ -120,6 +121,7 @@ pub(super) async fn serve(
         Asked::Request(request) => {
             workspaces
                 .main
+                .owner
                 .administer(Authority::Passphrase, *request)
                 .await
         }

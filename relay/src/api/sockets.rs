@@ -13,7 +13,7 @@ use guard::MAX_MESSAGE_BYTES;
 use super::auth::header;
 use super::reply::Reply;
 use crate::embedded;
-use crate::flow::Workspaces;
+use crate::server::Workspaces;
 
 /// Frames are small, and there may be many idle sockets.
 const BRIDGE_BUFFER_BYTES: usize = 1 << 10;
@@ -49,6 +49,7 @@ pub async fn driver(
         workspaces
             .marked_in(&token)
             .await?
+            .browsers
             .browser_for_driver(&token.as_str().into())
             .await
     }

@@ -6,8 +6,7 @@
 use extension_core::key::Key;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-
-use crate::crypto::{decode, encode, open_json, seal_json};
+use store::crypto::{decode, encode, open_json, seal_json};
 
 /// A key that the relay makes at each start, and leaves in its data folder.
 #[derive(Clone)]

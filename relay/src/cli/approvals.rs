@@ -5,15 +5,15 @@ use std::collections::HashSet;
 use extension_core::approval::{Input, RequestView};
 use extension_core::error::Result;
 use extension_core::secret::Secret;
+use extension_core::tools::word;
 use serde_json::{Value, json};
+use vault::LoginChanges;
 
 use super::arguments::Approval;
 use super::client::Owner;
 use super::output::{Column, Output, table, text, time};
 use super::secrets;
-use crate::flow::admin::OwnerRequest;
-use crate::vault::LoginChanges;
-use crate::word;
+use crate::owner::OwnerRequest;
 
 const GRANTS: &[Column] = &[
     ("GRANT", |row| text(&row["id"])),

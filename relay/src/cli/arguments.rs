@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use extension_core::approval::GrantScope;
 use extension_core::uri::Strategy;
+use vault::access::Scope;
+use vault::gate::Rule;
 
 use super::wallet::WalletCommand;
-use crate::access::Scope;
-use crate::gate::Rule;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7419";
 
@@ -61,7 +61,7 @@ pub enum Command {
     Workspace(super::workspaces::WorkspaceCommand),
     /// Check the relay, clock, files, browser, pairings and agents' configuration
     Doctor(super::doctor::Doctor),
-    #[command(name = crate::import::keepass::COMMAND, hide = true)]
+    #[command(name = import::keepass::COMMAND, hide = true)]
     ReadKeepass,
     /// Serve MCP on standard input and output, with the key in BLINDFILL_KEY
     Mcp,

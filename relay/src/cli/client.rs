@@ -16,7 +16,7 @@ use super::home::Home;
 use super::secrets;
 use crate::api::MAX_BODY_BYTES;
 use crate::api::owner::{ADMISSION, Challenge, Direction, Envelope, Upkeep};
-use crate::flow::admin::OwnerRequest;
+use crate::owner::OwnerRequest;
 
 /// Longer than any call: a sign-in of three slow steps, or checking a long audit log.
 const CALL_LIMIT: Duration = Duration::from_secs(180);

@@ -11,6 +11,10 @@ use extension_core::tools::typed;
 use extension_core::uri::{Strategy, UriText};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use store::blocking;
+use store::crypto::make_token;
+use vault::LoginChanges;
+use vault::gate::Rule;
 
 use self::driver::Driver;
 use self::site::{Account, Site};
@@ -18,11 +22,7 @@ use super::client::Client;
 use super::home::setting;
 use super::output::Output;
 use super::up::{self, Running};
-use crate::blocking;
-use crate::crypto::make_token;
-use crate::flow::admin::{Authority, OwnerRequest};
-use crate::gate::Rule;
-use crate::vault::LoginChanges;
+use crate::owner::{Authority, OwnerRequest};
 
 const USERNAME: &str = "alice@example.com";
 
@@ -100,10 +100,12 @@ async fn act_as_owner(running: &Running, site: &Site, password: Secret) -> Resul
         ..LoginChanges::default()
     };
     let saved = relay
+        .owner
         .administer(Authority::Passphrase, OwnerRequest::AddLogin { changes })
         .await?;
     let site = site.address.to_string();
     relay
+        .owner
         .administer(
             Authority::Passphrase,
             OwnerRequest::SetRule {
@@ -120,7 +122,7 @@ async fn act_as_owner(running: &Running, site: &Site, password: Secret) -> Resul
     };
     Ok((
         saved["id"].clone(),
-        typed(relay.administer(Authority::Passphrase, key).await?)?,
+        typed(relay.owner.administer(Authority::Passphrase, key).await?)?,
     ))
 }
 

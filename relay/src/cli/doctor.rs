@@ -16,7 +16,7 @@ use super::home::Home;
 use super::output::{Output, text};
 use super::progress::working;
 use super::secrets;
-use crate::flow::admin::OwnerRequest;
+use crate::owner::OwnerRequest;
 
 #[derive(Args)]
 #[command(
@@ -176,7 +176,7 @@ impl Check {
             .unwrap_or_default();
         format!(
             "{:9}{:9}{}{fix}",
-            crate::word(self.status),
+            extension_core::tools::word(self.status),
             self.name,
             self.found
         )

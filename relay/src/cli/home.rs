@@ -8,12 +8,12 @@ use std::{env, io};
 
 use directories::ProjectDirs;
 use extension_core::error::{Code, Error, Result};
+use store::crypto::make_id;
 use url::Url;
 
 use super::arguments::DEFAULT_LISTEN;
 use crate::api::voucher::Voucher;
-use crate::crypto::make_id;
-use crate::flow::Addresses;
+use crate::host::Addresses;
 
 const PROFILES: &str = "profiles";
 const ID: &str = "id";
@@ -111,7 +111,7 @@ impl Home {
         if names.is_empty() {
             return Ok(None);
         }
-        let folder = self.folder.join(format!("replaced-{}", crate::now()));
+        let folder = self.folder.join(format!("replaced-{}", store::now()));
         let moved = DirBuilder::new()
             .mode(0o700)
             .create(&folder)

@@ -7,6 +7,7 @@ use std::path::Path;
 use extension_core::error::Result;
 use extension_core::secret::Secret;
 use extension_core::uri::UriText;
+use vault::LoginChanges;
 
 use self::replies::in_words;
 use super::arguments::{
@@ -18,8 +19,7 @@ use super::home::Home;
 use super::new_file::NewFile;
 use super::output::{Output, text};
 use super::{approvals, secrets};
-use crate::flow::admin::OwnerRequest::{self, *};
-use crate::vault::LoginChanges;
+use crate::owner::OwnerRequest::{self, *};
 
 pub fn run(home: &Home, command: OwnerCommand, output: Output) -> Result<()> {
     let saving = match &command {

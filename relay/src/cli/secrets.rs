@@ -6,10 +6,10 @@ use std::path::Path;
 
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
+use store::crypto::{PassphraseKeys, Stretching};
 use zeroize::Zeroizing;
 
 use super::home::setting;
-use crate::crypto::{PassphraseKeys, Stretching};
 
 const MIN_PASSPHRASE: usize = 8;
 const MAX_BYTES: usize = 64 << 10;

@@ -6,11 +6,11 @@ use rmcp::ServiceExt;
 use rmcp::model::Tool;
 use serde::Deserialize;
 use serde_json::Value;
+use store::blocking;
 
 use super::client::Client;
 use super::home::Home;
 use crate::api::mcp::{Backend, Context, Server, tools_for};
-use crate::blocking;
 
 #[derive(Deserialize)]
 struct Listed {

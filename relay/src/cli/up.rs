@@ -17,6 +17,8 @@ use axum::serve::ListenerExt;
 use clap::Args;
 use extension_core::error::{Code, Result};
 use serde_json::json;
+use store::crypto::{PassphraseKeys, make_token};
+use store::{Database, Keyring};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use url::Position::{AfterPath, BeforeHost};
@@ -27,13 +29,14 @@ use super::arguments::DEFAULT_LISTEN;
 use super::home::{Home, setting};
 use super::output::Output;
 use super::{database_url, secrets};
+use crate::api;
 use crate::api::owner::{OwnerDoor, Premises};
 use crate::api::voucher::Voucher;
-use crate::crypto::{PassphraseKeys, make_token};
-use crate::flow::admin::{Authority, OwnerRequest};
-use crate::flow::{Addresses, Settings, Workspaces};
-use crate::store::{Database, Keyring};
-use crate::{api, embedded};
+use crate::embedded;
+use crate::host::Addresses;
+use crate::host::Settings;
+use crate::owner::{Authority, OwnerRequest};
+use crate::server::Workspaces;
 
 const CALLS_A_SECOND: NonZeroU32 = NonZeroU32::new(200).expect("it is not zero");
 /// How long replies that are ready may take to leave. An MCP client's stream never ends by itself.
@@ -219,10 +222,11 @@ impl Running {
     async fn invite(&self, output: Output) {
         if !output.json
             && io::stdout().is_terminal()
-            && self.workspaces.main.enrolled() == (false, false)
+            && self.workspaces.main.owner.enrolled() == (false, false)
             && let Ok(invited) = self
                 .workspaces
                 .main
+                .owner
                 .administer(Authority::Passphrase, OwnerRequest::Invite)
                 .await
         {

@@ -11,6 +11,7 @@ use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 use extension_core::error::{Code, Result};
 use serde_json::{Value, json};
+use store::crypto::PassphraseKeys;
 
 pub use self::transfer::counts;
 use super::arguments::Arguments;
@@ -21,7 +22,6 @@ use super::progress::working;
 use super::{database_url, secrets};
 use crate::api::locked::{Keyhole, UNLOCK_PATH, Unlock};
 use crate::api::owner::Upkeep;
-use crate::crypto::PassphraseKeys;
 
 /// Longer than browsers take to close, or a large vault to load.
 const SETTLING_LIMIT: Duration = Duration::from_secs(60);

@@ -6,14 +6,14 @@ use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use vault::gate::Allowance;
+use vault::{CardText, Part, Profile};
 
 use super::client::Owner;
 use super::home::Home;
 use super::output::{Column, Output, table, text};
 use super::secrets;
-use crate::flow::admin::{OwnerRequest, WalletRequest};
-use crate::gate::Allowance;
-use crate::vault::{CardText, Part, Profile};
+use crate::owner::{OwnerRequest, WalletRequest};
 
 const CARD_JSON: &str = "name, number, expMonth, expYear, cvc and, if you like, label";
 const ADDRESS_JSON: &str = "any of givenName, middleName, familyName, fullName, organization, \

@@ -2,13 +2,13 @@
 
 use clap::Subcommand;
 use extension_core::error::{Code, Result};
+use vault::gate::Rule;
 
 use super::client::Owner;
 use super::home::Home;
 use super::output::{Column, Output, table, text};
 use super::secrets;
 use crate::api::owner::Upkeep;
-use crate::gate::Rule;
 
 const WORKSPACES: &[Column] = &[
     ("ID", |row| text(&row["id"])),

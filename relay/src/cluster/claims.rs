@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use extension_core::error::Result;
 use parking_lot::Mutex;
+use store::failed;
 use tokio::sync::Notify;
 
 use super::{Cluster, Member, REJOIN_AFTER};
-use crate::store::failed;
 
 #[derive(Default)]
 pub(super) struct Claims {

@@ -14,12 +14,12 @@ use extension_core::secret::random;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use store::crypto::{decode, encode, open_json, seal_json};
+use store::failed;
+use store::now;
 use tokio::sync::oneshot;
 
 use super::{Cluster, Member};
-use crate::crypto::{decode, encode, open_json, seal_json};
-use crate::now;
-use crate::store::failed;
 
 /// A notification holds under 8,000 bytes.
 const PART_BYTES: usize = 7_900;

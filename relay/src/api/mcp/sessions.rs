@@ -17,12 +17,12 @@ use rmcp::transport::streamable_http_server::session::{
     SessionState, SessionStore, SessionStoreError,
 };
 use rmcp::transport::streamable_http_server::{SessionId, SessionManager};
+use store::crypto::{decode, encode};
+use store::{Stash, Workspace};
+use vault::access::AgentKey;
 
-use crate::access::AgentKey;
 use crate::api::auth::header;
-use crate::crypto::{decode, encode};
-use crate::flow::Caller;
-use crate::store::{Stash, Workspace};
+use crate::server::Caller;
 
 const MAX_PER_KEY: usize = 64;
 /// Agents sit idle for hours between tasks, and some clients do not recover from a lost session.

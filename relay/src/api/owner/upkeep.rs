@@ -11,15 +11,15 @@ use extension_core::key::Key;
 use extension_core::tools::typed;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use store::crypto::PassphraseKeys;
 use tokio::fs::File;
 use tokio_util::io::ReaderStream;
+use vault::gate::Rule;
 
 use super::{Asked, OwnerDoor, Shared};
 use crate::api::reply::{Arguments, Reply};
-use crate::crypto::PassphraseKeys;
-use crate::flow::Workspaces;
-use crate::flow::admin::{Authority, OwnerRequest};
-use crate::gate::Rule;
+use crate::owner::{Authority, OwnerRequest};
+use crate::server::Workspaces;
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -88,6 +88,7 @@ pub(super) async fn serve(
             workspaces
                 .named(&workspace)
                 .await?
+                .owner
                 .administer(Authority::Passphrase, *request)
                 .await
         }

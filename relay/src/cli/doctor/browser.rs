@@ -8,8 +8,8 @@ use extension_core::error::{Code, Result};
 use super::Check;
 use crate::cli::home::setting;
 use crate::cli::{block_on, up};
-use crate::flow::Relay;
-use crate::flow::admin::{Authority, OwnerRequest};
+use crate::owner::{Authority, OwnerRequest};
+use crate::server::Relay;
 
 const PAIRING_LIMIT: Duration = Duration::from_secs(20);
 
@@ -41,7 +41,7 @@ async fn try_out() -> Result<()> {
 }
 
 async fn pair(relay: &Arc<Relay>) -> Result<()> {
-    let ask = |request| relay.administer(Authority::Passphrase, request);
+    let ask = |request| relay.owner.administer(Authority::Passphrase, request);
     let created = ask(OwnerRequest::CreateKey {
         name: "doctor".into(),
         scopes: Vec::new(),
@@ -51,6 +51,7 @@ async fn pair(relay: &Arc<Relay>) -> Result<()> {
         .as_str()
         .and_then(|url| url.rsplit('/').next());
     relay
+        .browsers
         .browser_for_driver(&token.unwrap_or_default().into())
         .await?;
     let connected = async {

@@ -17,7 +17,7 @@ const SET_THE_CLOCK: &str = "Turn on network time (`timedatectl set-ntp true`, o
     macOS). One-time codes and grants depend on it.";
 
 pub fn clock(home: &Home, relay_time: Option<Millis>) -> Check {
-    let now = crate::now();
+    let now = store::now();
     let written = home
         .database()
         .metadata()

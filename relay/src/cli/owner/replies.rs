@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::cli::output::{Column, table, text, time};
 use crate::cli::{approvals, upkeep};
-use crate::flow::admin::OwnerRequest::{self, *};
+use crate::owner::OwnerRequest::{self, *};
 
 const LOGINS: &[Column] = &[
     ("ID", |row| text(&row["id"])),

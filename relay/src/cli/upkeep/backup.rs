@@ -7,15 +7,15 @@ use std::path::Path;
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use serde_json::json;
+use store::audit::{Audit, Entry, Verification};
+use store::{Database, Records, Workspace};
 
 use super::Said;
-use crate::audit::{Audit, Entry, Verification};
 use crate::cli::client::Owner;
 use crate::cli::home::Home;
 use crate::cli::new_file::NewFile;
 use crate::cli::progress::{bar, working};
 use crate::cli::{block_on, secrets};
-use crate::store::{Database, Records, Workspace};
 
 const REVOKED_ARE_BACK: &str =
     "Keys and grants that you revoked since the backup are back, so look them over.";

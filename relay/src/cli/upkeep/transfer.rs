@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
+use import::{self, ImportFile, MAX_FILE_BYTES, bitwarden};
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
@@ -17,8 +18,7 @@ use crate::cli::new_file::NewFile;
 use crate::cli::output::{Column, table, text};
 use crate::cli::progress::working;
 use crate::cli::secrets;
-use crate::flow::admin::OwnerRequest;
-use crate::import::{self, ImportFile, MAX_FILE_BYTES, bitwarden};
+use crate::owner::OwnerRequest;
 
 const MAX_KEY_FILE_BYTES: usize = 4 << 20;
 const ROWS: &[Column] = &[

@@ -1,0 +1,187 @@
+//! An address fill: the whole path of an address from the vault to the form.
+
+mod spellings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use extension_core::address::{AddressCall, AddressForms, AddressReport};
+use extension_core::error::{Code, Result};
+use extension_core::field::Section;
+use extension_core::secret::Secret;
+use extension_core::tools::{Name, TabChoice};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use store::audit::{Entry, EntryKind};
+use vault::access::AgentKey;
+use vault::gate::{LoginUse, Occasion, Purpose, Task, Use};
+use vault::{Address, Part, Profile, tidied};
+
+use super::Fills;
+use crate::browsers::Browser;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FillAddress {
+    #[serde(flatten)]
+    tab: TabChoice,
+    address_id: Option<String>,
+    address_type: Option<Section>,
+    address_data: Option<Supplied>,
+}
+
+#[derive(Deserialize)]
+struct Supplied {
+    profile: BTreeMap<Part, Option<Secret>>,
+}
+
+enum Source {
+    Saved(Arc<Address>),
+    Supplied(Profile),
+}
+
+impl Fills {
+    pub(crate) async fn address_fields(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
+        let forms = look(&self.browsers.browser_for(key, &tab).await?, &tab, None).await?;
+        let mut reply = json!(forms.listing);
+        reply["addresses"] = self.address_choices().into();
+        Ok(reply)
+    }
+
+    /// `tool` is `fill_address` or `fill_verified_address`.
+    pub(crate) async fn fill_address(
+        &self,
+        key: &AgentKey,
+        tool: Name,
+        arguments: FillAddress,
+    ) -> Result<Value> {
+        let is_strict = tool == Name::FillVerifiedAddress;
+        let source = match (arguments.address_data, arguments.address_id) {
+            (Some(_), Some(_)) => {
+                return Err(
+                    Code::InvalidArguments.because("Pass addressId or addressData, not both.")
+                );
+            }
+            (Some(Supplied { profile }), None) => {
+                let given = profile
+                    .into_iter()
+                    .filter_map(|(part, text)| Some((part, text?)));
+                Source::Supplied(tidied(given.collect())?)
+            }
+            (None, id) => Source::Saved(self.saved_address(id.as_deref(), is_strict)?),
+        };
+        let browser = self.browsers.browser_for(key, &arguments.tab).await?;
+        let AddressForms { listing, target } =
+            look(&browser, &arguments.tab, arguments.address_type).await?;
+        let (tab_id, target) = (listing.tab_id, target?);
+        let _turn = self.browsers.take_turn(&browser, tab_id)?;
+
+        let saved = if let Source::Saved(address) = &source {
+            Some(address)
+        } else {
+            None
+        };
+        let what = LoginUse {
+            login_id: saved.map(|address| address.id.clone()),
+            login_name: saved
+                .map_or("(supplied by the caller)", |address| &address.name)
+                .to_owned(),
+            site: target.url.site(),
+            embedder: target.embedder.map(|url| url.site()),
+            purpose: Purpose::Address,
+        };
+        let occasion = Occasion {
+            run: browser.run.clone(),
+            tab_id: Some(tab_id),
+            step: None,
+            is_retry: false,
+        };
+        let wanted = Use {
+            key,
+            what,
+            occasion,
+            task: &Task::default(),
+        };
+        self.current_key(&key.id).await?;
+        let permit = self.gate.decide(&wanted).await?;
+        let profile = match source {
+            Source::Saved(address) => self.vault.open_address(permit, &address)?,
+            Source::Supplied(profile) => profile,
+        };
+
+        let call = AddressCall {
+            tab: TabChoice {
+                tab_id: Some(tab_id),
+                ..TabChoice::default()
+            },
+            address_type: arguments.address_type,
+            document_id: target.document_id,
+            receiver: target.url.origin(),
+            spellings: spellings::of(&profile),
+        };
+        let report: AddressReport = browser.link.call(tool, json!(call)).await?;
+        let is_whole = report.failed_fields.is_empty();
+        let is_filled = !report.filled_fields.is_empty() && (is_whole || !is_strict);
+        let mut reply = json!(report);
+        let outcome = if is_filled { "filled" } else { "failed" };
+        reply["outcome"] = outcome.into();
+        if !is_whole {
+            reply["next"] = "The fields in failedFields do not hold the address. Do not send the form as it is.".into();
+        }
+        let entry = Entry::new(EntryKind::Fill, &key.name, format!("Address: {outcome}"));
+        self.storage
+            .audit
+            .record(
+                entry
+                    .at_site(&wanted.what.site)
+                    .for_login(&wanted.what.login_name),
+            )
+            .await?;
+        self.storage.changes.announce();
+        Ok(reply)
+    }
+
+    /// Enough to pick a saved address by.
+    pub(crate) fn address_choices(&self) -> Vec<Value> {
+        let listed =
+            |it: &Address| json!({ "addressId": it.id, "name": it.name, "verified": it.verified });
+        self.vault
+            .addresses
+            .all()
+            .iter()
+            .map(|address| listed(address))
+            .collect()
+    }
+
+    /// With no id, the only one that fits.
+    fn saved_address(&self, id: Option<&str>, must_be_verified: bool) -> Result<Arc<Address>> {
+        let mut fitting = self.vault.addresses.all();
+        fitting.retain(|address| id.is_none_or(|id| id == address.id));
+        let is_saved = !fitting.is_empty();
+        fitting.retain(|address| address.verified || !must_be_verified);
+        let error = match (&fitting[..], is_saved) {
+            ([only], _) => return Ok(only.clone()),
+            ([], true) => Code::Forbidden.because(
+                "The owner has not verified this address since it last changed. Ask them to run \
+                 `blindfill address verify`.",
+            ),
+            ([], false) => Code::NotFound.because(
+                "No such address is saved. Pick one of these, or ask the owner to add one.",
+            ),
+            _ => Code::InvalidArguments.because(
+                "Several addresses are saved. Call again with the addressId of one of them.",
+            ),
+        };
+        Err(error.with("addresses", self.address_choices()))
+    }
+}
+
+async fn look(
+    browser: &Browser,
+    tab: &TabChoice,
+    section: Option<Section>,
+) -> Result<AddressForms> {
+    let mut arguments = json!(tab);
+    arguments["addressType"] = json!(section);
+    browser.link.call(Name::GetAddressFields, arguments).await
+}

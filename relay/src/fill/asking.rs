@@ -1,0 +1,129 @@
+//! The agent's side of a request: asking for a missing login, and waiting for the answer.
+
+use std::time::Duration;
+
+use extension_core::approval::GrantScope;
+use extension_core::error::Result;
+use extension_core::secret::Secret;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use store::now;
+use vault::access::AgentKey;
+use vault::gate::{Request, State, Task, Wish};
+
+use super::Fills;
+use super::tokens::page_url;
+
+/// Under the minute after which MCP clients give up on a call.
+const LONGEST_WAIT: u64 = 45;
+
+#[derive(Deserialize)]
+pub struct VaultRequest {
+    url: String,
+    task: Option<Secret>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VaultStatus {
+    request_id: String,
+    wait_seconds: Option<u64>,
+}
+
+impl Fills {
+    pub(crate) async fn request_login(
+        &self,
+        key: &AgentKey,
+        arguments: VaultRequest,
+    ) -> Result<Value> {
+        let url = page_url(&arguments.url)?;
+        self.gate.require_not_forbidden(&url.site())?;
+        let wish = Wish::SaveLogin {
+            url: page_url(&url.origin())?,
+        };
+        let request = self
+            .gate
+            .ask(
+                key,
+                wish,
+                &Task {
+                    text: arguments.task.as_ref(),
+                    id: None,
+                },
+            )
+            .await?;
+        standing(&request)
+    }
+
+    pub(crate) async fn request_status(
+        &self,
+        key: &AgentKey,
+        arguments: VaultStatus,
+    ) -> Result<Value> {
+        let look = || {
+            let request = self.gate.requests.with_id(&arguments.request_id, now())?;
+            if request.key_id == key.id {
+                Ok(request)
+            } else {
+                Err(Request::unknown())
+            }
+        };
+        let changes = self.gate.requests.changes();
+        let answered = async {
+            loop {
+                let seen = changes.count();
+                if !look().is_ok_and(|request| request.state == State::Pending) {
+                    return;
+                }
+                changes.after(seen).await;
+            }
+        };
+        let limit = Duration::from_secs(arguments.wait_seconds.unwrap_or(LONGEST_WAIT));
+        // Running out of time is an answer too: it is still pending.
+        self.host
+            .stopping
+            .run_until_cancelled(tokio::time::timeout(limit, answered))
+            .await;
+        Ok(status(&look()?))
+    }
+}
+
+/// The reply to a call that only asks.
+pub(super) fn standing(request: &Request) -> Result<Value> {
+    if request.state == State::Denied {
+        Err(request.refusal())
+    } else {
+        Ok(status(request))
+    }
+}
+
+fn status(request: &Request) -> Value {
+    let (status, next) = match request.state {
+        State::Pending => (
+            "pending",
+            "Show the user the approvalUrl, then wait with vault_status.",
+        ),
+        State::Approved(Some(GrantScope::Task)) => (
+            "approved",
+            "Make the call now. Pass this taskId until the task is done.",
+        ),
+        State::Approved(_) => ("approved", "Make the call now."),
+        State::Denied => ("denied", "Do not try again; tell the user."),
+        State::Expired => (
+            "expired",
+            "Nobody answered. Ask the user whether to try again.",
+        ),
+    };
+    let mut reply = json!({ "requestId": request.id, "status": status, "next": next });
+    match request.state {
+        State::Pending => reply["approvalUrl"] = request.view().approval_url.into(),
+        State::Approved(Some(scope)) => {
+            reply["scope"] = json!(scope);
+            if scope == GrantScope::Task {
+                reply["taskId"] = json!(request.task_id);
+            }
+        }
+        _ => {}
+    }
+    reply
+}
