@@ -57,9 +57,9 @@ pub enum ToRelay {
 }
 
 impl Channel {
-    pub fn seal_message(&mut self, message: &impl Serialize, now: Millis) -> Vec<u8> {
+    pub fn encrypt_message(&mut self, message: &impl Serialize, now: Millis) -> Vec<u8> {
         let json = serde_json::to_vec(message).expect("bridge messages are plain JSON");
-        self.seal(&Zeroizing::new(json), now)
+        self.encrypt(&Zeroizing::new(json), now)
     }
 
     pub fn open_message<T: DeserializeOwned>(

@@ -101,25 +101,25 @@ impl Channel {
         }
     }
 
-    pub fn seal(&mut self, payload: &[u8], now: Millis) -> Vec<u8> {
+    pub fn encrypt(&mut self, payload: &[u8], now: Millis) -> Vec<u8> {
         self.next_id += 1;
         self.sending
-            .seal(self.next_id, now - self.started, random(), payload)
+            .encrypt(self.next_id, now - self.started, random(), payload)
     }
 
     /// Nothing in a frame is read until its signature has been checked.
     pub fn open(&mut self, frame: &[u8], now: Millis) -> Result<Zeroizing<Vec<u8>>, Refusal> {
         let signed = verified(&self.receiving.signing, &[], frame)?;
         let (id, rest) = signed.split_first_chunk().ok_or(Refusal::Malformed)?;
-        let (sent, sealed) = rest.split_first_chunk().ok_or(Refusal::Malformed)?;
-        let nonce = sealed
+        let (sent, encrypted) = rest.split_first_chunk().ok_or(Refusal::Malformed)?;
+        let nonce = encrypted
             .first_chunk::<NONCE_LENGTH>()
             .ok_or(Refusal::Malformed)?;
         let age = (now - self.started).saturating_sub(Millis::from_be_bytes(*sent));
         self.windows.admit(u64::from_be_bytes(*id), *nonce, age)?;
         self.receiving
             .encryption
-            .open(&signed[..HEADER_LENGTH], sealed)
+            .open(&signed[..HEADER_LENGTH], encrypted)
             .ok_or(Refusal::Malformed)
     }
 }
@@ -138,9 +138,9 @@ impl Direction {
         }
     }
 
-    fn seal(&self, id: u64, sent: Millis, nonce: Nonce, payload: &[u8]) -> Vec<u8> {
+    fn encrypt(&self, id: u64, sent: Millis, nonce: Nonce, payload: &[u8]) -> Vec<u8> {
         let mut frame = [id.to_be_bytes(), sent.to_be_bytes()].concat();
-        frame.extend(self.encryption.seal_with(nonce, &frame, payload));
+        frame.extend(self.encryption.encrypt_with(nonce, &frame, payload));
         frame.extend(self.signing.sign(&[&frame]));
         frame
     }
@@ -195,10 +195,10 @@ mod tests {
         let (mut extension, relay) = connect();
         assert!(
             extension
-                .open(&relay.sending.seal(7, 0, [1; 12], b"a"), 0)
+                .open(&relay.sending.encrypt(7, 0, [1; 12], b"a"), 0)
                 .is_ok()
         );
-        let again = relay.sending.seal(7, 0, [2; 12], b"b");
+        let again = relay.sending.encrypt(7, 0, [2; 12], b"b");
         assert_eq!(extension.open(&again, 0), Err(Replay::RepeatedId.into()));
     }
 
@@ -207,10 +207,10 @@ mod tests {
         let (mut extension, relay) = connect();
         assert!(
             extension
-                .open(&relay.sending.seal(7, 0, [1; 12], b"a"), 0)
+                .open(&relay.sending.encrypt(7, 0, [1; 12], b"a"), 0)
                 .is_ok()
         );
-        let again = relay.sending.seal(8, 0, [1; 12], b"b");
+        let again = relay.sending.encrypt(8, 0, [1; 12], b"b");
         assert_eq!(extension.open(&again, 0), Err(Replay::RepeatedNonce.into()));
     }
 
@@ -218,7 +218,7 @@ mod tests {
     fn extreme_times_are_refused_without_overflow() {
         let (mut extension, relay) = connect();
         for (sent, refusal) in [(Millis::MIN, Replay::Stale), (Millis::MAX, Replay::Future)] {
-            let frame = relay.sending.seal(1, sent, [1; 12], b"a");
+            let frame = relay.sending.encrypt(1, sent, [1; 12], b"a");
             assert_eq!(extension.open(&frame, 5), Err(refusal.into()));
         }
     }

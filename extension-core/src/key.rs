@@ -57,11 +57,11 @@ impl Key {
     }
 
     /// Encrypts under a random nonce, which leads the result. `context` is authenticated, not stored.
-    pub fn seal(&self, context: &[u8], plaintext: &[u8]) -> Vec<u8> {
-        self.seal_with(random(), context, plaintext)
+    pub fn encrypt(&self, context: &[u8], plaintext: &[u8]) -> Vec<u8> {
+        self.encrypt_with(random(), context, plaintext)
     }
 
-    pub(crate) fn seal_with(&self, nonce: Nonce, context: &[u8], plaintext: &[u8]) -> Vec<u8> {
+    pub(crate) fn encrypt_with(&self, nonce: Nonce, context: &[u8], plaintext: &[u8]) -> Vec<u8> {
         let ciphertext = self
             .cipher()
             .encrypt(
@@ -75,8 +75,8 @@ impl Key {
         [&nonce[..], &ciphertext].concat()
     }
 
-    pub fn open(&self, context: &[u8], sealed: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
-        let (nonce, ciphertext) = sealed.split_first_chunk::<NONCE_LENGTH>()?;
+    pub fn open(&self, context: &[u8], encrypted: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
+        let (nonce, ciphertext) = encrypted.split_first_chunk::<NONCE_LENGTH>()?;
         let payload = Payload {
             msg: ciphertext,
             aad: context,

@@ -7,7 +7,7 @@ use ts_rs::TS;
 use zeroize::Zeroizing;
 
 /// A string that is wiped on drop and hidden from `Debug`. It serializes in the clear, so a type
-/// that holds one is serialized only into a sealed record, a sealed frame or the write itself.
+/// that holds one is serialized only into an encrypted record, an encrypted frame or the write itself.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Secret(#[ts(type = "string")] Zeroizing<String>);
 

@@ -276,7 +276,7 @@ impl Session {
     fn send(&mut self, message: &ToRelay, now: Millis) {
         if let Link::Up(channel) = &mut self.link {
             self.effects.push(Effect::Send {
-                frame: channel.seal_message(message, now),
+                frame: channel.encrypt_message(message, now),
             });
         }
     }

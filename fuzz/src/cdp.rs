@@ -22,7 +22,7 @@ use guard::filter::allowlist;
 use guard::filter::bounds::Bounds;
 use guard::filter::commands::Rules;
 use guard::filter::driver::{Deliveries, Outbox};
-use guard::filter::switchboard::{DriverId, Switchboard};
+use guard::filter::router::{DriverId, SessionRouter};
 use guard::filter::withheld::Released;
 use seal::SecretMatcher;
 use serde_json::value::RawValue;
@@ -65,19 +65,19 @@ pub fn check(input: &[u8]) -> usize {
     }
     let mut rig = Rig::new();
     OPENING.lines().for_each(|line| rig.step(line));
-    rig.switchboard.withheld.add_stand_in(STAND_IN);
+    rig.router.withheld.add_stand_in(STAND_IN);
     let released = Released {
         matcher: Arc::clone(&MATCHER),
         realm: REALM.to_owned(),
     };
-    rig.switchboard.withheld.add_released(released);
+    rig.router.withheld.add_released(released);
     (rig.was_closed, rig.passed) = (false, 0);
     script.lines().for_each(|line| rig.step(line));
     rig.passed
 }
 
 struct Rig {
-    switchboard: Switchboard,
+    router: SessionRouter,
     browser: Browser,
     drivers: [Driver; 2],
     /// The released password is masked until its site's last page closes.
@@ -101,10 +101,10 @@ impl Rig {
             bounds: Bounds::new(&[own]),
             downloads: "downloads".into(),
         };
-        let mut switchboard = Switchboard::new(pipe, rules);
+        let mut router = SessionRouter::new(pipe, rules);
         let drivers = ["A", "B"].map(|id| {
             let (outbox, inbox) = Outbox::new();
-            switchboard.connect(&id.into(), outbox);
+            router.connect(&id.into(), outbox);
             Driver {
                 id: id.into(),
                 inbox,
@@ -112,7 +112,7 @@ impl Rig {
             }
         });
         Self {
-            switchboard,
+            router,
             browser,
             drivers,
             was_closed: false,
@@ -121,32 +121,32 @@ impl Rig {
     }
 
     fn step(&mut self, line: &str) {
-        let is_suspended = self.switchboard.is_suspended();
+        let is_suspended = self.router.is_suspended();
         match line.split_at_checked(1).unwrap_or_default() {
             (id @ ("A" | "B"), command) if !is_suspended => self.command(id, command),
             ("<", event) => {
                 if let Some(text) = Browser::event(event, is_suspended) {
                     serde_json::from_str(&text)
                         .into_iter()
-                        .for_each(|it| self.switchboard.on_event(it));
+                        .for_each(|it| self.router.on_event(it));
                 }
             }
             ("=", result) => {
                 if let Some(text) = self.browser.reply(result) {
                     serde_json::from_str(&text)
                         .into_iter()
-                        .for_each(|it| self.switchboard.on_reply(it));
+                        .for_each(|it| self.router.on_reply(it));
                 }
             }
-            ("!", "") if is_suspended => self.switchboard.resume(),
+            ("!", "") if is_suspended => self.router.resume(),
             ("!", "") => {
-                self.switchboard.suspend();
-                self.switchboard.has_released = true;
+                self.router.suspend();
+                self.router.has_released = true;
             }
             _ => return,
         }
         self.browser.read();
-        self.was_closed |= !self.switchboard.targets.shows(REALM);
+        self.was_closed |= !self.router.targets.shows(REALM);
         for driver in &mut self.drivers {
             while let Some(text) = driver.inbox.try_next() {
                 assert!(
@@ -160,7 +160,7 @@ impl Rig {
 
     fn command(&mut self, id: &str, command: &str) {
         let driver = &self.drivers[usize::from(id == "B")];
-        self.switchboard.on_command(&driver.id, command);
+        self.router.on_command(&driver.id, command);
         for text in self.browser.read() {
             let sent: Message = serde_json::from_str(&text).expect("the browser can read it");
             // The guard's own, as it lets go of a driver.
@@ -169,14 +169,14 @@ impl Rig {
                 assert_eq!(sent.params(), Some(json!({ "sessionId": id })));
                 continue;
             }
-            driver.judge_command(&sent, &self.switchboard);
+            driver.judge_command(&sent, &self.router);
             self.passed += 1;
         }
     }
 }
 
 impl Driver {
-    fn judge_command(&self, sent: &Message, switchboard: &Switchboard) {
+    fn judge_command(&self, sent: &Message, router: &SessionRouter) {
         let (method, session) = (
             sent.method.expect("a method"),
             sent.session_id.unwrap_or_default(),
@@ -202,7 +202,7 @@ impl Driver {
         };
         if let Some(target) = param("targetId").as_str() {
             assert!(
-                switchboard.targets.is_visible(target),
+                router.targets.is_visible(target),
                 "a hidden target was named"
             );
         }

@@ -17,7 +17,7 @@ pub fn check(input: &[u8]) -> usize {
     let mut wire = Wire::connect();
     for line in input.split(|byte| *byte == b'\n') {
         match line {
-            [b's', payload @ ..] => wire.seal(payload),
+            [b's', payload @ ..] => wire.encrypt(payload),
             [b'w', seconds] => wire.now += Millis::from(seconds.cast_signed()) * 500,
             [b'd', which] => wire.deliver_altered(*which, |_| {}),
             [b'f', which, at, mask @ ..] => wire.deliver_altered(*which, |it| flip(it, *at, mask)),
@@ -27,10 +27,10 @@ pub fn check(input: &[u8]) -> usize {
             }),
             [b'j', junk @ ..] => wire.deliver(junk),
             [b'r', payload @ ..] => {
-                let reflected = wire.relay.seal(payload, wire.now);
+                let reflected = wire.relay.encrypt(payload, wire.now);
                 wire.deliver(&reflected);
             }
-            [b'o', payload @ ..] => wire.deliver(&Wire::connect().extension.seal(payload, 0)),
+            [b'o', payload @ ..] => wire.deliver(&Wire::connect().extension.encrypt(payload, 0)),
             [b'h', at, mask @ ..] => alter_hellos(*at, mask),
             [b'k', junk @ ..] => sign_junk(junk),
             b"burst" if wire.sent.len() < WINDOW => wire.fill_window(),
@@ -72,8 +72,8 @@ impl Wire {
         }
     }
 
-    fn seal(&mut self, payload: &[u8]) {
-        let frame = self.extension.seal(payload, self.now);
+    fn encrypt(&mut self, payload: &[u8]) {
+        let frame = self.extension.encrypt(payload, self.now);
         let is_readable = payload.len() >= 32 && memchr::memmem::find(&frame, payload).is_some();
         assert!(!is_readable, "a payload is in the clear");
         self.sent.push(Sent {
@@ -85,7 +85,7 @@ impl Wire {
 
     fn fill_window(&mut self) {
         for _ in 0..WINDOW {
-            self.seal(b"");
+            self.encrypt(b"");
             self.deliver(&self.sent[self.sent.len() - 1].frame.clone());
         }
     }

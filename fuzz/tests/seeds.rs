@@ -12,7 +12,7 @@ fn replay(target: &str, check: fn(&[u8]) -> usize) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         println!("{name}");
         let accepted = check(&fs::read(&path).expect("a readable seed"));
-        // A seed that is turned away at the door leaves every property unchecked.
+        // A seed that is turned away at the endpoint leaves every property unchecked.
         assert_eq!(accepted == 0, name.starts_with("refused-"), "{name}");
     }
 }

@@ -47,7 +47,7 @@ fn main() -> Result<()> {
             tamper,
         } = serde_json::from_str(&line?)?
         {
-            frame = extension.seal(&ToExtension::Call {
+            frame = extension.encrypt(&ToExtension::Call {
                 id,
                 tool,
                 arguments,
@@ -85,8 +85,8 @@ impl Extension {
         })
     }
 
-    fn seal(&mut self, message: &ToExtension) -> Vec<u8> {
-        self.channel.seal_message(message, self.now())
+    fn encrypt(&mut self, message: &ToExtension) -> Vec<u8> {
+        self.channel.encrypt_message(message, self.now())
     }
 
     /// The next reply to a call, or nothing if the connection ends first.

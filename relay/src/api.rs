@@ -2,6 +2,7 @@
 
 mod auth;
 mod console;
+pub mod folder_key;
 mod health;
 mod http;
 pub mod locked;
@@ -9,7 +10,6 @@ pub mod mcp;
 pub mod owner;
 mod reply;
 mod sockets;
-pub mod voucher;
 
 use std::sync::Arc;
 
@@ -20,14 +20,14 @@ use axum::routing::{get, post};
 use extension_core::error::Code;
 
 pub use self::console::ConsoleState;
-use self::owner::OwnerDoor;
+use self::owner::OwnerEndpoint;
 use self::reply::Refusal;
 use crate::server::Workspaces;
 
 /// The largest request body. A tool's arguments are far smaller.
 pub const MAX_BODY_BYTES: usize = 1 << 20;
 
-pub fn router(relay: Arc<Workspaces>, owner: OwnerDoor) -> Router {
+pub fn router(relay: Arc<Workspaces>, owner: OwnerEndpoint) -> Router {
     let for_keys = Router::new()
         .route("/v1/tools", get(http::list_tools))
         .route("/v1/tools/{name}", post(http::call_tool))

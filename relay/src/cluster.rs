@@ -2,7 +2,7 @@
 //! the messages between them. All of it goes through the database, so relays open no port to each other.
 
 mod claims;
-mod mail;
+mod messages;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,8 +18,8 @@ use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 pub use self::claims::Claim;
 use self::claims::Claims;
-pub use self::mail::Letter;
-use self::mail::{Assembly, Mailbox};
+pub use self::messages::PeerMessage;
+use self::messages::{Assembly, Mailbox};
 
 /// The first half of the name of the advisory lock that each running relay holds.
 const PRESENCE: i32 = 0x6266_0002;
@@ -51,7 +51,7 @@ pub enum Event {
     Changed(String),
     /// This relay was cut off, so anything may have.
     Rejoined,
-    Letter(Letter),
+    PeerMessage(PeerMessage),
 }
 
 impl Cluster {
@@ -119,7 +119,7 @@ impl Cluster {
         let mut listener = PgListener::connect_with(&own).await?;
         listener.eager_reconnect(false);
         listener
-            .listen_all([CHANGES_CHANNEL, &mail::channel(self.me)])
+            .listen_all([CHANGES_CHANNEL, &messages::channel(self.me)])
             .await?;
         let lock = sqlx::query("SELECT pg_advisory_lock_shared($1, $2)")
             .bind(PRESENCE)
@@ -166,7 +166,7 @@ impl Cluster {
                 Ok(Some(part)) => assembly
                     .add(part.payload())
                     .and_then(|whole| self.receive(&whole))
-                    .map(Event::Letter),
+                    .map(Event::PeerMessage),
                 Ok(None) => return sqlx::Error::Io(std::io::ErrorKind::ConnectionReset.into()),
                 Err(cause) => return cause,
             };

@@ -15,7 +15,7 @@ mod tokens;
 use std::sync::Arc;
 
 use extension_core::error::Result;
-use store::{Stash, now};
+use store::{ExpiringMap, now};
 use vault::Vault;
 use vault::access::{AgentKey, Console, Keys};
 use vault::gate::Gate;
@@ -23,7 +23,7 @@ use vault::gate::Gate;
 pub use self::codes::{Codes, tidied_code};
 use self::pause::Turns;
 use self::pay::SuppliedCards;
-use self::tokens::Ticket;
+use self::tokens::TokenTarget;
 use crate::browsers::Browsers;
 use crate::host::Host;
 use crate::storage::Storage;
@@ -39,7 +39,7 @@ pub struct Fills {
     console: Console,
     pub(crate) codes: Arc<Codes>,
     /// Vault tokens, by the key that they are bound to.
-    tokens: Stash<Ticket>,
+    tokens: ExpiringMap<TokenTarget>,
     supplied_cards: SuppliedCards,
     /// By login. Sign-ins take turns, so that each sees the rejections of those before it.
     login_turns: Turns,
@@ -60,7 +60,7 @@ impl Fills {
         Self {
             console: Console::of(workspace, &host.addresses.console),
             codes: Arc::new(Codes::new(workspace)),
-            tokens: tokens::stash(workspace),
+            tokens: tokens::expiring(workspace),
             supplied_cards: SuppliedCards::new(workspace),
             login_turns: Turns::default(),
             payment_turns: Turns::default(),

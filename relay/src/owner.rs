@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::audit::EntryKind;
 use store::now;
-use store::{Record, Records, Stash, Table};
+use store::{ExpiringMap, Record, Records, Table};
 use tokio::sync::broadcast;
 use ts_rs::TS;
 use vault::LoginChanges;
@@ -199,7 +199,7 @@ pub struct Owner {
     limits: Arc<Limits>,
     console: Console,
     /// Sessions of owners who are signed in to the console.
-    pub sessions: Stash<()>,
+    pub sessions: ExpiringMap<()>,
     proofs: Proofs,
     webhook: Table<Webhook>,
     /// Anybody may try a proof, so the tries queue here and take the locks one at a time.
@@ -233,7 +233,7 @@ impl Owner {
         let (workspace, console) = (&storage.workspace, &host.addresses.console);
         Ok(Self {
             console: Console::of(workspace, console),
-            sessions: Stash::new(
+            sessions: ExpiringMap::new(
                 workspace,
                 "console sessions",
                 SESSION_LIFETIME,

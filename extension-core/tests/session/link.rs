@@ -9,7 +9,7 @@ use crate::rig::{Rig, handshake};
 #[test]
 fn a_clock_that_jumps_costs_one_reconnection() {
     let mut rig = Rig::connected();
-    let frame = rig.relay.seal_message(&ToExtension::Pong, 0);
+    let frame = rig.relay.encrypt_message(&ToExtension::Pong, 0);
     rig.now = 3_600_000;
     let effects = rig.session.handle(Event::Received { frame }, rig.now);
     assert!(matches!(

@@ -46,7 +46,7 @@ impl Rig {
             tool: tool.to_owned(),
             arguments,
         };
-        let frame = self.relay.seal_message(&call, self.now);
+        let frame = self.relay.encrypt_message(&call, self.now);
         self.handle(Event::Received { frame })
     }
 

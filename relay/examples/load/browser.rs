@@ -159,7 +159,7 @@ impl Connection {
     }
 
     async fn send(&mut self, message: &ToRelay) -> Result<()> {
-        let frame = self.channel.seal_message(message, now());
+        let frame = self.channel.encrypt_message(message, now());
         Ok(self.socket.send(Message::binary(frame)).await?)
     }
 }

@@ -89,7 +89,7 @@ pub async fn connect(users: &[User]) -> Result<JoinSet<Result<()>>> {
 impl Owner<'_> {
     async fn ask(&self, request: Value) -> Result<Value> {
         let Challenge { challenge, .. } = self.relay.send("GET /v1/owner", "", "").await?;
-        let sealed = json!(Envelope::seal(
+        let encrypted = json!(Envelope::encrypt(
             &self.key,
             Direction::Request,
             challenge,
@@ -97,7 +97,7 @@ impl Owner<'_> {
         ));
         let reply: Envelope = self
             .relay
-            .send("POST /v1/owner", "", &sealed.to_string())
+            .send("POST /v1/owner", "", &encrypted.to_string())
             .await?;
         let reply: Option<extension_core::error::Result<Value>> =
             reply.open(&self.key, Direction::Reply);

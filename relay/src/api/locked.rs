@@ -1,7 +1,7 @@
 //! What answers while the vault is locked: `unlock`, and one refusal for everything else.
 //!
-//! A locked relay shares no secret with the owner but the voucher. The stretched passphrase is
-//! sealed under that, so only the relay can read it, and only its own user can try one.
+//! A locked relay shares no secret with the owner but the folder key. The stretched passphrase is
+//! encrypted under that, so only the relay can read it, and only its own user can try one.
 
 use std::sync::Arc;
 
@@ -20,32 +20,37 @@ use store::crypto::{PassphraseKeys, Stretching};
 use store::{Database, Keyring};
 use tokio::sync::{Mutex, oneshot};
 
+use super::folder_key::FolderKey;
 use super::reply::{Arguments, Refusal, Reply};
-use super::voucher::Voucher;
 
 pub const UNLOCK_PATH: &str = "v1/unlock";
 
 #[derive(Serialize, Deserialize)]
-pub struct Keyhole {
+pub struct UnlockSettings {
     /// Absent until the vault has been created.
     pub stretching: Option<Stretching>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Unlock {
-    /// [`PassphraseKeys`], under the voucher.
-    pub sealed: String,
+    /// [`PassphraseKeys`], under the folder key.
+    #[serde(rename = "sealed")]
+    pub encrypted: String,
 }
 
 type Opened = (Keyring, PassphraseKeys);
 
 struct Locked {
     database: Database,
-    voucher: Voucher,
+    folder_key: FolderKey,
     opened: Mutex<Option<oneshot::Sender<Opened>>>,
 }
 
-pub fn router(database: Database, voucher: Voucher, opened: oneshot::Sender<Opened>) -> Router {
+pub fn router(
+    database: Database,
+    folder_key: FolderKey,
+    opened: oneshot::Sender<Opened>,
+) -> Router {
     let refusal = async || {
         Refusal(Code::VaultLocked.because(
             "The vault is locked. The owner can open it with `blindfill unlock`; then try again.",
@@ -59,26 +64,29 @@ pub fn router(database: Database, voucher: Voucher, opened: oneshot::Sender<Open
         response
     };
     Router::new()
-        .route(&format!("/{UNLOCK_PATH}"), get(keyhole).post(unlock))
+        .route(
+            &format!("/{UNLOCK_PATH}"),
+            get(unlock_settings).post(unlock),
+        )
         .route("/healthz", get(super::health::alive))
         .fallback(refusal)
         .layer(map_response(close))
         .with_state(Arc::new(Locked {
             database,
-            voucher,
+            folder_key,
             opened: Mutex::new(Some(opened)),
         }))
 }
 
-async fn keyhole(State(locked): State<Arc<Locked>>) -> Reply<Json<Keyhole>> {
-    Ok(Json(Keyhole {
+async fn unlock_settings(State(locked): State<Arc<Locked>>) -> Reply<Json<UnlockSettings>> {
+    Ok(Json(UnlockSettings {
         stretching: locked.database.stretching().await?,
     }))
 }
 
 async fn unlock(State(locked): State<Arc<Locked>>, Arguments(body): Arguments) -> Reply {
-    let Unlock { sealed } = typed(body)?;
-    let keys: PassphraseKeys = locked.voucher.open(&sealed).ok_or_else(|| {
+    let Unlock { encrypted } = typed(body)?;
+    let keys: PassphraseKeys = locked.folder_key.open(&encrypted).ok_or_else(|| {
         Code::Forbidden.because(
             "This relay runs from another data folder. Run `blindfill unlock` as the relay's \
              user, with its BLINDFILL_HOME.",

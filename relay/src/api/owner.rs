@@ -1,7 +1,7 @@
 //! The command line's way in.
 //!
-//! The passphrase never crosses the socket. The command stretches it, and seals its request under the
-//! resulting key together with a fresh challenge; the reply comes back sealed too. Another program
+//! The passphrase never crosses the socket. The command stretches it, and encrypts its request under the
+//! resulting key together with a fresh challenge; the reply comes back encrypted too. Another program
 //! that has taken the relay's port therefore reads neither the passphrase nor a password being saved.
 
 mod upkeep;
@@ -24,14 +24,14 @@ use serde_json::value::RawValue;
 
 pub use self::upkeep::Upkeep;
 pub(super) use self::upkeep::back_up;
+use super::folder_key::FolderKey;
 use super::reply::{Arguments, Reply, large_body};
-use super::voucher::Voucher;
 use crate::owner::{Authority, OwnerRequest};
 use crate::server::Workspaces;
-use store::crypto::{PassphraseKeys, Stretching, decode, encode, open_json, seal_json};
+use store::crypto::{PassphraseKeys, Stretching, decode, encode, encrypt_json, open_json};
 use store::now;
 use store::to_completion;
-use store::{Stash, Workspace, wrong_passphrase};
+use store::{ExpiringMap, Workspace, wrong_passphrase};
 use vault::throttle::Throttle;
 
 /// A header with an envelope of its own. Only after that is a body past the usual limit read.
@@ -40,22 +40,22 @@ pub const ADMISSION: &str = "blindfill-admission";
 const WRONG_GUESSES: usize = 10;
 const PER: Millis = 60_000;
 
-pub struct OwnerDoor {
+pub struct OwnerEndpoint {
     passphrase: Mutex<Passphrase>,
-    /// Held from a rotation's start until the door has its new key.
+    /// Held from a rotation's start until the endpoint has its new key.
     rotating: tokio::sync::Mutex<()>,
-    /// Challenges are sealed timestamps, so handing one out costs no memory.
+    /// Challenges are encrypted timestamps, so handing one out costs no memory.
     challenge_key: Key,
-    answered: Stash<()>,
+    answered: ExpiringMap<()>,
     guesses: Mutex<Throttle>,
-    premises: Premises,
+    resources: LocalResources,
 }
 
-/// What the door needs from the process around it.
-pub struct Premises {
+/// What the endpoint needs from the process around it.
+pub struct LocalResources {
     /// A private folder on the database's disk.
     pub scratch: PathBuf,
-    pub voucher: Voucher,
+    pub folder_key: FolderKey,
 }
 
 /// As much of the passphrase as a running relay keeps. It cannot unwrap the vault.
@@ -80,7 +80,8 @@ pub struct Challenge {
 #[derive(Serialize, Deserialize)]
 pub struct Envelope {
     challenge: String,
-    sealed: String,
+    #[serde(rename = "sealed")]
+    encrypted: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     stamp: Option<String>,
 }
@@ -91,32 +92,33 @@ pub enum Direction {
     Reply,
 }
 
-type Shared = State<(Arc<Workspaces>, Arc<OwnerDoor>)>;
+type Shared = State<(Arc<Workspaces>, Arc<OwnerEndpoint>)>;
 
-pub(super) async fn challenge(State((_, door)): Shared) -> Json<Challenge> {
+pub(super) async fn challenge(State((_, endpoint)): Shared) -> Json<Challenge> {
     Json(Challenge {
-        stretching: door.passphrase.lock().stretching.clone(),
-        challenge: encode(&seal_json(&door.challenge_key, &[], &now())),
+        stretching: endpoint.passphrase.lock().stretching.clone(),
+        challenge: encode(&encrypt_json(&endpoint.challenge_key, &[], &now())),
         version: env!("CARGO_PKG_VERSION").to_owned(),
         now: now(),
     })
 }
 
 pub(super) async fn serve(
-    State((workspaces, door)): Shared,
+    State((workspaces, endpoint)): Shared,
     request: Request,
 ) -> Reply<Json<Envelope>> {
     let body = match request.headers().get(ADMISSION) {
         Some(admission) => {
             let admission = serde_json::from_slice(admission.as_bytes());
-            door.admit(&admission.map_err(|_| not_understood())?)
+            endpoint
+                .admit(&admission.map_err(|_| not_understood())?)
                 .await?;
             large_body(request).await?
         }
         None => Arguments::from_request(request, &()).await?,
     };
     let envelope: Envelope = typed(body.0)?;
-    let (asked, key) = door.admit(&envelope).await?;
+    let (asked, key) = endpoint.admit(&envelope).await?;
     let result = match asked {
         Asked::Request(request) => {
             workspaces
@@ -126,10 +128,10 @@ pub(super) async fn serve(
                 .await
         }
         Asked::Upkeep(asked) => {
-            to_completion(upkeep::serve(workspaces, door, asked, key.clone())).await
+            to_completion(upkeep::serve(workspaces, endpoint, asked, key.clone())).await
         }
     };
-    Ok(Json(Envelope::seal(
+    Ok(Json(Envelope::encrypt(
         &key,
         Direction::Reply,
         envelope.challenge,
@@ -137,8 +139,8 @@ pub(super) async fn serve(
     )))
 }
 
-impl OwnerDoor {
-    pub fn new(keys: &PassphraseKeys, main: &Workspace, premises: Premises) -> Self {
+impl OwnerEndpoint {
+    pub fn new(keys: &PassphraseKeys, main: &Workspace, resources: LocalResources) -> Self {
         // Where it is in memory, a restart forgets what was answered, and so must end the challenges.
         let challenge_key = match main.database.is_shared() {
             true => main.derive_key("owner challenges"),
@@ -148,9 +150,9 @@ impl OwnerDoor {
             passphrase: Mutex::new(keys.into()),
             rotating: tokio::sync::Mutex::default(),
             challenge_key,
-            answered: Stash::new(main, "answered challenges", 2 * LIFETIME, 100_000),
+            answered: ExpiringMap::new(main, "answered challenges", 2 * LIFETIME, 100_000),
             guesses: Mutex::new(Throttle::new(WRONG_GUESSES, PER)),
-            premises,
+            resources,
         }
     }
 
@@ -165,7 +167,7 @@ impl OwnerDoor {
                 .because("The request is too old or was sent before. Run the command again.")
         };
         let issued: Option<Millis> = decode(&envelope.challenge)
-            .and_then(|sealed| open_json(&self.challenge_key, &[], &sealed));
+            .and_then(|encrypted| open_json(&self.challenge_key, &[], &encrypted));
         issued
             .filter(|issued| (now - issued).abs() < LIFETIME)
             .ok_or_else(expired)?;
@@ -185,10 +187,13 @@ impl OwnerDoor {
         Ok((asked.map_err(|_| not_understood())?, key))
     }
 
-    /// Past the limit, a caller without the voucher cannot tell a right guess from a wrong one.
+    /// Past the limit, a caller without the folder key cannot tell a right guess from a wrong one.
     fn open(&self, envelope: &Envelope, key: &Key, now: Millis) -> Result<Box<RawValue>> {
         let stamp = envelope.stamp.as_deref().unwrap_or_default();
-        let is_vouched = self.premises.voucher.stamped(&envelope.sealed, stamp);
+        let is_vouched = self
+            .resources
+            .folder_key
+            .stamped(&envelope.encrypted, stamp);
         let mut guesses = self.guesses.lock();
         let within_limit = guesses
             .check(now, "wrong passphrases")
@@ -219,28 +224,28 @@ impl From<&PassphraseKeys> for Passphrase {
 }
 
 impl Envelope {
-    pub fn seal(
+    pub fn encrypt(
         key: &Key,
         direction: Direction,
         challenge: String,
         message: &impl Serialize,
     ) -> Self {
-        let sealed = encode(&seal_json(
+        let encrypted = encode(&encrypt_json(
             &direction.key(key),
             challenge.as_bytes(),
             message,
         ));
         Self {
             challenge,
-            sealed,
+            encrypted,
             stamp: None,
         }
     }
 
     #[must_use]
-    pub fn vouched_by(self, voucher: Option<&Voucher>) -> Self {
+    pub fn vouched_by(self, folder_key: Option<&FolderKey>) -> Self {
         Self {
-            stamp: voucher.map(|voucher| voucher.stamp(&self.sealed)),
+            stamp: folder_key.map(|folder_key| folder_key.stamp(&self.encrypted)),
             ..self
         }
     }
@@ -249,12 +254,12 @@ impl Envelope {
         open_json(
             &direction.key(key),
             self.challenge.as_bytes(),
-            &decode(&self.sealed)?,
+            &decode(&self.encrypted)?,
         )
     }
 
     pub fn size(&self) -> usize {
-        self.sealed.len()
+        self.encrypted.len()
     }
 
     pub fn challenge(&self) -> &str {

@@ -20,7 +20,7 @@ use crate::owner::OwnerRequest;
 
 /// Longer than any call: a sign-in of three slow steps, or checking a long audit log.
 const CALL_LIMIT: Duration = Duration::from_secs(180);
-/// Sealing or copying a vault with millions of audit records takes minutes.
+/// Encrypting or copying a vault with millions of audit records takes minutes.
 const OWNER_LIMIT: Duration = Duration::from_secs(30 * 60);
 const MAX_REPLY_BYTES: u64 = 256 << 20;
 const OWNER_PATH: &str = "v1/owner";
@@ -176,7 +176,7 @@ impl Owner {
     }
 
     fn exchange(&self, request: &impl Serialize) -> Result<Value> {
-        let sent = self.seal(request)?;
+        let sent = self.encrypt(request)?;
         let reply: Envelope = self.client.read(self.send(OWNER_PATH, &sent)?)?;
         let opened = reply
             .open(&self.key, Direction::Reply)
@@ -186,7 +186,7 @@ impl Owner {
 
     /// The backup's size, and its bytes as they arrive.
     pub fn download_backup(&self) -> Result<(u64, impl Read + use<>)> {
-        match self.send("v1/owner/backup", &self.seal(&Upkeep::BackUp)?)? {
+        match self.send("v1/owner/backup", &self.encrypt(&Upkeep::BackUp)?)? {
             Ok(response) if response.status().is_success() => {
                 let body = response.into_body();
                 Ok((
@@ -201,10 +201,10 @@ impl Owner {
         }
     }
 
-    fn seal(&self, request: &impl Serialize) -> Result<Envelope> {
+    fn encrypt(&self, request: &impl Serialize) -> Result<Envelope> {
         let challenge = self.client.challenge()?.challenge;
-        let sealed = Envelope::seal(&self.key, Direction::Request, challenge, request);
-        Ok(sealed.vouched_by(self.home.voucher().as_ref()))
+        let encrypted = Envelope::encrypt(&self.key, Direction::Request, challenge, request);
+        Ok(encrypted.vouched_by(self.home.folder_key().as_ref()))
     }
 
     fn send(&self, path: &str, envelope: &Envelope) -> Result<Sent> {
@@ -213,7 +213,7 @@ impl Owner {
         if envelope.size() > MAX_BODY_BYTES / 2 {
             // A refusal in the middle of an upload would show only as a broken connection.
             self.check()?;
-            let admission = self.seal(&OwnerRequest::ListProofs)?;
+            let admission = self.encrypt(&OwnerRequest::ListProofs)?;
             request = request.header(ADMISSION, json!(admission).to_string());
         }
         Ok(request

@@ -12,7 +12,7 @@ use store::crypto::make_id;
 use url::Url;
 
 use super::arguments::DEFAULT_LISTEN;
-use crate::api::voucher::Voucher;
+use crate::api::folder_key::FolderKey;
 use crate::host::Addresses;
 
 const PROFILES: &str = "profiles";
@@ -166,15 +166,15 @@ impl Home {
         )
     }
 
-    /// Makes this run's voucher, and leaves it where only this user can read it.
-    pub fn issue_voucher(&self) -> Result<Voucher> {
-        let voucher = Voucher::random();
-        self.overwrite(VOUCHER, voucher.expose())?;
-        Ok(voucher)
+    /// Makes this run's folder key, and leaves it where only this user can read it.
+    pub fn issue_voucher(&self) -> Result<FolderKey> {
+        let folder_key = FolderKey::random();
+        self.overwrite(VOUCHER, folder_key.expose())?;
+        Ok(folder_key)
     }
 
-    pub fn voucher(&self) -> Option<Voucher> {
-        Voucher::from_bytes(&fs::read(self.voucher_file()).ok()?)
+    pub fn folder_key(&self) -> Option<FolderKey> {
+        FolderKey::from_bytes(&fs::read(self.voucher_file()).ok()?)
     }
 
     /// `BLINDFILL_URL`, else where the relay last started, else where it starts by default.

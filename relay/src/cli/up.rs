@@ -30,8 +30,8 @@ use super::home::{Home, setting};
 use super::output::Output;
 use super::{database_url, secrets};
 use crate::api;
-use crate::api::owner::{OwnerDoor, Premises};
-use crate::api::voucher::Voucher;
+use crate::api::folder_key::FolderKey;
+use crate::api::owner::{LocalResources, OwnerEndpoint};
 use crate::embedded;
 use crate::host::Addresses;
 use crate::host::Settings;
@@ -103,7 +103,7 @@ struct Ground {
     headless: bool,
     rate_limit: NonZeroU32,
     database: Database,
-    voucher: Voucher,
+    folder_key: FolderKey,
     _claim: File,
 }
 
@@ -265,7 +265,7 @@ impl Ground {
             headless: options.headless || lacks_display(),
             rate_limit: options.rate_limit,
             database,
-            voucher: home.issue_voucher()?,
+            folder_key: home.issue_voucher()?,
             _claim: claim,
         })
     }
@@ -274,7 +274,7 @@ impl Ground {
         let (open, opened) = oneshot::channel();
         let server = self.accept(api::locked::router(
             self.database.clone(),
-            self.voucher.clone(),
+            self.folder_key.clone(),
             open,
         ))?;
         let opened = opened.await;
@@ -305,13 +305,13 @@ impl Ground {
             home_id,
             calls_a_second: self.rate_limit,
         };
-        let premises = Premises {
+        let resources = LocalResources {
             scratch: home.scratch(),
-            voucher: self.voucher.clone(),
+            folder_key: self.folder_key.clone(),
         };
-        let door = OwnerDoor::new(&keys, &keyring.main, premises);
+        let endpoint = OwnerEndpoint::new(&keys, &keyring.main, resources);
         let workspaces = Workspaces::open(keyring, addresses.clone(), settings).await?;
-        let server = self.accept(api::router(workspaces.clone(), door))?;
+        let server = self.accept(api::router(workspaces.clone(), endpoint))?;
         Ok(Running {
             workspaces,
             server,

@@ -20,7 +20,7 @@ use super::home::Home;
 use super::output::Output;
 use super::progress::working;
 use super::{database_url, secrets};
-use crate::api::locked::{Keyhole, UNLOCK_PATH, Unlock};
+use crate::api::locked::{UNLOCK_PATH, Unlock, UnlockSettings};
 use crate::api::owner::Upkeep;
 
 /// Longer than browsers take to close, or a large vault to load.
@@ -38,14 +38,14 @@ pub enum UpkeepCommand {
     #[command(after_help = "For a relay that runs as its own user:\n  \
         sudo -u blindfill BLINDFILL_HOME=/var/lib/blindfill blindfill unlock")]
     Unlock,
-    /// Change the passphrase, and seal the vault under new keys
+    /// Change the passphrase, and encrypt the vault under new keys
     #[command(after_help = "Example:\n  blindfill passphrase --new-passphrase-file next.txt")]
     Passphrase {
         /// Read the new passphrase from this file, or with - from standard input
         #[arg(long, value_name = "FILE")]
         new_passphrase_file: Option<PathBuf>,
     },
-    /// Seal the vault under new keys, and keep the passphrase
+    /// Encrypt the vault under new keys, and keep the passphrase
     Rotate,
     /// Copy the running relay's whole vault, still encrypted, and check the copy
     #[command(after_help = "Example:\n  blindfill backup ~/blindfill-$(date +%F).db")]
@@ -126,19 +126,19 @@ fn lock(home: &Home) -> Result<Said> {
 fn unlock(home: &Home) -> Result<Said> {
     let client = Client::keyless(home)?;
     if client.is_locked()? {
-        let voucher = home.voucher().ok_or_else(|| {
+        let folder_key = home.folder_key().ok_or_else(|| {
             Code::Forbidden.because(format!(
                 "The relay does not run from {}, or this user cannot read that folder. Run \
                  `blindfill unlock` as the relay's user, with its BLINDFILL_HOME.",
                 home.folder.display()
             ))
         })?;
-        let Keyhole { stretching } = client.get(UNLOCK_PATH)?;
+        let UnlockSettings { stretching } = client.get(UNLOCK_PATH)?;
         let keys = secrets::keys_for(stretching)?;
         client.post::<Value>(
             UNLOCK_PATH,
             &Unlock {
-                sealed: voucher.seal(&keys),
+                encrypted: folder_key.encrypt(&keys),
             },
         )?;
         settle(home, false)?;
@@ -174,7 +174,7 @@ fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Said> {
         file.as_deref(),
         "pass --new-passphrase-file",
     )?;
-    reseal(&owner, PassphraseKeys::make(&chosen)?, true)?;
+    reencrypt(&owner, PassphraseKeys::make(&chosen)?, true)?;
     let text = "Changed the passphrase, and sealed the vault under new keys.\n\
         Earlier backups still open with the old one. If you keep it in a file, change that too.";
     Ok((json!({ "changed": true }), text.to_owned()))
@@ -182,14 +182,14 @@ fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Said> {
 
 fn rotate(home: &Home) -> Result<Said> {
     let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
-    reseal(&owner, PassphraseKeys::make(&passphrase)?, false)?;
+    reencrypt(&owner, PassphraseKeys::make(&passphrase)?, false)?;
     Ok((
         json!({ "rotated": true }),
         "Sealed the vault under new keys.".to_owned(),
     ))
 }
 
-fn reseal(owner: &Owner, keys: PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
+fn reencrypt(owner: &Owner, keys: PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
     let rotate = Upkeep::Rotate {
         keys,
         is_new_passphrase,

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use store::audit::{Entry, EntryKind};
 use vault::access::AgentKey;
-use vault::gate::{LoginUse, Occasion, Purpose, Task, Use};
+use vault::gate::{LoginUse, Purpose, Task, Use, UseContext};
 use vault::{Address, Part, Profile, tidied};
 
 use super::Fills;
@@ -90,7 +90,7 @@ impl Fills {
             embedder: target.embedder.map(|url| url.site()),
             purpose: Purpose::Address,
         };
-        let occasion = Occasion {
+        let context = UseContext {
             run: browser.run.clone(),
             tab_id: Some(tab_id),
             step: None,
@@ -99,7 +99,7 @@ impl Fills {
         let wanted = Use {
             key,
             what,
-            occasion,
+            context,
             task: &Task::default(),
         };
         self.current_key(&key.id).await?;

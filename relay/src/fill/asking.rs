@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use store::now;
 use vault::access::AgentKey;
-use vault::gate::{Request, State, Task, Wish};
+use vault::gate::{Request, RequestKind, State, Task};
 
 use super::Fills;
 use super::tokens::page_url;
@@ -38,14 +38,14 @@ impl Fills {
     ) -> Result<Value> {
         let url = page_url(&arguments.url)?;
         self.gate.require_not_forbidden(&url.site())?;
-        let wish = Wish::SaveLogin {
+        let kind = RequestKind::SaveLogin {
             url: page_url(&url.origin())?,
         };
         let request = self
             .gate
             .ask(
                 key,
-                wish,
+                kind,
                 &Task {
                     text: arguments.task.as_ref(),
                     id: None,

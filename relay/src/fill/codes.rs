@@ -10,10 +10,10 @@ use extension_core::secret::Secret;
 use extension_core::uri;
 use serde_json::json;
 use store::now;
-use store::{Stash, Workspace};
+use store::{ExpiringMap, Workspace};
 use vault::Login;
 use vault::access::AgentKey;
-use vault::gate::{LoginUse, Purpose, Request, State, Task, Wish};
+use vault::gate::{LoginUse, Purpose, Request, RequestKind, State, Task};
 use vault::totp::Seed;
 
 use super::Fills;
@@ -30,9 +30,9 @@ const MAX_TYPED_PER_KEY: usize = 100;
 
 pub struct Codes {
     /// By key, and by the one sign-in that each may go to.
-    typed: Stash<Secret>,
+    typed: ExpiringMap<Secret>,
     /// When the code that was last made for a login expires, by the login's id.
-    made: Stash<Millis>,
+    made: ExpiringMap<Millis>,
 }
 
 impl Fills {
@@ -63,7 +63,10 @@ impl Fills {
         for site in std::iter::once(&what.site).chain(&what.embedder) {
             self.gate.require_not_forbidden(site)?;
         }
-        let request = self.gate.ask(key, Wish::TypeCode { what }, task).await?;
+        let request = self
+            .gate
+            .ask(key, RequestKind::TypeCode { what }, task)
+            .await?;
         if request.state == State::Denied {
             Err(request.refusal())
         } else {
@@ -75,8 +78,8 @@ impl Fills {
 impl Codes {
     pub fn new(workspace: &Workspace) -> Self {
         Self {
-            typed: Stash::new(workspace, "typed codes", TYPED_FOR, MAX_TYPED_PER_KEY),
-            made: Stash::new(workspace, "made codes", MADE_FOR, 1),
+            typed: ExpiringMap::new(workspace, "typed codes", TYPED_FOR, MAX_TYPED_PER_KEY),
+            made: ExpiringMap::new(workspace, "made codes", MADE_FOR, 1),
         }
     }
 

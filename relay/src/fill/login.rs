@@ -17,14 +17,14 @@ use store::audit::{Entry, EntryKind};
 use store::crypto::make_token;
 use vault::Login;
 use vault::access::AgentKey;
-use vault::gate::{LoginUse, Occasion, Permit, Pins, Purpose, Task, Use};
+use vault::gate::{LoginUse, Permit, Pins, Purpose, Task, Use, UseContext};
 
 use super::Fills;
 use super::codes::makes_code;
 use super::guarded_sign_in::{GuardedSignIn, SiteKnowledge, StepEnd};
 use super::listing::choices;
 use super::progress::Progress;
-use super::tokens::{Supplied, Ticket};
+use super::tokens::{Supplied, TokenTarget};
 use crate::browsers::Browser;
 
 /// How long a form may take to appear.
@@ -52,7 +52,7 @@ impl Fills {
         key: &AgentKey,
         arguments: FillLogin,
     ) -> Result<Value> {
-        let ticket = match &arguments.vault_token {
+        let target = match &arguments.vault_token {
             Some(token) => Some(self.redeem(key, token).await?),
             None => None,
         };
@@ -65,7 +65,7 @@ impl Fills {
         }
         let _turn = self.browsers.take_turn(&browser, tab_id)?;
         let (source, prompt) =
-            self.choose(&detection, arguments.credential_id.as_deref(), ticket)?;
+            self.choose(&detection, arguments.credential_id.as_deref(), target)?;
         let task = Task {
             text: arguments.task.as_ref(),
             id: arguments.task_id.as_deref(),
@@ -340,14 +340,14 @@ impl Fills {
         &self,
         detection: &Detection,
         id: Option<&str>,
-        ticket: Option<Ticket>,
+        target: Option<TokenTarget>,
     ) -> Result<(Source, Prompt)> {
         let named = id.map(|id| self.vault.login(id)).transpose()?;
         let mut prompts = detection.prompts.clone();
-        let source = match (ticket, named) {
+        let source = match (target, named) {
             (None, None) => return self.only_match(detection),
             (None, Some(login)) => Source::Saved(login),
-            (Some(Ticket::Supplied(supplied)), None) => {
+            (Some(TokenTarget::Supplied(supplied)), None) => {
                 prompts.retain(|prompt| {
                     supplied
                         .document_id
@@ -356,7 +356,7 @@ impl Fills {
                 });
                 Source::Supplied(supplied)
             }
-            (Some(Ticket::Saved { login_id, url }), named)
+            (Some(TokenTarget::Saved { login_id, url }), named)
                 if named.as_ref().is_none_or(|login| login.id == login_id) =>
             {
                 prompts.retain(|prompt| prompt.url.site() == url.site());
@@ -457,7 +457,7 @@ impl Attempt<'_> {
             embedder: prompt.embedder.as_ref().map(|url| url.site()),
             purpose: Purpose::Fill,
         };
-        let occasion = Occasion {
+        let context = UseContext {
             run: self.browser.run.clone(),
             tab_id: Some(self.tab_id),
             step: Some(prompt.step),
@@ -466,7 +466,7 @@ impl Attempt<'_> {
         Use {
             key: self.key,
             what,
-            occasion,
+            context,
             task: &self.task,
         }
     }

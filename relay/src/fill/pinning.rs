@@ -10,7 +10,7 @@ use seal::{Pin, SealStatus, Sealed, Stopped};
 use store::Batch;
 use store::audit::{Entry, EntryKind};
 use vault::access::AgentKey;
-use vault::gate::{LoginUse, Pins, Remedy, Task, Use, Wish, objections_in_words};
+use vault::gate::{LoginUse, Pins, ProposedChange, RequestKind, Task, Use, objections_in_words};
 
 use super::Fills;
 use super::guarded_sign_in::StepEnd;
@@ -70,7 +70,7 @@ impl Fills {
                 self.count_verdict(login_id, step, report.verdict).await?;
             }
         }
-        Err(self.ask_for_remedy(key, what, task, step, status).await)
+        Err(self.ask_for_change(key, what, task, step, status).await)
     }
 
     /// Pins requests that are known to be the site's own. A supplied login pins nothing, or its
@@ -156,7 +156,7 @@ impl Fills {
             let Some(key) = self.keys.get(&key_id) else {
                 return;
             };
-            self.ask_for_remedy(&key, &what, &Task::default(), step, status)
+            self.ask_for_change(&key, &what, &Task::default(), step, status)
                 .await;
         }
         let status = sealed.status();
@@ -169,7 +169,7 @@ impl Fills {
     }
 
     /// Asks the owner for what would let this sign-in through, and gives the agent's error.
-    pub(crate) async fn ask_for_remedy(
+    pub(crate) async fn ask_for_change(
         &self,
         key: &AgentKey,
         what: &LoginUse,
@@ -183,7 +183,7 @@ impl Fills {
         } else {
             "password"
         };
-        let (cause, remedy) = match status.stopped {
+        let (cause, change) = match status.stopped {
             Some(Stopped::Insecure(origin)) => {
                 let message = format!(
                     "The page sent the {secret} to {origin}, which is not https, so it was stopped. \
@@ -212,7 +212,7 @@ impl Fills {
                 let requests = status.sent.into_iter().chain([request]).collect();
                 (
                     cause,
-                    Remedy::Pin {
+                    ProposedChange::Pin {
                         requests,
                         objections,
                     },
@@ -223,7 +223,7 @@ impl Fills {
                     "No request left the page with the {secret}. If the form wants something else \
                      filled or ticked, do that and call again without waiting. If not, it needs direct fill."
                 );
-                (cause, Remedy::Direct)
+                (cause, ProposedChange::Direct)
             }
             Some(Stopped::Unsealable(_) | Stopped::Trial(_)) | None => {
                 let cause = format!(
@@ -231,16 +231,16 @@ impl Fills {
                      sealed: it may hash it, or have no room for a stand-in. It needs direct fill (`blindfill rule \
                      set {site} ask --direct`)."
                 );
-                (cause, Remedy::Direct)
+                (cause, ProposedChange::Direct)
             }
         };
         match self
             .gate
             .ask(
                 key,
-                Wish::Unblock {
+                RequestKind::Unblock {
                     what: what.clone(),
-                    remedy,
+                    change,
                 },
                 task,
             )

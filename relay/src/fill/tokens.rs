@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::audit::{Entry, EntryKind};
 use store::crypto::make_token;
-use store::{Stash, Workspace};
+use store::{ExpiringMap, Workspace};
 use vault::access::{AgentKey, Scope};
-use vault::gate::{LoginUse, Occasion, Purpose, Task, Use};
+use vault::gate::{LoginUse, Purpose, Task, Use, UseContext};
 
 use super::Fills;
 
@@ -21,7 +21,7 @@ const MAX_PER_KEY: usize = 1024;
 
 /// What a token stands for. Holding one grants nothing: the gate is asked when it is redeemed.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Ticket {
+pub enum TokenTarget {
     Saved { login_id: String, url: PageUrl },
     Supplied(Supplied),
 }
@@ -59,7 +59,7 @@ impl Fills {
             .put(
                 &key.id,
                 &token,
-                Ticket::Saved {
+                TokenTarget::Saved {
                     login_id: login.id.clone(),
                     url,
                 },
@@ -77,7 +77,7 @@ impl Fills {
         self.current_key(&key.id).await?;
         TOKEN_EXCHANGE.check(&arguments)?;
         let Exchange { vault_token } = typed(arguments)?;
-        let Ticket::Saved { login_id, url } = self.redeem(key, &vault_token).await? else {
+        let TokenTarget::Saved { login_id, url } = self.redeem(key, &vault_token).await? else {
             return Err(Code::InvalidToken
                 .because("That vaultToken is not for a saved login. Get a new one."));
         };
@@ -87,7 +87,7 @@ impl Fills {
         let wanted = Use {
             key,
             what,
-            occasion: Occasion::default(),
+            context: UseContext::default(),
             task: &Task::default(),
         };
         let permit = self.gate.decide(&wanted).await?;
@@ -121,12 +121,16 @@ impl Fills {
             document_id: stored.document_id,
         };
         self.tokens
-            .put(&key.id, &stored.vault_token, Ticket::Supplied(supplied))
+            .put(
+                &key.id,
+                &stored.vault_token,
+                TokenTarget::Supplied(supplied),
+            )
             .await?;
         Ok(json!({ "stored": true, "expiresInSeconds": LIFETIME / 1000 }))
     }
 
-    pub(crate) async fn redeem(&self, key: &AgentKey, token: &Secret) -> Result<Ticket> {
+    pub(crate) async fn redeem(&self, key: &AgentKey, token: &Secret) -> Result<TokenTarget> {
         self.tokens
             .take(&key.id, token)
             .await?
@@ -134,8 +138,8 @@ impl Fills {
     }
 }
 
-pub fn stash(workspace: &Workspace) -> Stash<Ticket> {
-    Stash::new(workspace, "vault tokens", LIFETIME, MAX_PER_KEY)
+pub fn expiring(workspace: &Workspace) -> ExpiringMap<TokenTarget> {
+    ExpiringMap::new(workspace, "vault tokens", LIFETIME, MAX_PER_KEY)
 }
 
 pub fn page_url(text: &str) -> Result<PageUrl> {

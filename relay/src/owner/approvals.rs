@@ -13,7 +13,9 @@ use store::audit::Entry;
 use store::now;
 use ts_rs::TS;
 use vault::LoginChanges;
-use vault::gate::{Grant, LoginUse, Pins, Purpose, Remedy, Request, Rule, SiteRule, State, Wish};
+use vault::gate::{
+    Grant, LoginUse, Pins, ProposedChange, Purpose, Request, RequestKind, Rule, SiteRule, State,
+};
 
 use crate::fill::tidied_code;
 use crate::owner::Owner;
@@ -90,18 +92,20 @@ impl Owner {
                 }
             )));
         }
-        self.gate.require_not_forbidden(&request.wish.site())?;
+        self.gate.require_not_forbidden(&request.kind.site())?;
 
         let mut batch = Batch::default();
-        let (what, run) = match request.wish.clone() {
-            Wish::UseLogin { what, run } => (what, run),
-            Wish::Unblock { what, remedy } => {
-                self.apply(remedy, &what, &mut batch);
+        let (what, run) = match request.kind.clone() {
+            RequestKind::UseLogin { what, run } => (what, run),
+            RequestKind::Unblock { what, change } => {
+                self.apply(change, &what, &mut batch);
                 (what, None)
             }
-            Wish::TypeCode { what } => return self.take_in_code(&request, &what, code).await,
-            Wish::Pay(_) => return self.confirm(&request).await,
-            Wish::SaveLogin { url } => {
+            RequestKind::TypeCode { what } => {
+                return self.take_in_code(&request, &what, code).await;
+            }
+            RequestKind::Pay(_) => return self.confirm(&request).await,
+            RequestKind::SaveLogin { url } => {
                 let typed = login.filter(|login| {
                     login
                         .password
@@ -176,7 +180,7 @@ impl Owner {
         let _spending = self.gate.spending.lock().await?;
         let request = self.gate.requests.with_id(id, now())?;
         // A confirmation can be taken back until it is spent.
-        let is_unspent = matches!(request.wish, Wish::Pay(_)) && request.is_open(now());
+        let is_unspent = matches!(request.kind, RequestKind::Pay(_)) && request.is_open(now());
         let request = if is_unspent {
             request
         } else {
@@ -241,13 +245,13 @@ impl Owner {
     }
 
     /// Makes the change that the owner approved.
-    fn apply(&self, remedy: Remedy, what: &LoginUse, batch: &mut Batch) {
-        match remedy {
-            Remedy::Pin { requests, .. } => batch.put(
+    fn apply(&self, change: ProposedChange, what: &LoginUse, batch: &mut Batch) {
+        match change {
+            ProposedChange::Pin { requests, .. } => batch.put(
                 &self.gate.pins,
                 self.gate.pins.of(what).with(requests).confirmed(),
             ),
-            Remedy::Direct => {
+            ProposedChange::Direct => {
                 batch.put(
                     &self.gate.rules.by_site,
                     SiteRule {
@@ -295,16 +299,16 @@ impl Owner {
     }
 
     fn is_void(&self, request: &Request) -> bool {
-        match &request.wish {
+        match &request.kind {
             // Made before requests were pinned whole, so it says nothing that could be allowed.
-            Wish::Unblock {
-                remedy: Remedy::Pin { requests, .. },
+            RequestKind::Unblock {
+                change: ProposedChange::Pin { requests, .. },
                 ..
             } if requests.is_empty() => true,
-            Wish::UseLogin { what, .. } => !self.browsers.is_possible(&request.key_id, what),
+            RequestKind::UseLogin { what, .. } => !self.browsers.is_possible(&request.key_id, what),
             _ => {
                 self.keys.get(&request.key_id).is_none()
-                    || self.gate.rules.forbidding(&request.wish.site()).is_some()
+                    || self.gate.rules.forbidding(&request.kind.site()).is_some()
             }
         }
     }

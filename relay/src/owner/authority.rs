@@ -49,7 +49,7 @@ impl Owner {
         match request {
             OwnerRequest::Approve { request, .. } => {
                 let request = self.gate.requests.with_id(request, store::now());
-                request.is_ok_and(|request| request.wish.could_expose_a_secret())
+                request.is_ok_and(|request| request.kind.could_expose_a_secret())
             }
             OwnerRequest::SetRule {
                 site,

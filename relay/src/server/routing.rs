@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 
 use super::{Caller, Workspaces};
 use crate::browsers::{RECONNECT_WITHIN, no_browser};
-use crate::cluster::{Letter, Member};
+use crate::cluster::{Member, PeerMessage};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// What one relay asks of another.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Errand {
+pub(super) enum PeerRequest {
     Call {
         workspace: String,
         key: String,
@@ -74,7 +74,7 @@ impl Caller {
         let host = &self.relay.host;
         host.metrics.forwarded.inc();
         let (workspace, key) = (self.relay.storage.workspace.id.clone(), self.key.id.clone());
-        let errand = json!(Errand::Call {
+        let request = json!(PeerRequest::Call {
             workspace,
             key,
             tool,
@@ -83,19 +83,19 @@ impl Caller {
         host.cluster
             .as_ref()
             .ok_or_else(no_browser)?
-            .ask(holder, errand)
+            .ask(holder, request)
             .await
     }
 }
 
 impl Workspaces {
-    pub(super) async fn answer(self: Arc<Self>, mut letter: Letter) {
+    pub(super) async fn answer(self: Arc<Self>, mut message: PeerMessage) {
         let Some(cluster) = &self.host.cluster else {
             return;
         };
-        let errand: Result<Errand> = typed(letter.body.take());
-        match errand {
-            Ok(Errand::Call {
+        let request: Result<PeerRequest> = typed(message.body.take());
+        match request {
+            Ok(PeerRequest::Call {
                 workspace,
                 key,
                 tool,
@@ -104,14 +104,14 @@ impl Workspaces {
                 let result = self
                     .serve_forwarded(&workspace, &key, tool, arguments)
                     .await;
-                cluster.answer(&letter, result).await;
+                cluster.answer(&message, result).await;
             }
-            Ok(Errand::Lock) => {
+            Ok(PeerRequest::Lock) => {
                 // First, because locking ends this process.
-                cluster.answer(&letter, Ok(Value::Null)).await;
+                cluster.answer(&message, Ok(Value::Null)).await;
                 self.host.locking.notify_one();
             }
-            Err(error) => cluster.answer(&letter, Err(error)).await,
+            Err(error) => cluster.answer(&message, Err(error)).await,
         }
     }
 

@@ -14,14 +14,14 @@ use store::crypto::PassphraseKeys;
 use tokio::time::timeout;
 
 use super::Workspaces;
-use super::routing::Errand;
+use super::routing::PeerRequest;
 
 /// Longer than a sign-in step or a payment is watched.
 const DRAIN_WITHIN: Duration = Duration::from_secs(30);
 const LOCK_WITHIN: Duration = Duration::from_secs(5);
 
 impl Workspaces {
-    /// Seals everything on disk under new keys, and wraps those with `keys`, in one transaction.
+    /// Encrypts everything on disk under new keys, and wraps those with `keys`, in one transaction.
     pub async fn rotate(&self, keys: &PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
         let _changing = self.main.storage.changing.lock().await?;
         let _opening = self.opening.lock().await;
@@ -86,7 +86,7 @@ impl Workspaces {
         };
         let others = cluster.others().await?.into_iter();
         let asked =
-            others.map(|other| timeout(LOCK_WITHIN, cluster.ask(other, json!(Errand::Lock))));
+            others.map(|other| timeout(LOCK_WITHIN, cluster.ask(other, json!(PeerRequest::Lock))));
         Ok(join_all(asked)
             .await
             .iter()

@@ -200,8 +200,8 @@ impl Workspaces {
             let changed = match event {
                 Event::Changed(id) => self.if_open(&id).into_iter().collect(),
                 Event::Rejoined => self.all(),
-                Event::Letter(letter) => {
-                    self.host.calls.spawn(self.clone().answer(letter));
+                Event::PeerMessage(message) => {
+                    self.host.calls.spawn(self.clone().answer(message));
                     continue;
                 }
             };
@@ -231,7 +231,7 @@ impl Workspaces {
             self.host.cluster.iter().for_each(|cluster| cluster.sweep());
             self.keyring.database().checkpoint().await;
             // What has expired counts for nothing, and the next sweep tries again.
-            let _ = self.keyring.database().sweep_stashes().await;
+            let _ = self.keyring.database().sweep_expired().await;
         }
     }
 }

@@ -26,7 +26,7 @@ use crate::chromium::profile::Profile;
 use crate::filter::bounds::Bounds;
 use crate::filter::commands::Rules;
 use crate::filter::driver::{self, Outbox};
-use crate::filter::switchboard::{DriverId, Switchboard};
+use crate::filter::router::{DriverId, SessionRouter};
 use crate::filter::withheld::Released;
 use crate::fresh::{TabAddresses, cookies_of};
 use crate::intercept::{Expectation, Interceptor};
@@ -40,7 +40,7 @@ const PAIRING_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Browser {
     pipe: Arc<Pipe>,
-    switchboard: Arc<Mutex<Switchboard>>,
+    router: Arc<Mutex<SessionRouter>>,
     pages: Pages,
     network: Arc<Interceptor>,
     responses: Arc<Responses>,
@@ -74,18 +74,18 @@ impl Browser {
             return;
         };
         let (outbox, deliveries) = Outbox::new();
-        self.switchboard.lock().connect(&id, outbox);
-        let suspensions = self.switchboard.lock().suspensions.subscribe();
+        self.router.lock().connect(&id, outbox);
+        let suspensions = self.router.lock().suspensions.subscribe();
         let take_command = |text: &str| {
-            let mut switchboard = self.switchboard.lock();
-            let may_act = !switchboard.is_suspended();
+            let mut router = self.router.lock();
+            let may_act = !router.is_suspended();
             if may_act {
-                switchboard.on_command(&id, text);
+                router.on_command(&id, text);
             }
             may_act
         };
         driver::converse(socket, deliveries, suspensions, take_command).await;
-        self.switchboard.lock().disconnect(&id);
+        self.router.lock().disconnect(&id);
     }
 
     /// Starts the extension's worker if the browser has stopped it.
@@ -143,7 +143,7 @@ impl Browser {
         request.password.iter().try_for_each(seal::check_length)?;
         let realm = request.frame.realm().to_owned();
         let sealed = self.network.seal(request).await?;
-        let withheld = &mut self.switchboard.lock().withheld;
+        let withheld = &mut self.router.lock().withheld;
         sealed
             .password_stand_in
             .iter()
@@ -179,7 +179,7 @@ impl Browser {
     pub async fn seal_card(&self, request: CardSealRequest) -> Result<SealedCard> {
         let stand_in = request.number_stand_in.as_str().into();
         let sealed = self.network.seal_card(request).await?;
-        self.switchboard.lock().withheld.add_card_stand_in(stand_in);
+        self.router.lock().withheld.add_card_stand_in(stand_in);
         Ok(sealed)
     }
 
@@ -224,16 +224,12 @@ impl Browser {
             bounds: bounds.clone(),
             downloads: profile.downloads(),
         };
-        let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
-        let pages = Pages::new(
-            Arc::clone(&pipe),
-            Arc::clone(&switchboard),
-            settings.page_script,
-        );
+        let router = Arc::new(Mutex::new(SessionRouter::new(Arc::clone(&pipe), rules)));
+        let pages = Pages::new(Arc::clone(&pipe), Arc::clone(&router), settings.page_script);
         let browser = Arc::new(Self {
             network: Arc::new(Interceptor::new(Arc::clone(&pipe), pages.clone(), bounds)),
             responses: Arc::new(Responses::new(pages.clone())),
-            switchboard,
+            router,
             pages,
             pipe,
             process: Some(process).into(),
@@ -269,7 +265,7 @@ impl Browser {
         }
         self.pipe.tell(None, "Browser.close", json!({}));
         self.pipe.close();
-        self.switchboard.lock().disconnect_all();
+        self.router.lock().disconnect_all();
         if let Some(process) = &mut *self.process.lock().await {
             process.end().await;
         }
@@ -278,7 +274,7 @@ impl Browser {
     /// Reads the pipe to its end. It holds no `Browser`, so that dropping one closes it.
     fn listen(&self, messages: Receiver) -> impl Future<Output = ()> + use<> {
         let pipe = Arc::clone(&self.pipe);
-        let switchboard = Arc::clone(&self.switchboard);
+        let router = Arc::clone(&self.router);
         let network = Arc::clone(&self.network);
         let responses = Arc::clone(&self.responses);
         async move {
@@ -293,17 +289,17 @@ impl Browser {
                 };
                 match (message.method, message.session_id) {
                     (None, _) if pipe.settle(&message) => {}
-                    (None, _) => switchboard.lock().on_reply(message),
+                    (None, _) => router.lock().on_reply(message),
                     (Some("Fetch.requestPaused"), None)
                         if network.defer_for_card(&message, &responses) => {}
                     (Some("Fetch.requestPaused"), None) => network.on_paused(&message),
                     (Some("Fetch.authRequired"), None) => network.on_challenge(&message),
                     (Some(_), _) if pipe.notify(&message) || responses.on_event(&message) => {}
-                    (Some(_), _) => switchboard.lock().on_event(message),
+                    (Some(_), _) => router.lock().on_event(message),
                 }
             }
             pipe.close();
-            switchboard.lock().disconnect_all();
+            router.lock().disconnect_all();
         }
     }
 

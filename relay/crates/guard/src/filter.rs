@@ -6,7 +6,7 @@ pub mod card_frames;
 pub mod commands;
 pub mod driver;
 pub mod rewritten;
-pub mod switchboard;
+pub mod router;
 pub mod targets;
 pub mod withheld;
 pub mod worlds;

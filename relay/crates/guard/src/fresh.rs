@@ -238,7 +238,7 @@ impl FreshTab {
                 .is_some_and(|url| [top.realm(), frame.realm()].contains(&url.realm()))
         };
         let on_site = pages.find(is_on_site);
-        let related = pages.switchboard.lock().targets.with_families(&on_site);
+        let related = pages.router.lock().targets.with_families(&on_site);
         pages
             .pause_scripts(related.iter().filter(|it| it.shows_documents()))
             .await;
@@ -274,7 +274,7 @@ impl FreshTab {
     async fn set_aside_page(&mut self, stand_ins: &[String]) -> Result<()> {
         let top = self.top().await?;
         top.call("forgetName", json!([])).await?;
-        let click = self.pages.switchboard.lock().last_click_in(&self.target_id);
+        let click = self.pages.router.lock().last_click_in(&self.target_id);
         if let Some([x, y]) = click {
             self.before.click = Some(json!([x, y, top.call("scrolled", json!([])).await?]));
         }

@@ -358,7 +358,7 @@ mod tests {
     use super::*;
     use crate::chromium::pipe::raw;
     use crate::filter::commands::Rules;
-    use crate::filter::switchboard::Switchboard;
+    use crate::filter::router::SessionRouter;
 
     fn seal_request() -> SealRequest {
         SealRequest {
@@ -384,9 +384,8 @@ mod tests {
             bounds: bounds.clone(),
             downloads: "downloads".into(),
         };
-        let switchboard = Arc::new(Mutex::new(Switchboard::new(Arc::clone(&pipe), rules)));
-        let network =
-            Interceptor::new(Arc::clone(&pipe), Pages::new(pipe, switchboard, ""), bounds);
+        let router = Arc::new(Mutex::new(SessionRouter::new(Arc::clone(&pipe), rules)));
+        let network = Interceptor::new(Arc::clone(&pipe), Pages::new(pipe, router, ""), bounds);
         let (seal, sealed) = Seal::new(seal_request(), None);
         network.state.lock().seals.push_back(seal);
         (Arc::new(network), sealed)

@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::time::{sleep, timeout};
 
 use crate::chromium::pipe::{OwnSession, Pipe};
-use crate::filter::switchboard::Switchboard;
+use crate::filter::router::SessionRouter;
 use crate::filter::targets::TargetInfo;
 
 const LEAVE_PATIENCE: Duration = Duration::from_secs(2);
@@ -21,7 +21,7 @@ const DISABLE_SCRIPTS: &str = "Emulation.setScriptExecutionDisabled";
 #[derive(Clone)]
 pub struct Pages {
     pub pipe: Arc<Pipe>,
-    pub switchboard: Arc<Mutex<Switchboard>>,
+    pub router: Arc<Mutex<SessionRouter>>,
     /// The bundle of `extension/src/guard`.
     pub script: &'static str,
     /// `chrome-extension://ID/`
@@ -32,14 +32,10 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(
-        pipe: Arc<Pipe>,
-        switchboard: Arc<Mutex<Switchboard>>,
-        script: &'static str,
-    ) -> Self {
+    pub fn new(pipe: Arc<Pipe>, router: Arc<Mutex<SessionRouter>>, script: &'static str) -> Self {
         Self {
             pipe,
-            switchboard,
+            router,
             script,
             extension_scope: Arc::default(),
             paused: Arc::default(),
@@ -48,7 +44,7 @@ impl Pages {
     }
 
     pub fn find(&self, wanted: impl Fn(&TargetInfo) -> bool) -> Vec<TargetInfo> {
-        self.switchboard
+        self.router
             .lock()
             .targets
             .all()

@@ -85,8 +85,8 @@ impl Responses {
         } else if let Some((frame, url)) = state.logs.get_mut(session).and_then(|it| it.note(event))
         {
             drop(state);
-            let mut switchboard = self.pages.switchboard.lock();
-            switchboard.card_frames.expect(frame, &url);
+            let mut router = self.pages.router.lock();
+            router.card_frames.expect(frame, &url);
         }
         true
     }
@@ -236,12 +236,8 @@ impl State {
         };
         let answered = self.logs.get(session).into_iter().flat_map(Log::answered);
         let mut exchanges: Vec<_> = answered.filter_map(from_network).collect();
-        let switchboard = pages.switchboard.lock();
-        exchanges.retain(|it| {
-            !it.addresses
-                .iter()
-                .any(|url| switchboard.rewritten.has(url))
-        });
+        let router = pages.router.lock();
+        exchanges.retain(|it| !it.addresses.iter().any(|url| router.rewritten.has(url)));
         exchanges
     }
 }

@@ -44,7 +44,7 @@ pub enum TabEnding {
 
 impl Suspension {
     pub(crate) fn begin(pages: Pages, network: Arc<Interceptor>) -> Self {
-        pages.switchboard.lock().suspend();
+        pages.router.lock().suspend();
         Self {
             pages,
             network,
@@ -63,7 +63,7 @@ impl Suspension {
             .map_err(|_| not_responding())??;
         let tab = FreshTab::load(&self.pages, reload).await?;
         self.pages
-            .switchboard
+            .router
             .lock()
             .renewed
             .insert(tab.target_id.clone());
@@ -85,7 +85,7 @@ impl Suspension {
         let tabs = self
             .pages
             .find(|it| it.kind == "page" && it.origin() == origin);
-        if tabs.len() == 1 && !self.pages.switchboard.lock().targets.has_linked_tabs() {
+        if tabs.len() == 1 && !self.pages.router.lock().targets.has_linked_tabs() {
             return Ok(());
         }
         Err(Code::Conflict.because(format!(
@@ -183,15 +183,15 @@ impl Suspension {
             matcher: Arc::clone(&matcher),
             realm: frame.realm().to_owned(),
         };
-        let mut switchboard = self.pages.switchboard.lock();
-        switchboard.withheld.add_released(released);
-        switchboard.has_released = true;
+        let mut router = self.pages.router.lock();
+        router.withheld.add_released(released);
+        router.has_released = true;
         Ok(matcher)
     }
 
     pub(crate) async fn take_out_overrides(&self) -> Result<()> {
         let commands = loop {
-            if let Some(commands) = self.pages.switchboard.lock().take_out_overrides() {
+            if let Some(commands) = self.pages.router.lock().take_out_overrides() {
                 break commands;
             }
             sleep(LOOK_EVERY).await;
@@ -213,6 +213,6 @@ impl Drop for Suspension {
             // The browser undoes what a session has set as that session ends.
             self.pages.paused.lock().clear();
         }
-        self.pages.switchboard.lock().resume();
+        self.pages.router.lock().resume();
     }
 }

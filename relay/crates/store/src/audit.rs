@@ -1,4 +1,4 @@
-//! The audit log: every decision, fill, reveal and change, sealed and chained by hash.
+//! The audit log: every decision, fill, reveal and change, encrypted and chained by hash.
 
 mod chain;
 mod rotation;

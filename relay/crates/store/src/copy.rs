@@ -1,4 +1,4 @@
-//! Copying a whole vault, still sealed, from one database to another.
+//! Copying a whole vault, still encrypted, from one database to another.
 
 use std::path::Path;
 

@@ -47,7 +47,7 @@ impl PassphraseKeys {
         Key::derive_from(self.stretched.as_ref(), "blindfill v1 master wrapping", &[])
     }
 
-    /// Seals what the command line and the relay say to each other.
+    /// Encrypts what the command line and the relay say to each other.
     pub fn owner(&self) -> Key {
         Key::derive_from(self.stretched.as_ref(), "blindfill v1 owner", &[])
     }
@@ -104,9 +104,9 @@ pub fn decode(text: &str) -> Option<Vec<u8>> {
     BASE64_URL_SAFE_NO_PAD.decode(text).ok()
 }
 
-/// A value as JSON, sealed.
-pub fn seal_json(key: &Key, context: &[u8], value: &impl Serialize) -> Vec<u8> {
-    key.seal(
+/// A value as JSON, encrypted.
+pub fn encrypt_json(key: &Key, context: &[u8], value: &impl Serialize) -> Vec<u8> {
+    key.encrypt(
         context,
         &Zeroizing::new(serde_json::to_vec(value).expect("records are plain JSON")),
     )
@@ -115,7 +115,7 @@ pub fn seal_json(key: &Key, context: &[u8], value: &impl Serialize) -> Vec<u8> {
 pub fn open_json<T: serde::de::DeserializeOwned>(
     key: &Key,
     context: &[u8],
-    sealed: &[u8],
+    encrypted: &[u8],
 ) -> Option<T> {
-    serde_json::from_slice(&key.open(context, sealed)?).ok()
+    serde_json::from_slice(&key.open(context, encrypted)?).ok()
 }

@@ -1,12 +1,12 @@
 //! The records as they are stored.
 //!
-//! Sealing binds a row to its workspace, kind and id, so a forged or moved row does not open. That
-//! leaves deleting a row, or putting back an older one. Against those, the workspace keeps a sealed
+//! Encrypting binds a row to its workspace, kind and id, so a forged or moved row does not open. That
+//! leaves deleting a row, or putting back an older one. Against those, the workspace keeps an encrypted
 //! digest of the whole set: the XOR of each row's HMAC, which a write updates in constant time.
 //! The HMACs and the digest are never stored in the clear.
 //!
 //! In a shared database each write also names its rows in a journal. That only tells other relays
-//! where to look: what they find there counts if it leads to the sealed digest.
+//! where to look: what they find there counts if it leads to the encrypted digest.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ use super::{CHANGES_CHANNEL, Cell, Integrity, Workspace, failed, insert_all};
 /// A relay that is further behind reads everything again.
 const JOURNAL_REVISIONS: i64 = 1000;
 
-// One statement each, so that the rows and the seal are of the same moment.
+// One statement each, so that the rows and the encrypt are of the same moment.
 const ALL_ROWS: &str = "SELECT kind, id, sealed FROM records WHERE workspace = $1
     UNION ALL SELECT NULL, NULL, records_seal FROM workspaces WHERE id = $1";
 const ROWS_SINCE: &str = "SELECT kind, id, sealed
@@ -63,7 +63,7 @@ pub enum News {
 }
 
 struct Keys {
-    sealing: Key,
+    encrypting: Key,
     signing: Key,
 }
 
@@ -78,38 +78,38 @@ impl Disk {
         }
     }
 
-    pub fn empty_seal(workspace: &Workspace) -> Vec<u8> {
-        Stamp::first(&Keys::of(workspace).sealing).sealed
+    pub fn empty_encrypt(workspace: &Workspace) -> Vec<u8> {
+        Stamp::first(&Keys::of(workspace).encrypting).encrypted
     }
 
     pub async fn read(workspace: Workspace) -> Result<(Self, Plaintexts, Integrity)> {
         let rows = sqlx::query_as(ALL_ROWS)
             .bind(&workspace.id)
             .fetch_all(&workspace.database.pool);
-        let (rows, seal) = split(rows.await.map_err(failed)?);
+        let (rows, encrypt) = split(rows.await.map_err(failed)?);
 
         let mut disk = Self::empty(workspace);
         let mut plaintexts = Plaintexts::new();
         let mut foreign_rows = 0;
-        for (name, sealed) in rows {
-            let sealed = sealed.unwrap_or_default();
+        for (name, encrypted) in rows {
+            let encrypted = encrypted.unwrap_or_default();
             // Two copies of a row would cancel out in the digest, so a name counts once.
             match disk
-                .open(&name, &sealed)
+                .open(&name, &encrypted)
                 .filter(|_| !disk.rows.contains_key(&name))
             {
                 Some(plaintext) => {
-                    disk.keys.toggle(&mut disk.stamp.digest, &sealed);
+                    disk.keys.toggle(&mut disk.stamp.digest, &encrypted);
                     plaintexts
                         .entry(name.0.clone())
                         .or_default()
                         .push(plaintext);
-                    disk.rows.insert(name, sealed);
+                    disk.rows.insert(name, encrypted);
                 }
                 None => foreign_rows += 1,
             }
         }
-        let stored = seal.and_then(|seal| Stamp::open(&disk.keys.sealing, seal));
+        let stored = encrypt.and_then(|encrypt| Stamp::open(&disk.keys.encrypting, encrypt));
         let digest = disk.stamp.digest;
         let complete = stored
             .as_ref()
@@ -135,18 +135,18 @@ impl Disk {
             .fetch_all(&self.workspace.database.pool)
             .await
             .map_err(failed)?;
-        let (rows, Some(seal)) = split(rows) else {
+        let (rows, Some(encrypt)) = split(rows) else {
             return Ok(News::Removed);
         };
         let is_current = |stamp: &Stamp| stamp.follows(&self.stamp);
-        let Some(stamp) = Stamp::open(&self.keys.sealing, seal).filter(is_current) else {
+        let Some(stamp) = Stamp::open(&self.keys.encrypting, encrypt).filter(is_current) else {
             return Ok(News::Tampered);
         };
         let changes: Changes = rows.into_iter().collect();
-        let opens = |(name, sealed): (&Name, &Option<Vec<u8>>)| {
-            sealed
+        let opens = |(name, encrypted): (&Name, &Option<Vec<u8>>)| {
+            encrypted
                 .as_ref()
-                .is_none_or(|sealed| self.open(name, sealed).is_some())
+                .is_none_or(|encrypted| self.open(name, encrypted).is_some())
         };
         if changes.iter().all(opens) && self.digest_after(&changes) == stamp.digest {
             return Ok(News::Changes(changes, stamp));
@@ -163,21 +163,21 @@ impl Disk {
         let new = whole
             .rows
             .into_iter()
-            .filter(|(name, sealed)| self.rows.get(name) != Some(sealed));
-        changes.extend(new.map(|(name, sealed)| (name, Some(sealed))));
+            .filter(|(name, encrypted)| self.rows.get(name) != Some(encrypted));
+        changes.extend(new.map(|(name, encrypted)| (name, Some(encrypted))));
         Ok(News::Changes(changes, whole.stamp))
     }
 
     /// Rewriting from memory would undo a write that this relay could not take in.
     pub async fn require_every_write(&self) -> Result<()> {
         let database = &self.workspace.database;
-        let seal = sqlx::query_scalar("SELECT records_seal FROM workspaces WHERE id = $1");
-        let seal = seal
+        let encrypt = sqlx::query_scalar("SELECT records_seal FROM workspaces WHERE id = $1");
+        let encrypt = encrypt
             .bind(&self.workspace.id)
             .fetch_one(&database.pool)
             .await
             .map_err(failed)?;
-        let stored = Stamp::open(&self.keys.sealing, seal).filter(|_| database.is_shared());
+        let stored = Stamp::open(&self.keys.encrypting, encrypt).filter(|_| database.is_shared());
         if stored.is_some_and(|stored| !self.stamp.follows(&stored)) {
             return Err(Code::Conflict.because(
                 "Another relay has written what this one could not read. Run this on that relay, \
@@ -187,39 +187,39 @@ impl Disk {
         Ok(())
     }
 
-    pub fn seal(&self, name: &Name, plaintext: &[u8]) -> Vec<u8> {
-        self.keys.sealing.seal(&context(name), plaintext)
+    pub fn encrypt(&self, name: &Name, plaintext: &[u8]) -> Vec<u8> {
+        self.keys.encrypting.encrypt(&context(name), plaintext)
     }
 
-    pub fn open(&self, name: &Name, sealed: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
-        self.keys.sealing.open(&context(name), sealed)
+    pub fn open(&self, name: &Name, encrypted: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
+        self.keys.encrypting.open(&context(name), encrypted)
     }
 
     pub fn all_rows(&self) -> Changes {
         self.rows
             .iter()
-            .map(|(name, sealed)| (name.clone(), Some(sealed.clone())))
+            .map(|(name, encrypted)| (name.clone(), Some(encrypted.clone())))
             .collect()
     }
 
     /// An empty disk under the keys of `renewed`, and the rows that are to fill it.
-    pub fn resealed_for(&self, renewed: Workspace) -> Result<(Self, Changes)> {
+    pub fn reencrypted_for(&self, renewed: Workspace) -> Result<(Self, Changes)> {
         let mut next = Self::empty(renewed);
         (next.stamp, next.writer) = (self.stamp.clone(), self.writer);
         next.stamp.digest = Tag::default();
-        let resealed = self.rows.iter().map(|(name, sealed)| {
+        let reencrypted = self.rows.iter().map(|(name, encrypted)| {
             Some((
                 name.clone(),
-                Some(next.seal(name, &self.open(name, sealed)?)),
+                Some(next.encrypt(name, &self.open(name, encrypted)?)),
             ))
         });
-        let changes = resealed.collect::<Option<_>>().ok_or_else(|| {
+        let changes = reencrypted.collect::<Option<_>>().ok_or_else(|| {
             Code::Unavailable.because("A record in memory is damaged. Restart the relay.")
         })?;
         Ok((next, changes))
     }
 
-    /// Writes the changes and the seal that goes with them.
+    /// Writes the changes and the encrypt that goes with them.
     pub async fn write(
         &self,
         database: &mut AnyConnection,
@@ -227,19 +227,21 @@ impl Disk {
         extent: Extent,
     ) -> sqlx::Result<Stamp> {
         let id = &self.workspace.id;
-        let stamp = self
-            .stamp
-            .next(&self.keys.sealing, self.writer, self.digest_after(changes));
+        let stamp = self.stamp.next(
+            &self.keys.encrypting,
+            self.writer,
+            self.digest_after(changes),
+        );
         // First, because it waits for whoever is removing the workspace or changing its keys.
         let overwrites = extent == Extent::Repair || !self.workspace.database.is_shared();
         let update = sqlx::query(
             "UPDATE workspaces SET records_seal = $1 WHERE id = $2 AND ($3 OR records_seal = $4)",
         );
         let update = update
-            .bind(&stamp.sealed)
+            .bind(&stamp.encrypted)
             .bind(id)
             .bind(overwrites)
-            .bind(&self.stamp.sealed);
+            .bind(&self.stamp.encrypted);
         if update.execute(&mut *database).await?.rows_affected() != 1 {
             return Err(sqlx::Error::RowNotFound);
         }
@@ -248,9 +250,9 @@ impl Disk {
             delete.bind(id).execute(&mut *database).await?;
         }
         let mut kept = Vec::new();
-        for (name, sealed) in changes {
-            if let Some(sealed) = sealed {
-                kept.push(self.row(name, Cell::Bytes(sealed.clone())));
+        for (name, encrypted) in changes {
+            if let Some(encrypted) = encrypted {
+                kept.push(self.row(name, Cell::Bytes(encrypted.clone())));
                 continue;
             }
             let delete =
@@ -279,9 +281,9 @@ impl Disk {
     /// Takes in what [`Disk::write`] wrote, here or on another relay.
     pub fn remember(&mut self, changes: Changes, stamp: Stamp) {
         self.stamp = stamp;
-        for (name, sealed) in changes {
-            match sealed {
-                Some(sealed) => self.rows.insert(name, sealed),
+        for (name, encrypted) in changes {
+            match encrypted {
+                Some(encrypted) => self.rows.insert(name, encrypted),
                 None => self.rows.remove(&name),
             };
         }
@@ -325,8 +327,8 @@ impl Disk {
 
     fn digest_after(&self, changes: &Changes) -> Tag {
         let mut digest = self.stamp.digest;
-        for (name, sealed) in changes {
-            for row in self.rows.get(name).into_iter().chain(sealed) {
+        for (name, encrypted) in changes {
+            for row in self.rows.get(name).into_iter().chain(encrypted) {
                 self.keys.toggle(&mut digest, row);
             }
         }
@@ -337,32 +339,32 @@ impl Disk {
 impl Keys {
     fn of(workspace: &Workspace) -> Self {
         Self {
-            sealing: workspace.derive_disk_key("records"),
+            encrypting: workspace.derive_disk_key("records"),
             signing: workspace.derive_disk_key("record tags"),
         }
     }
 
     /// Adds a row to the digest, or takes it out again.
-    fn toggle(&self, digest: &mut Tag, sealed: &[u8]) {
+    fn toggle(&self, digest: &mut Tag, encrypted: &[u8]) {
         digest
             .iter_mut()
-            .zip(self.signing.sign(&[sealed]))
+            .zip(self.signing.sign(&[encrypted]))
             .for_each(|(sum, byte)| *sum ^= byte);
     }
 }
 
 type Named = Vec<(Name, Option<Vec<u8>>)>;
 
-/// The records, and the seal if the workspace is there.
+/// The records, and the encrypt if the workspace is there.
 fn split(rows: Vec<Row>) -> (Named, Option<Vec<u8>>) {
-    let (mut named, mut seal) = (Vec::with_capacity(rows.len()), None);
-    for (kind, id, sealed) in rows {
+    let (mut named, mut encrypt) = (Vec::with_capacity(rows.len()), None);
+    for (kind, id, encrypted) in rows {
         match kind.zip(id) {
-            Some(name) => named.push((name, sealed)),
-            None => seal = sealed,
+            Some(name) => named.push((name, encrypted)),
+            None => encrypt = encrypted,
         }
     }
-    (named, seal)
+    (named, encrypt)
 }
 
 fn context((kind, id): &Name) -> Vec<u8> {

@@ -324,7 +324,7 @@ async fn store_master(
 ) -> sqlx::Result<()> {
     let update = sqlx::query("UPDATE vault SET stretching = $1, master_key = $2")
         .bind(serde_json::json!(keys.stretching).to_string())
-        .bind(keys.wrapping().seal(MASTER_CONTEXT, master.expose()));
+        .bind(keys.wrapping().encrypt(MASTER_CONTEXT, master.expose()));
     one_row(update.execute(database).await?.rows_affected())
 }
 
@@ -342,8 +342,8 @@ async fn insert(
         .bind(id)
         .bind(data_key)
         .bind(inner_key)
-        .bind(Disk::empty_seal(workspace));
-    let insert = insert.bind(workspace.derive_disk_key("audit").seal(b"head", &[]));
+        .bind(Disk::empty_encrypt(workspace));
+    let insert = insert.bind(workspace.derive_disk_key("audit").encrypt(b"head", &[]));
     one_row(insert.execute(database).await?.rows_affected())
 }
 
@@ -354,10 +354,10 @@ fn wrap(master: &Key, workspace: &Workspace) -> Wrapped {
         workspace.name.as_deref().unwrap_or_default(),
     );
     let named = Zeroizing::new([data_key.expose(), name.as_bytes()].concat());
-    let inner_key = data_key.seal(INNER_CONTEXT, workspace.inner_key.expose());
+    let inner_key = data_key.encrypt(INNER_CONTEXT, workspace.inner_key.expose());
     (
         workspace.id.clone(),
-        master.seal(workspace.id.as_bytes(), &named),
+        master.encrypt(workspace.id.as_bytes(), &named),
         inner_key,
     )
 }

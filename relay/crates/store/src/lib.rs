@@ -8,13 +8,13 @@ mod copy;
 pub mod crypto;
 mod database;
 mod disk;
+mod expiring;
 mod format;
 mod keyring;
 mod lease;
 mod records;
 mod rows;
 mod stamp;
-mod stash;
 mod table;
 mod task;
 mod workspace;
@@ -24,10 +24,10 @@ use extension_core::error::{Code, Error};
 
 pub use self::database::{CHANGES_CHANNEL, Database, Writing};
 pub use self::disk::Name;
+pub use self::expiring::ExpiringMap;
 pub use self::keyring::{Keyring, Rotation, wrong_passphrase};
 pub use self::records::{Batch, Frozen, Integrity, Lock, Records};
 pub use self::rows::{Cell, insert_all};
-pub use self::stash::Stash;
 pub use self::table::{Record, Table};
 pub use self::task::{blocking, to_completion};
 pub use self::workspace::Workspace;
@@ -36,7 +36,7 @@ pub fn now() -> Millis {
     jiff::Timestamp::now().as_millisecond()
 }
 
-/// Every value that is bound to a query is sealed or public, so the database's message is safe to show.
+/// Every value that is bound to a query is encrypted or public, so the database's message is safe to show.
 pub fn failed(cause: sqlx::Error) -> Error {
     let cause = match cause {
         sqlx::Error::PoolTimedOut => "it cannot be reached".to_owned(),

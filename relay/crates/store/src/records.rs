@@ -1,4 +1,4 @@
-//! Records that are sealed one by one and authenticated as a whole.
+//! Records that are encrypted one by one and authenticated as a whole.
 
 mod batch;
 mod sharing;
@@ -179,8 +179,8 @@ impl Records {
             disk::Changes::new()
         };
         for (name, plaintext) in batch.rows {
-            let sealed = plaintext.map(|plaintext| disk.seal(&name, &plaintext));
-            changes.insert(name, sealed);
+            let encrypted = plaintext.map(|plaintext| disk.encrypt(&name, &plaintext));
+            changes.insert(name, encrypted);
         }
         let database = &self.0.workspace.database;
         let written = async {
@@ -212,14 +212,14 @@ impl Records {
 }
 
 impl Frozen<'_> {
-    /// Seals every record under a new data key, and gives the workspace with that key. The rows come
+    /// Encrypts every record under a new data key, and gives the workspace with that key. The rows come
     /// from memory, so a change made to the database cannot ride along.
-    pub async fn reseal(&mut self, rotation: &mut Rotation<'_>) -> Result<Workspace> {
+    pub async fn reencrypt(&mut self, rotation: &mut Rotation<'_>) -> Result<Workspace> {
         let renewed = rotation
             .renew(&self.current.workspace)
             .await
             .map_err(failed)?;
-        let (mut next, changes) = self.current.resealed_for(renewed.clone())?;
+        let (mut next, changes) = self.current.reencrypted_for(renewed.clone())?;
         let stamp = next
             .write(&mut rotation.transaction, &changes, Extent::Rotation)
             .await

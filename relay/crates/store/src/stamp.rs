@@ -1,4 +1,4 @@
-//! What a workspace's seal holds: the digest of its records, and who has written them.
+//! What a workspace's encrypt holds: the digest of its records, and who has written them.
 //!
 //! A revision number alone would not show that the database went back and then on again. So the
 //! stamp also gives each recent writer's last revision. A relay never writes on top of a state
@@ -17,24 +17,24 @@ pub struct Stamp {
     /// Oldest first.
     writes: Vec<(Writer, i64)>,
     /// As it is stored.
-    pub sealed: Vec<u8>,
+    pub encrypted: Vec<u8>,
 }
 
 impl Stamp {
-    pub fn open(key: &Key, sealed: Vec<u8>) -> Option<Self> {
-        let opened = key.open(b"digest", &sealed)?;
+    pub fn open(key: &Key, encrypted: Vec<u8>) -> Option<Self> {
+        let opened = key.open(b"digest", &encrypted)?;
         let (digest, writes) = opened.split_first_chunk()?;
         let pairs = writes.as_chunks::<8>().0.as_chunks().0.iter();
         let writes = pairs.map(|[writer, revision]| (*writer, i64::from_be_bytes(*revision)));
         Some(Self {
             digest: *digest,
             writes: writes.collect(),
-            sealed,
+            encrypted,
         })
     }
 
     pub fn first(key: &Key) -> Self {
-        Self::seal(key, Tag::default(), Vec::new())
+        Self::encrypt(key, Tag::default(), Vec::new())
     }
 
     pub fn next(&self, key: &Key, writer: Writer, digest: Tag) -> Self {
@@ -42,7 +42,7 @@ impl Stamp {
         writes.retain(|(earlier, _)| *earlier != writer);
         writes.push((writer, self.revision() + 1));
         writes.drain(..writes.len().saturating_sub(WRITERS_KEPT));
-        Self::seal(key, digest, writes)
+        Self::encrypt(key, digest, writes)
     }
 
     /// How many writes there have been.
@@ -60,7 +60,7 @@ impl Stamp {
         })
     }
 
-    fn seal(key: &Key, digest: Tag, writes: Vec<(Writer, i64)>) -> Self {
+    fn encrypt(key: &Key, digest: Tag, writes: Vec<(Writer, i64)>) -> Self {
         let pairs = writes
             .iter()
             .flat_map(|(writer, revision)| [*writer, revision.to_be_bytes()]);
@@ -68,7 +68,7 @@ impl Stamp {
         Self {
             digest,
             writes,
-            sealed: key.seal(b"digest", &plaintext),
+            encrypted: key.encrypt(b"digest", &plaintext),
         }
     }
 }
@@ -90,7 +90,7 @@ mod tests {
         ) {
             let key = Key::random();
             let next = |stamp: &Stamp, writer: u64| {
-                Stamp::open(&key, stamp.next(&key, writer.to_be_bytes(), Tag::default()).sealed).unwrap()
+                Stamp::open(&key, stamp.next(&key, writer.to_be_bytes(), Tag::default()).encrypted).unwrap()
             };
             let mut history = vec![Stamp::first(&key)];
             for writer in &writers {

@@ -22,7 +22,7 @@ pub struct Workspace {
     pub name: Option<String>,
     /// Everything on disk is under this key. A rotation replaces it, in every clone.
     pub(super) data_key: Arc<Mutex<Key>>,
-    /// For what is sealed a second time inside a record, to keep it sealed in memory.
+    /// For what is encrypted a second time inside a record, to keep it encrypted in memory.
     pub(super) inner_key: Key,
 }
 

@@ -1,6 +1,7 @@
 //! The one place that decides whether a secret may be used.
 
 mod grants;
+mod kind;
 mod payments;
 mod pins;
 mod policy;
@@ -8,7 +9,6 @@ mod processors;
 mod requests;
 mod rules;
 mod task;
-mod wish;
 
 use std::sync::Arc;
 
@@ -21,15 +21,15 @@ use store::now;
 use store::{Batch, Lock, Records, Table};
 use tokio::sync::broadcast;
 
-pub use self::grants::{Grant, Occasion};
+pub use self::grants::{Grant, UseContext};
+pub use self::kind::{LoginUse, Purpose, RequestKind};
 pub use self::payments::{Exposure, PageTotal, Payment, PaymentCall, Release, SentTotal};
-pub use self::pins::{PinTable, Pins, Remedy, in_words as objections_in_words};
+pub use self::pins::{PinTable, Pins, ProposedChange, in_words as objections_in_words};
 pub use self::policy::{Allowance, Policy};
 pub use self::processors::AddedProcessor;
 pub use self::requests::{Request, Requests, State};
 pub use self::rules::{DefaultRule, Rule, Rules, SiteRule};
 pub use self::task::Task;
-pub use self::wish::{LoginUse, Purpose, Wish};
 use crate::access::{AgentKey, Console};
 
 const ARRIVALS_QUEUE: usize = 32;
@@ -54,7 +54,7 @@ pub struct Gate {
 pub struct Use<'a> {
     pub key: &'a AgentKey,
     pub what: LoginUse,
-    pub occasion: Occasion,
+    pub context: UseContext,
     pub task: &'a Task<'a>,
 }
 
@@ -113,12 +113,12 @@ impl Gate {
                 Err(forbidden(&ruled).with("site", &what.site))
             }
             Verdict::Ask => {
-                let wish = Wish::UseLogin {
+                let kind = RequestKind::UseLogin {
                     what: what.clone(),
-                    run: wanted.occasion.run.clone(),
+                    run: wanted.context.run.clone(),
                 };
                 Err(self
-                    .ask(key, wish, wanted.task)
+                    .ask(key, kind, wanted.task)
                     .await?
                     .refusal()
                     .with("site", &what.site))
@@ -134,12 +134,12 @@ impl Gate {
         }
     }
 
-    /// Puts a wish before the owner, or finds it already there. One that the owner denied stays
+    /// Puts a request before the owner, or finds it already there. One that the owner denied stays
     /// denied until it expires, so that an agent cannot wear them down.
-    pub async fn ask(&self, key: &AgentKey, wish: Wish, task: &Task<'_>) -> Result<Request> {
-        let request = match self.requests.standing(key, &wish, now()) {
+    pub async fn ask(&self, key: &AgentKey, kind: RequestKind, task: &Task<'_>) -> Result<Request> {
+        let request = match self.requests.standing(key, &kind, now()) {
             Some(standing) => standing,
-            None => self.raise(key, wish, task).await?,
+            None => self.raise(key, kind, task).await?,
         };
         let summary = match request.state {
             State::Denied => "Refused, because the owner denied it",
@@ -156,9 +156,9 @@ impl Gate {
             .map_or(Ok(()), |ruled| Err(forbidden(&ruled).with("site", site)))
     }
 
-    async fn raise(&self, key: &AgentKey, wish: Wish, task: &Task<'_>) -> Result<Request> {
+    async fn raise(&self, key: &AgentKey, kind: RequestKind, task: &Task<'_>) -> Result<Request> {
         let _spending = self.spending.lock().await?;
-        if let Some(standing) = self.requests.standing(key, &wish, now()) {
+        if let Some(standing) = self.requests.standing(key, &kind, now()) {
             return Ok(standing);
         }
         let is_issued = |id: &str| {
@@ -169,7 +169,7 @@ impl Gate {
         };
         let request = self
             .requests
-            .make(key, wish, task, is_issued, &self.console, now())?;
+            .make(key, kind, task, is_issued, &self.console, now())?;
         let mut batch = Batch::default();
         batch.put(&self.requests, request.clone());
         self.records.commit(batch).await?;
@@ -213,7 +213,7 @@ impl Gate {
             grant = covering();
             if let Some(grant) = grant.as_ref().filter(|grant| grant.is_spendable()) {
                 let mut batch = Batch::default();
-                batch.put(&self.grants, grant.after(&wanted.occasion));
+                batch.put(&self.grants, grant.after(&wanted.context));
                 self.records.commit(batch).await?;
             }
         }

@@ -11,7 +11,7 @@ use extension_core::key::Key;
 use extension_core::uri::{PageUrl, Site};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use store::crypto::{decode, encode, open_json, seal_json};
+use store::crypto::{decode, encode, encrypt_json, open_json};
 use store::{Records, Table, Workspace};
 
 pub use self::address::{Address, Part, Profile, tidied};
@@ -46,12 +46,12 @@ impl Vault {
     /// Opens the secrets of the version of the login that the caller checked.
     pub fn open(&self, permit: Permit, login: &Login) -> Result<LoginSecrets> {
         permit.require_for(&login.id)?;
-        self.unseal(login)
+        self.decrypt(login)
     }
 
     /// For the owner's own eyes, on their passkey or passphrase. The gate speaks only for agents.
     pub fn reveal_to_owner(&self, login: &Login) -> Result<LoginSecrets> {
-        self.unseal(login)
+        self.decrypt(login)
     }
 
     /// By its id or its `vault://` reference.
@@ -83,26 +83,27 @@ impl Vault {
     /// The login with the changes made, to be stored. With no login, a new one.
     pub fn revise(&self, login: Option<&Login>, changes: LoginChanges) -> Result<Login> {
         let secrets = login
-            .map(|login| self.unseal(login))
+            .map(|login| self.decrypt(login))
             .transpose()?
             .unwrap_or_default();
         let (mut login, secrets) =
             changes.apply(login.cloned().unwrap_or_else(Login::blank), secrets)?;
-        login.sealed = self.seal(&login.id, &secrets);
+        login.encrypted = self.encrypt(&login.id, &secrets);
         Ok(login)
     }
 
-    fn unseal(&self, login: &Login) -> Result<LoginSecrets> {
-        self.open_sealed(&login.id, &login.sealed)
+    fn decrypt(&self, login: &Login) -> Result<LoginSecrets> {
+        self.open_encrypted(&login.id, &login.encrypted)
     }
 
-    /// Sealed secrets open only as part of the item whose id this is.
-    fn seal(&self, id: &str, secrets: &impl Serialize) -> String {
-        encode(&seal_json(&self.key, id.as_bytes(), secrets))
+    /// Encrypted secrets open only as part of the item whose id this is.
+    fn encrypt(&self, id: &str, secrets: &impl Serialize) -> String {
+        encode(&encrypt_json(&self.key, id.as_bytes(), secrets))
     }
 
-    fn open_sealed<T: DeserializeOwned>(&self, id: &str, sealed: &str) -> Result<T> {
-        let opened = decode(sealed).and_then(|sealed| open_json(&self.key, id.as_bytes(), &sealed));
+    fn open_encrypted<T: DeserializeOwned>(&self, id: &str, encrypted: &str) -> Result<T> {
+        let opened =
+            decode(encrypted).and_then(|encrypted| open_json(&self.key, id.as_bytes(), &encrypted));
         opened.ok_or_else(|| {
             Code::VaultTampered
                 .because("A saved item's secrets do not open. The owner should save it again.")

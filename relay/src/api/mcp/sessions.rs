@@ -18,7 +18,7 @@ use rmcp::transport::streamable_http_server::session::{
 };
 use rmcp::transport::streamable_http_server::{SessionId, SessionManager};
 use store::crypto::{decode, encode};
-use store::{Stash, Workspace};
+use store::{ExpiringMap, Workspace};
 use vault::access::AgentKey;
 
 use crate::api::auth::header;
@@ -43,7 +43,7 @@ pub struct Sessions {
 }
 
 /// What a client said of itself when it began, so that any relay can carry its session on.
-struct Shared(Stash<SessionState>);
+struct Shared(ExpiringMap<SessionState>);
 
 #[async_trait::async_trait]
 impl SessionStore for Shared {
@@ -65,11 +65,11 @@ impl SessionStore for Shared {
 
 impl Sessions {
     pub fn new(main: &Workspace) -> Self {
-        let stash = Stash::new(main, "mcp sessions", IDLE_LIMIT.as_millis() as i64, 1);
+        let expiring = ExpiringMap::new(main, "mcp sessions", IDLE_LIMIT.as_millis() as i64, 1);
         let shared = main
             .database
             .is_shared()
-            .then(|| Arc::new(Shared(stash)) as _);
+            .then(|| Arc::new(Shared(expiring)) as _);
         let mut manager = LocalSessionManager::default();
         manager.session_config.keep_alive = Some(IDLE_LIMIT);
         let tagging = main.derive_key("mcp session ids");

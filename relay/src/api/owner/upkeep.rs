@@ -16,7 +16,7 @@ use tokio::fs::File;
 use tokio_util::io::ReaderStream;
 use vault::gate::Rule;
 
-use super::{Asked, OwnerDoor, Shared};
+use super::{Asked, OwnerEndpoint, Shared};
 use crate::api::reply::{Arguments, Reply};
 use crate::owner::{Authority, OwnerRequest};
 use crate::server::Workspaces;
@@ -53,7 +53,7 @@ pub enum Upkeep {
 
 pub(super) async fn serve(
     workspaces: Arc<Workspaces>,
-    door: Arc<OwnerDoor>,
+    endpoint: Arc<OwnerEndpoint>,
     asked: Upkeep,
     under: Key,
 ) -> Result<Value> {
@@ -62,15 +62,15 @@ pub(super) async fn serve(
             keys,
             is_new_passphrase,
         } => {
-            let _turn = door.rotating.lock().await;
+            let _turn = endpoint.rotating.lock().await;
             // Otherwise a rotation that had waited here would bring the old passphrase back.
-            if door.passphrase.lock().owner_key.expose() != under.expose() {
+            if endpoint.passphrase.lock().owner_key.expose() != under.expose() {
                 return Err(Code::Conflict.because(
                     "The vault's keys changed meanwhile, so this was not done. Run it again.",
                 ));
             }
             workspaces.rotate(&keys, is_new_passphrase).await?;
-            *door.passphrase.lock() = (&keys).into();
+            *endpoint.passphrase.lock() = (&keys).into();
             Ok(json!({}))
         }
         Upkeep::Lock => {
@@ -95,15 +95,15 @@ pub(super) async fn serve(
     }
 }
 
-/// The backup is ciphertext already, and may be large, so it is streamed and not sealed again.
+/// The backup is ciphertext already, and may be large, so it is streamed and not encrypted again.
 pub(in crate::api) async fn back_up(
-    State((workspaces, door)): Shared,
+    State((workspaces, endpoint)): Shared,
     Arguments(body): Arguments,
 ) -> Reply<Response> {
-    let (Asked::Upkeep(Upkeep::BackUp), _) = door.admit(&typed(body)?).await? else {
+    let (Asked::Upkeep(Upkeep::BackUp), _) = endpoint.admit(&typed(body)?).await? else {
         return Err(super::not_understood().into());
     };
-    let copy = workspaces.back_up(&door.premises.scratch).await?;
+    let copy = workspaces.back_up(&endpoint.resources.scratch).await?;
     let size = copy.metadata().map_err(|cause| {
         Code::Unavailable.because(format!("The backup cannot be read ({cause}). Try again."))
     })?;

@@ -82,7 +82,7 @@ impl Connection {
                     }
                 }
             };
-            let frame = Message::binary(self.channel.seal_message(&outgoing, now()));
+            let frame = Message::binary(self.channel.encrypt_message(&outgoing, now()));
             if !matches!(
                 timeout_at(deadline, self.socket.send(frame)).await,
                 Ok(Ok(()))

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use store::crypto::{fingerprint, make_token};
 use store::now;
-use store::{Stash, Workspace};
+use store::{ExpiringMap, Workspace};
 use vault::access::AgentKey;
 use vault::gate::Requests;
 use vault::{Card, CardText};
@@ -23,10 +23,10 @@ const UNASKED_LIFETIME: Millis = 2 * 60_000;
 const MAX_PER_KEY: usize = 100;
 const SUPPLIED: &str = "supplied_";
 
-/// The cards' secrets are sealed here too.
+/// The cards' secrets are encrypted here too.
 pub struct SuppliedCards {
     /// By key and token, with when each was stored. The relay that is asked to pay takes it from here.
-    unclaimed: Stash<(Arc<Card>, Millis)>,
+    unclaimed: ExpiringMap<(Arc<Card>, Millis)>,
     /// By the key's id and the card's.
     held: Mutex<HashMap<(String, String), Held>>,
 }
@@ -39,7 +39,8 @@ struct Held {
 
 impl SuppliedCards {
     pub fn new(workspace: &Workspace) -> Self {
-        let unclaimed = Stash::new(workspace, "supplied cards", UNASKED_LIFETIME, MAX_PER_KEY);
+        let unclaimed =
+            ExpiringMap::new(workspace, "supplied cards", UNASKED_LIFETIME, MAX_PER_KEY);
         Self {
             unclaimed,
             held: Mutex::default(),

@@ -41,10 +41,10 @@ pub struct CardInPage {
 impl Browser {
     /// Drivers are kept out of the frames of those that encrypt.
     pub fn set_processors(&self, processors: Vec<Processor>) {
-        let switchboard = &mut *self.switchboard.lock();
-        switchboard
+        let router = &mut *self.router.lock();
+        router
             .card_frames
-            .set_processors(processors, &switchboard.targets);
+            .set_processors(processors, &router.targets);
     }
 
     /// The checkout at `page`, as its server sent it.
@@ -84,9 +84,9 @@ impl Browser {
         let frames = self
             .pages
             .find(|it| it.kind == "iframe" && it.origin() == origin);
-        let switchboard = self.switchboard.lock();
+        let router = self.router.lock();
         let is_touched = |it: &TargetInfo| {
-            switchboard.card_frames.is_touched(&it.target_id) || switchboard.rewritten.has(&it.url)
+            router.card_frames.is_touched(&it.target_id) || router.rewritten.has(&it.url)
         };
         if !frames.is_empty() && !frames.iter().any(is_touched) {
             return Ok(());

@@ -51,8 +51,8 @@ pub fn protect(document: &Secret, password: &Secret) -> Result<Secret> {
     file["encrypted"] = true.into();
     file["passwordProtected"] = true.into();
     file[OWN] = 1.into();
-    file[CHECK] = keys.seal(&make_id("check")).into();
-    file["data"] = keys.seal(document.expose()).into();
+    file[CHECK] = keys.encrypt(&make_id("check")).into();
+    file["data"] = keys.encrypt(document.expose()).into();
     Ok(format!("{file:#}\n").into())
 }
 
@@ -127,7 +127,7 @@ impl Derivation {
 }
 
 impl Keys {
-    fn seal(&self, plaintext: &str) -> String {
+    fn encrypt(&self, plaintext: &str) -> String {
         let iv = random::<16>();
         let cipher = cbc::Encryptor::<Aes256>::new((&*self.encrypting).into(), &iv.into());
         let ciphertext = cipher.encrypt_padded_vec::<Pkcs7>(plaintext.as_bytes());
@@ -136,8 +136,8 @@ impl Keys {
         format!("2.{}|{}|{}", iv.expose(), ciphertext.expose(), tag.expose())
     }
 
-    fn open(&self, sealed: &str) -> Option<Zeroizing<Vec<u8>>> {
-        let mut parts = sealed
+    fn open(&self, encrypted: &str) -> Option<Zeroizing<Vec<u8>>> {
+        let mut parts = encrypted
             .strip_prefix("2.")?
             .splitn(3, '|')
             .map(|part| decode(&part.into()).ok());

@@ -140,7 +140,7 @@ impl ExpectedPayment {
             return self.amount.is_written_as(value) || is_unchanged && !is_open;
         }
         match Identity::of(name, value) {
-            // The buyer may type a voucher's key, but not who is paid.
+            // The buyer may type a folder key's key, but not who is paid.
             Some(Identity::Key) if is_open => return true,
             Some(_) => {
                 let may_differ = is_open || fields.iter().all(|it| it.value.is_empty());

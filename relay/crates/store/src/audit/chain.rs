@@ -1,5 +1,5 @@
-//! How entries are linked. Each is sealed together with its number and the hash of the one before.
-//! A sealed head names the last, so that cutting the end off shows too.
+//! How entries are linked. Each is encrypted together with its number and the hash of the one before.
+//! An encrypted head names the last, so that cutting the end off shows too.
 
 use extension_core::error::Result;
 use extension_core::key::Key;
@@ -11,7 +11,7 @@ use sqlx::{AnyConnection, AnyExecutor};
 use ts_rs::TS;
 
 use super::Entry;
-use crate::crypto::{open_json, seal_json};
+use crate::crypto::{encrypt_json, open_json};
 use crate::{Workspace, failed};
 
 const HEAD: &str = "SELECT audit_head FROM workspaces WHERE id = $1";
@@ -19,7 +19,7 @@ const HEAD_FOR_UPDATE: &str = "SELECT audit_head FROM workspaces WHERE id = $1 F
 
 pub struct Chain {
     pub workspace: Workspace,
-    sealing: Key,
+    encrypting: Key,
     pub indexing: Key,
     /// The last link that this process wrote, or started from.
     pub head: Mutex<Head>,
@@ -34,7 +34,7 @@ pub struct Head {
 pub struct Link {
     pub sequence: i64,
     pub previous: Vec<u8>,
-    pub sealed: Vec<u8>,
+    pub encrypted: Vec<u8>,
 }
 
 pub type Row = (i64, Vec<u8>, Vec<u8>);
@@ -50,11 +50,11 @@ pub struct Verification {
 
 impl Chain {
     pub fn new(workspace: Workspace) -> Self {
-        let sealing = workspace.derive_disk_key("audit");
+        let encrypting = workspace.derive_disk_key("audit");
         let indexing = workspace.derive_disk_key("audit words");
         Self {
             workspace,
-            sealing,
+            encrypting,
             indexing,
             head: Mutex::default(),
         }
@@ -99,24 +99,24 @@ impl Chain {
 
     pub fn link(&self, head: &Head, entry: &Entry) -> Link {
         let (sequence, previous) = (head.sequence.saturating_add(1), head.hash.clone());
-        let sealed = seal_json(&self.sealing, &context(sequence, &previous), entry);
+        let encrypted = encrypt_json(&self.encrypting, &context(sequence, &previous), entry);
         Link {
             sequence,
             previous,
-            sealed,
+            encrypted,
         }
     }
 
     pub fn open(&self, link: &Link) -> Option<Entry> {
         open_json(
-            &self.sealing,
+            &self.encrypting,
             &context(link.sequence, &link.previous),
-            &link.sealed,
+            &link.encrypted,
         )
     }
 
-    pub fn seal_head(&self, head: &Head) -> Vec<u8> {
-        seal_json(&self.sealing, b"head", head)
+    pub fn encrypt_head(&self, head: &Head) -> Vec<u8> {
+        encrypt_json(&self.encrypting, b"head", head)
     }
 
     pub async fn verify(&self) -> Result<Verification> {
@@ -141,7 +141,7 @@ impl Chain {
             let link = <Link as From<Row>>::from(row);
             let expected = context(head.sequence + 1, &head.hash);
             if context(link.sequence, &link.previous) != expected
-                || self.sealing.open(&expected, &link.sealed).is_none()
+                || self.encrypting.open(&expected, &link.encrypted).is_none()
                 || (link.sequence == known.sequence && link.head() != known)
             {
                 return Ok(broken_after(&head));
@@ -184,17 +184,17 @@ impl Chain {
         database: impl AnyExecutor<'_>,
         statement: &'static str,
     ) -> sqlx::Result<Option<Head>> {
-        let sealed = sqlx::query_scalar(statement).bind(&self.workspace.id);
-        let sealed: Vec<u8> = sealed.fetch_one(database).await?;
+        let encrypted = sqlx::query_scalar(statement).bind(&self.workspace.id);
+        let encrypted: Vec<u8> = encrypted.fetch_one(database).await?;
         // A new workspace holds an empty text in place of a head.
         let is_new = self
-            .sealing
-            .open(b"head", &sealed)
+            .encrypting
+            .open(b"head", &encrypted)
             .is_some_and(|text| text.is_empty());
         Ok(if is_new {
             Some(Head::default())
         } else {
-            open_json(&self.sealing, b"head", &sealed)
+            open_json(&self.encrypting, b"head", &encrypted)
         })
     }
 }
@@ -211,17 +211,17 @@ impl Link {
     pub fn head(&self) -> Head {
         Head {
             sequence: self.sequence,
-            hash: Sha256::digest(&self.sealed).to_vec(),
+            hash: Sha256::digest(&self.encrypted).to_vec(),
         }
     }
 }
 
 impl From<Row> for Link {
-    fn from((sequence, previous, sealed): Row) -> Self {
+    fn from((sequence, previous, encrypted): Row) -> Self {
         Self {
             sequence,
             previous,
-            sealed,
+            encrypted,
         }
     }
 }

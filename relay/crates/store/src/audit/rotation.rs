@@ -1,4 +1,4 @@
-//! Sealing the vault again under new keys. Whatever was broken in a log stays broken, at the same place.
+//! Encrypting the vault again under new keys. Whatever was broken in a log stays broken, at the same place.
 
 use extension_core::error::Result;
 use sqlx::AnyConnection;
@@ -26,8 +26,8 @@ pub async fn rotate(
         .map_err(failed)?;
     let mut chains = Vec::new();
     for (old, records) in &mut held {
-        let new = Chain::new(records.reseal(&mut rotation).await?);
-        reseal(old, &new, &mut rotation.transaction, entry)
+        let new = Chain::new(records.reencrypt(&mut rotation).await?);
+        reencrypt(old, &new, &mut rotation.transaction, entry)
             .await
             .map_err(failed)?;
         chains.push(new);
@@ -40,7 +40,7 @@ pub async fn rotate(
     Ok(())
 }
 
-async fn reseal(
+async fn reencrypt(
     old: &Chain,
     new: &Chain,
     database: &mut AnyConnection,
@@ -74,9 +74,9 @@ async fn reseal(
             } else {
                 &predecessor
             };
-            let resealed = new.link(predecessor, &entry);
-            (old_head, new_head) = (link.head(), resealed.head());
-            *link = resealed;
+            let reencrypted = new.link(predecessor, &entry);
+            (old_head, new_head) = (link.head(), reencrypted.head());
+            *link = reencrypted;
         }
         writer::insert(new, database, links).await?;
     }

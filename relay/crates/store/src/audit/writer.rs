@@ -62,14 +62,14 @@ pub async fn insert(
         |Link {
              sequence,
              previous,
-             sealed,
+             encrypted,
          }| {
             let workspace = Cell::Text(chain.workspace.id.clone());
             vec![
                 workspace,
                 Cell::Number(sequence),
                 Cell::Bytes(previous),
-                Cell::Bytes(sealed),
+                Cell::Bytes(encrypted),
             ]
         },
     );
@@ -89,7 +89,7 @@ pub async fn store_head(
 ) -> sqlx::Result<()> {
     let update = sqlx::query("UPDATE workspaces SET audit_head = $1 WHERE id = $2");
     let updated = update
-        .bind(chain.seal_head(head))
+        .bind(chain.encrypt_head(head))
         .bind(&chain.workspace.id)
         .execute(database)
         .await?;

@@ -106,8 +106,10 @@ impl Records {
             News::Changes(_, stamp) if stamp == disk.stamp && is_trusted => return Ok(()),
             News::Changes(changes, stamp) => {
                 let readers = self.0.readers.lock();
-                let updates = changes.iter().filter_map(|(name, sealed)| {
-                    let plaintext = sealed.as_ref().and_then(|sealed| disk.open(name, sealed));
+                let updates = changes.iter().filter_map(|(name, encrypted)| {
+                    let plaintext = encrypted
+                        .as_ref()
+                        .and_then(|encrypted| disk.open(name, encrypted));
                     Some(readers.get(name.0.as_str())?(
                         &name.1,
                         plaintext.as_ref().map(|it| &it[..]),

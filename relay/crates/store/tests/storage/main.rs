@@ -29,8 +29,8 @@ macro_rules! on_postgres {
 }
 
 mod audit;
+mod expiring;
 mod keys;
 mod records;
 mod rig;
 mod sharing;
-mod stash;

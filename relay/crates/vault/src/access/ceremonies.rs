@@ -1,13 +1,13 @@
 //! Passkey challenges. Anybody may ask for one, so the relay keeps nothing until it is rightly
-//! answered: the caller holds its state, sealed.
+//! answered: the caller holds its state, encrypted.
 
 use extension_core::Millis;
 use extension_core::error::{Code, Result};
 use extension_core::key::Key;
 use extension_core::secret::{Secret, random};
-use store::crypto::{decode, encode, open_json, seal_json};
+use store::crypto::{decode, encode, encrypt_json, open_json};
 use store::now;
-use store::{Stash, Workspace};
+use store::{ExpiringMap, Workspace};
 use webauthn_rs::prelude::PasskeyAuthentication;
 
 const LIFETIME: Millis = 5 * 60_000;
@@ -16,7 +16,7 @@ const MAX_SPENT: usize = 1024;
 pub struct Ceremonies {
     workspace: Workspace,
     salt: [u8; 16],
-    spent: Stash<()>,
+    spent: ExpiringMap<()>,
 }
 
 impl Ceremonies {
@@ -29,12 +29,12 @@ impl Ceremonies {
                 random()
             },
             // Twice as long, because another relay's clock may be ahead.
-            spent: Stash::new(workspace, "spent ceremonies", 2 * LIFETIME, MAX_SPENT),
+            spent: ExpiringMap::new(workspace, "spent ceremonies", 2 * LIFETIME, MAX_SPENT),
         }
     }
 
     pub fn begin(&self, state: &PasskeyAuthentication) -> Secret {
-        encode(&seal_json(&self.key(), &[], &(now(), state))).into()
+        encode(&encrypt_json(&self.key(), &[], &(now(), state))).into()
     }
 
     /// `None` if it is forged or too old. It may have been spent.

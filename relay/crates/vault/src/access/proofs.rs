@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::crypto::{make_id, make_token};
-use store::{Record, Records, Stash, Table, Workspace};
+use store::{ExpiringMap, Record, Records, Table, Workspace};
 use url::Url;
 use webauthn_rs::prelude::{Passkey, PasskeyRegistration, Uuid, Webauthn, WebauthnBuilder};
 
@@ -26,9 +26,9 @@ pub struct Proofs {
     pub enrolled: Table<Enrolled>,
     webauthn: Webauthn,
     ceremonies: Ceremonies,
-    invitations: Stash<()>,
+    invitations: ExpiringMap<()>,
     /// By invitation.
-    enrolling: Stash<Enrolling>,
+    enrolling: ExpiringMap<Enrolling>,
     guesses: Mutex<Throttle>,
 }
 
@@ -85,8 +85,8 @@ impl Proofs {
             enrolled: records.table()?,
             webauthn,
             ceremonies: Ceremonies::new(workspace),
-            invitations: Stash::new(workspace, "invitations", 10 * MINUTE, 64),
-            enrolling: Stash::new(workspace, "enrolling", 10 * MINUTE, 128),
+            invitations: ExpiringMap::new(workspace, "invitations", 10 * MINUTE, 64),
+            enrolling: ExpiringMap::new(workspace, "enrolling", 10 * MINUTE, 128),
             guesses: Mutex::new(Throttle::new(WRONG_CODES_A_MINUTE, MINUTE)),
         })
     }

@@ -27,13 +27,13 @@ pub struct Grant {
     /// The browser run that it was asked from.
     pub run: Option<String>,
     /// How far its first sign-in has come.
-    reached: Option<Occasion>,
+    reached: Option<UseContext>,
 }
 
 /// Where a use happens, and how far into a sign-in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Occasion {
+pub struct UseContext {
     /// Names one run of one browser.
     pub run: Option<String>,
     pub tab_id: Option<u32>,
@@ -85,7 +85,7 @@ impl Grant {
 
     /// Whether its one sign-in has had the password.
     pub fn is_used_up(&self) -> bool {
-        let had_password = |reached: &Occasion| reached.step != Some(Step::Username);
+        let had_password = |reached: &UseContext| reached.step != Some(Step::Username);
         self.scope == GrantScope::Once && self.reached.as_ref().is_some_and(had_password)
     }
 
@@ -98,11 +98,11 @@ impl Grant {
             && granted.purpose == what.purpose;
         let is_in_scope = match (self.scope, wanted.task.id) {
             (GrantScope::Hour | GrantScope::Day | GrantScope::Always, _) => true,
-            (GrantScope::Session, _) => self.run.is_some() && self.run == wanted.occasion.run,
+            (GrantScope::Session, _) => self.run.is_some() && self.run == wanted.context.run,
             (GrantScope::Task, Some(task_id)) => task_id == self.task_id,
             // The call that asked had no task id yet, and it is repeated as it was.
             (GrantScope::Task, None) | (GrantScope::Once, _) => {
-                self.is_first_sign_in(&wanted.occasion, now)
+                self.is_first_sign_in(&wanted.context, now)
             }
         };
         is_same_use && is_in_scope && self.is_current(now)
@@ -113,16 +113,16 @@ impl Grant {
         matches!(self.scope, GrantScope::Once | GrantScope::Task)
     }
 
-    pub(super) fn after(&self, occasion: &Occasion) -> Self {
+    pub(super) fn after(&self, context: &UseContext) -> Self {
         // A later sign-in under a task must not make the first one look unfinished.
         let is_further = self
             .reached
             .as_ref()
-            .is_none_or(|reached| occasion.follows(reached));
+            .is_none_or(|reached| context.follows(reached));
         let reached = if is_further {
-            occasion.clone()
+            context.clone()
         } else {
-            Occasion::default()
+            UseContext::default()
         };
         Self {
             reached: Some(reached),
@@ -130,16 +130,16 @@ impl Grant {
         }
     }
 
-    fn is_first_sign_in(&self, occasion: &Occasion, now: Millis) -> bool {
+    fn is_first_sign_in(&self, context: &UseContext, now: Millis) -> bool {
         now - self.granted < ONE_SIGN_IN_WITHIN
             && self
                 .reached
                 .as_ref()
-                .is_none_or(|reached| occasion.follows(reached))
+                .is_none_or(|reached| context.follows(reached))
     }
 }
 
-impl Occasion {
+impl UseContext {
     /// Whether it is a later step of the same sign-in. The username may be asked for twice.
     fn follows(&self, earlier: &Self) -> bool {
         let (Some(step), Some(earlier_step)) = (self.step, earlier.step) else {

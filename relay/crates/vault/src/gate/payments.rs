@@ -13,8 +13,8 @@ use store::crypto::make_id;
 use store::now;
 use store::{Batch, Record};
 
-use super::wish::Wording;
-use super::{Gate, Permit, Policy, Request, Task, Wish, forbidden};
+use super::kind::Wording;
+use super::{Gate, Permit, Policy, Request, RequestKind, Task, forbidden};
 use crate::access::AgentKey;
 use crate::money::Money;
 
@@ -128,14 +128,14 @@ impl Gate {
         let payment = &describe()?;
         self.require_payable(key, payment).await?;
         let mut batch = Batch::default();
-        let confirmation = self.requests.spend(&mut batch, key, &payment.wish(), now());
+        let confirmation = self.requests.spend(&mut batch, key, &payment.kind(), now());
         let reason = match &confirmation {
             Some(request_id) => format!("the owner confirmed it ({request_id})"),
             None if self.is_within_policy(payment) => "the card's policy allows it".to_owned(),
             None => {
                 drop(spending);
                 return Err(self
-                    .ask(key, payment.wish(), &Task::default())
+                    .ask(key, payment.kind(), &Task::default())
                     .await?
                     .refusal());
             }
@@ -176,10 +176,10 @@ impl Gate {
         payment: &Payment,
     ) -> Result<Option<Request>> {
         self.require_payable(key, payment).await?;
-        match self.requests.unspent(key, &payment.wish(), now()) {
+        match self.requests.unspent(key, &payment.kind(), now()) {
             None if self.is_within_policy(payment) => Ok(None),
             None => self
-                .ask(key, payment.wish(), &Task::default())
+                .ask(key, payment.kind(), &Task::default())
                 .await
                 .map(Some),
             confirmed => Ok(confirmed),
@@ -187,7 +187,7 @@ impl Gate {
     }
 
     pub fn is_confirmed(&self, key: &AgentKey, payment: &Payment) -> bool {
-        self.requests.unspent(key, &payment.wish(), now()).is_some()
+        self.requests.unspent(key, &payment.kind(), now()).is_some()
     }
 
     async fn require_payable(&self, key: &AgentKey, payment: &Payment) -> Result<()> {
@@ -305,8 +305,8 @@ impl Payment {
         }
     }
 
-    fn wish(&self) -> Wish {
-        Wish::Pay(Box::new(self.clone()))
+    fn kind(&self) -> RequestKind {
+        RequestKind::Pay(Box::new(self.clone()))
     }
 }
 

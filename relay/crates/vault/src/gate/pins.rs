@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use store::crypto::make_id;
 use store::{Record, Table};
 
-use super::wish::{LoginUse, Wording};
+use super::kind::{LoginUse, Wording};
 
 const MAX_SHOWN_OBJECTIONS: usize = 12;
 
@@ -47,7 +47,7 @@ pub struct Pins {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Remedy {
+pub enum ProposedChange {
     /// Allow the last of `requests`, which the others were redirected to.
     Pin {
         #[serde(default)]
@@ -149,7 +149,7 @@ impl Record for Pins {
     }
 }
 
-impl Remedy {
+impl ProposedChange {
     pub(super) fn wording(&self, what: &LoginUse) -> Wording {
         let site = &what.site;
         let mut facts = vec![

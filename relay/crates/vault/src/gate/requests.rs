@@ -14,7 +14,7 @@ use store::crypto::{fingerprint, make_id, make_token};
 use store::{Batch, Record, Table};
 
 use super::Task;
-use super::{Payment, Wish};
+use super::{Payment, RequestKind};
 use crate::access::{AgentKey, Console};
 
 /// Of one key's requests, answered or not, that have not expired.
@@ -31,7 +31,8 @@ const UNANSWERED: &str = "unanswered";
 pub struct Request {
     pub id: String,
     pub key_id: String,
-    pub wish: Wish,
+    #[serde(rename = "wish")]
+    pub kind: RequestKind,
     pub task_id: String,
     pub state: State,
     key_name: String,
@@ -85,7 +86,7 @@ impl Requests {
     pub fn pending(&self, now: Millis) -> Vec<Arc<Request>> {
         let mut pending = self.find(UNANSWERED);
         pending.retain(|request| request.state_at(now) == State::Pending);
-        pending.sort_by_key(|request| request.expires - request.wish.lifetime());
+        pending.sort_by_key(|request| request.expires - request.kind.lifetime());
         pending
     }
 
@@ -109,8 +110,11 @@ impl Requests {
             ..request.clone()
         };
         // An approval in the last second still leaves the agent time to use it.
-        if matches!((state, &request.wish), (State::Approved(_), Wish::Pay(_))) {
-            settled.expires = store::now() + request.wish.lifetime();
+        if matches!(
+            (state, &request.kind),
+            (State::Approved(_), RequestKind::Pay(_))
+        ) {
+            settled.expires = store::now() + request.kind.lifetime();
         }
         batch.put(self, settled);
     }
@@ -125,10 +129,15 @@ impl Requests {
         batch.remove_where(self, |request| now >= request.expires + REMEMBERED_FOR);
     }
 
-    /// The approved request for exactly this wish, if it can still be spent.
-    pub(super) fn unspent(&self, key: &AgentKey, wish: &Wish, now: Millis) -> Option<Request> {
+    /// The approved request for exactly this request, if it can still be spent.
+    pub(super) fn unspent(
+        &self,
+        key: &AgentKey,
+        kind: &RequestKind,
+        now: Millis,
+    ) -> Option<Request> {
         self.own(key, now)
-            .find(|request| request.confirms(wish, now))
+            .find(|request| request.confirms(kind, now))
             .as_deref()
             .cloned()
     }
@@ -140,9 +149,9 @@ impl Requests {
         payment: &Payment,
         now: Millis,
     ) -> Option<Arc<Request>> {
-        let is_same = |wish: &Wish| matches!(wish, Wish::Pay(it) if it.merchant == payment.merchant && it.seller == payment.seller && it.money == payment.money);
+        let is_same = |kind: &RequestKind| matches!(kind, RequestKind::Pay(it) if it.merchant == payment.merchant && it.seller == payment.seller && it.money == payment.money);
         self.own(key, now)
-            .find(|request| request.state == State::Denied && is_same(&request.wish))
+            .find(|request| request.state == State::Denied && is_same(&request.kind))
     }
 
     /// Gives the id of the request that `batch` spends.
@@ -150,10 +159,10 @@ impl Requests {
         &self,
         batch: &mut Batch,
         key: &AgentKey,
-        wish: &Wish,
+        kind: &RequestKind,
         now: Millis,
     ) -> Option<String> {
-        let request = self.unspent(key, wish, now)?;
+        let request = self.unspent(key, kind, now)?;
         let id = request.id.clone();
         batch.put(
             self,
@@ -165,11 +174,16 @@ impl Requests {
         Some(id)
     }
 
-    /// The request that stands for this wish already.
-    pub(super) fn standing(&self, key: &AgentKey, wish: &Wish, now: Millis) -> Option<Request> {
+    /// The request that stands for this request already.
+    pub(super) fn standing(
+        &self,
+        key: &AgentKey,
+        kind: &RequestKind,
+        now: Millis,
+    ) -> Option<Request> {
         let is_open = |request: &Request| matches!(request.state, State::Pending | State::Denied);
         self.own(key, now)
-            .find(|it| is_open(it) && it.wish == *wish)
+            .find(|it| is_open(it) && it.kind == *kind)
             .as_deref()
             .cloned()
     }
@@ -178,7 +192,7 @@ impl Requests {
     pub(super) fn make(
         &self,
         key: &AgentKey,
-        wish: Wish,
+        kind: RequestKind,
         task: &Task,
         is_issued: impl Fn(&str) -> bool,
         console: &Console,
@@ -206,10 +220,10 @@ impl Requests {
             task: task.scrubbed_text(),
             state: State::Pending,
             is_spent: false,
-            expires: now + wish.lifetime(),
+            expires: now + kind.lifetime(),
             approval_url: console.page(&format!("approve/{}", link.expose())),
             link_fingerprint: fingerprint(&link),
-            wish,
+            kind,
         })
     }
 
@@ -222,7 +236,7 @@ impl Requests {
 
 impl Request {
     pub fn view(&self) -> RequestView {
-        let wording = self.wish.wording();
+        let wording = self.kind.wording();
         let mut facts = vec![Fact::new("Agent", &self.key_name)];
         facts.extend(wording.facts);
         facts.extend(
@@ -251,7 +265,7 @@ impl Request {
                 .because(format!(
                     "The owner must approve before you {}. Show the user the approvalUrl, wait with \
                      vault_status, then repeat this call (with a new vaultToken, if it had one).",
-                    self.wish.wording().wants
+                    self.kind.wording().wants
                 ))
                 .with("approvalUrl", &self.approval_url),
         };
@@ -278,9 +292,9 @@ impl Request {
             .map(|task| format!(". Its task: {task}"))
             .unwrap_or_default();
         let summary = format!("{what_happened}: {}{task}", self.view().summary);
-        let entry = Entry::new(EntryKind::Decision, actor, summary).at_site(&self.wish.site());
+        let entry = Entry::new(EntryKind::Decision, actor, summary).at_site(&self.kind.site());
         Entry {
-            login: self.wish.login_name().map(str::to_owned),
+            login: self.kind.login_name().map(str::to_owned),
             ..entry
         }
     }
@@ -291,13 +305,13 @@ impl Request {
 
     /// Whether it waits, or has an approval that waits to be spent.
     pub fn is_open(&self, now: Millis) -> bool {
-        let is_current = (self.expires - 2 * self.wish.lifetime()..self.expires).contains(&now);
+        let is_current = (self.expires - 2 * self.kind.lifetime()..self.expires).contains(&now);
         is_current && !self.is_spent && matches!(self.state, State::Pending | State::Approved(_))
     }
 
-    fn confirms(&self, wish: &Wish, now: Millis) -> bool {
+    fn confirms(&self, kind: &RequestKind, now: Millis) -> bool {
         let is_approved = matches!(self.state, State::Approved(_));
-        is_approved && self.wish == *wish && self.is_open(now)
+        is_approved && self.kind == *kind && self.is_open(now)
     }
 
     fn as_at(&self, now: Millis) -> Self {

@@ -23,7 +23,8 @@ pub struct Address {
     /// The owner has checked it since it last changed.
     pub verified: bool,
     /// A [`Profile`], under a key of its own.
-    sealed: String,
+    #[serde(rename = "sealed")]
+    encrypted: String,
 }
 
 pub type Profile = BTreeMap<Part, Secret>;
@@ -67,7 +68,7 @@ impl Vault {
                     .unwrap_or_default(),
             )?,
             verified: old.is_some_and(|old| old.verified) && profile == before,
-            sealed: self.seal(&id, &profile),
+            encrypted: self.encrypt(&id, &profile),
             id,
         })
     }
@@ -79,7 +80,7 @@ impl Vault {
 
     /// For the owner's own eyes, export or import. The gate speaks only for agents.
     pub fn address_for_owner(&self, address: &Address) -> Result<Profile> {
-        self.open_sealed(&address.id, &address.sealed)
+        self.open_encrypted(&address.id, &address.encrypted)
     }
 }
 

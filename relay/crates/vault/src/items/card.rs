@@ -22,7 +22,8 @@ pub struct Card {
     pub expiry: Expiry,
     pub policy: Policy,
     /// [`CardSecrets`], under a key of their own.
-    sealed: String,
+    #[serde(rename = "sealed")]
+    encrypted: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -101,7 +102,7 @@ impl Vault {
                 extension_core::tools::word(brand)
             )))?,
             expiry: Expiry::parse(&text.exp_month, &text.exp_year)?,
-            sealed: self.seal(
+            encrypted: self.encrypt(
                 &id,
                 &CardSecrets {
                     number,
@@ -123,7 +124,7 @@ impl Vault {
 
     /// For the owner's own export or import. The gate speaks only for agents.
     pub fn card_for_owner(&self, card: &Card) -> Result<CardSecrets> {
-        self.open_sealed(&card.id, &card.sealed)
+        self.open_encrypted(&card.id, &card.encrypted)
     }
 }
 

@@ -29,7 +29,8 @@ pub struct Login {
     pub has_totp: bool,
     pub updated: Millis,
     /// [`LoginSecrets`], under a key of their own.
-    pub(super) sealed: String,
+    #[serde(rename = "sealed")]
+    pub(super) encrypted: String,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -112,7 +113,7 @@ impl Login {
             has_password: false,
             has_totp: false,
             updated: 0,
-            sealed: String::new(),
+            encrypted: String::new(),
         }
     }
 }

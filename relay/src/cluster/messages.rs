@@ -1,6 +1,6 @@
 //! Questions and answers between relays, carried by PostgreSQL's notifications.
 //!
-//! Each is sealed, for one recipient, under a key that only an unlocked relay has. That is how
+//! Each is encrypted, for one recipient, under a key that only an unlocked relay has. That is how
 //! relays authenticate each other: whoever else can use the database reads none and forges none.
 //! A question is never sent twice, and is heeded once.
 
@@ -14,7 +14,7 @@ use extension_core::secret::random;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use store::crypto::{decode, encode, open_json, seal_json};
+use store::crypto::{decode, encode, encrypt_json, open_json};
 use store::failed;
 use store::now;
 use tokio::sync::oneshot;
@@ -38,7 +38,7 @@ pub(super) struct Mailbox {
 
 /// Another relay's question.
 #[derive(Serialize, Deserialize)]
-pub struct Letter {
+pub struct PeerMessage {
     id: u64,
     from: Member,
     sent: Millis,
@@ -47,7 +47,7 @@ pub struct Letter {
 
 #[derive(Serialize, Deserialize)]
 enum Message {
-    Question(Letter),
+    Question(PeerMessage),
     Answer { id: u64, result: Result<Value> },
 }
 
@@ -73,7 +73,7 @@ impl Cluster {
         if before.contains(&None) {
             return Err(lost());
         }
-        let question = Message::Question(Letter {
+        let question = Message::Question(PeerMessage {
             id,
             from: self.me,
             sent: now(),
@@ -89,12 +89,12 @@ impl Cluster {
         }
     }
 
-    pub async fn answer(&self, letter: &Letter, result: Result<Value>) {
+    pub async fn answer(&self, message: &PeerMessage, result: Result<Value>) {
         if let Err(error) = self
             .send(
-                letter.from,
+                message.from,
                 &Message::Answer {
-                    id: letter.id,
+                    id: message.id,
                     result,
                 },
             )
@@ -113,24 +113,24 @@ impl Cluster {
     }
 
     /// Hands an answer to whoever waits for it. Gives a question that is to be heeded.
-    pub(super) fn receive(&self, sealed: &[u8]) -> Option<Letter> {
-        match open_json(&self.key(), &self.me.to_be_bytes(), sealed) {
+    pub(super) fn receive(&self, encrypted: &[u8]) -> Option<PeerMessage> {
+        match open_json(&self.key(), &self.me.to_be_bytes(), encrypted) {
             Some(Message::Answer { id, result }) => {
                 // The caller may have hung up.
                 let _ = self.mailbox.waiting.lock().remove(&id)?.send(result);
             }
-            Some(Message::Question(letter)) if (now() - letter.sent).abs() > FRESH_FOR => {
+            Some(Message::Question(message)) if (now() - message.sent).abs() > FRESH_FOR => {
                 tracing::warn!("Ignored a stale message. Check that the relays' clocks agree.");
             }
-            Some(Message::Question(letter)) => {
+            Some(Message::Question(message)) => {
                 if self
                     .mailbox
                     .heeded
                     .lock()
-                    .insert(letter.id, letter.sent)
+                    .insert(message.id, message.sent)
                     .is_none()
                 {
-                    return Some(letter);
+                    return Some(message);
                 }
                 tracing::warn!("Ignored a message that was sent before.");
             }
@@ -140,7 +140,7 @@ impl Cluster {
     }
 
     async fn send(&self, to: Member, message: &Message) -> Result<()> {
-        let parts = parts(&seal_json(&self.key(), &to.to_be_bytes(), message));
+        let parts = parts(&encrypt_json(&self.key(), &to.to_be_bytes(), message));
         let notify = sqlx::query("SELECT pg_notify($1, part) FROM unnest($2::text[]) AS part");
         notify
             .bind(channel(to))
@@ -183,9 +183,9 @@ pub(super) fn channel(member: Member) -> String {
 }
 
 /// Two characters lead each part: `[` if it is the first, and `]` if it is the last.
-fn parts(sealed: &[u8]) -> Vec<String> {
+fn parts(encrypted: &[u8]) -> Vec<String> {
     // Whole groups of three bytes, so that the parts' base64 can be joined.
-    let chunks = sealed.chunks(PART_BYTES / 4 * 3);
+    let chunks = encrypted.chunks(PART_BYTES / 4 * 3);
     let last = chunks.len().saturating_sub(1);
     let part = |(at, chunk)| {
         let (first, last) = (

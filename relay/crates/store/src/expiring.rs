@@ -15,14 +15,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Database, Workspace, failed};
-use crate::crypto::{encode, open_json, seal_json};
+use crate::crypto::{encode, encrypt_json, open_json};
 use crate::now;
 
 /// How far another relay's clock may be ahead of this one's.
 const SKEW: Millis = 5_000;
 
 /// A token counts only for the `holder` that it was stored for, and each holder has its own room.
-pub struct Stash<T> {
+pub struct ExpiringMap<T> {
     workspace: Workspace,
     purpose: &'static str,
     lifetime: Millis,
@@ -37,7 +37,7 @@ struct Place {
     key: Key,
 }
 
-impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
+impl<T: Clone + Serialize + DeserializeOwned> ExpiringMap<T> {
     pub fn new(
         workspace: &Workspace,
         purpose: &'static str,
@@ -75,7 +75,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
         );
         let insert = insert.bind(id).bind(holder).bind(now + self.lifetime);
         let insert = insert
-            .bind(seal_json(&key, &[], &(now, value)))
+            .bind(encrypt_json(&key, &[], &(now, value)))
             .bind(self.room as i64)
             .bind(now);
         match insert
@@ -137,15 +137,15 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
     }
 
     async fn fetch(&self, statement: &'static str, place: Place) -> Result<Option<T>> {
-        let sealed = sqlx::query_scalar(statement).bind(place.id);
+        let encrypted = sqlx::query_scalar(statement).bind(place.id);
         // Read to its end: only then has the deletion been committed.
-        let sealed: Vec<Vec<u8>> = sealed
+        let encrypted: Vec<Vec<u8>> = encrypted
             .fetch_all(&self.workspace.database.pool)
             .await
             .map_err(failed)?;
-        let opened = sealed
+        let opened = encrypted
             .first()
-            .and_then(|sealed| open_json::<(Millis, T)>(&place.key, &[], sealed));
+            .and_then(|encrypted| open_json::<(Millis, T)>(&place.key, &[], encrypted));
         let live = opened.filter(|(stored, _)| (-SKEW..self.lifetime).contains(&(now() - stored)));
         Ok(live.map(|(_, value)| value))
     }
@@ -167,8 +167,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Stash<T> {
 }
 
 impl Database {
-    /// Deletes what has expired from every stash.
-    pub async fn sweep_stashes(&self) -> Result<()> {
+    /// Deletes what has expired from every map.
+    pub async fn sweep_expired(&self) -> Result<()> {
         if self.is_shared() {
             let delete = sqlx::query("DELETE FROM stash WHERE expires < $1").bind(now() - SKEW);
             delete.execute(&self.pool).await.map_err(failed)?;

@@ -6,13 +6,13 @@
 use extension_core::key::Key;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use store::crypto::{decode, encode, open_json, seal_json};
+use store::crypto::{decode, encode, encrypt_json, open_json};
 
 /// A key that the relay makes at each start, and leaves in its data folder.
 #[derive(Clone)]
-pub struct Voucher(Key);
+pub struct FolderKey(Key);
 
-impl Voucher {
+impl FolderKey {
     pub fn random() -> Self {
         Self(Key::random())
     }
@@ -34,15 +34,15 @@ impl Voucher {
         decode(stamp).is_some_and(|tag| self.stamping().verifies(&[message.as_bytes()], &tag))
     }
 
-    pub fn seal(&self, message: &impl Serialize) -> String {
-        encode(&seal_json(&self.sealing(), &[], message))
+    pub fn encrypt(&self, message: &impl Serialize) -> String {
+        encode(&encrypt_json(&self.encrypting(), &[], message))
     }
 
-    pub fn open<T: DeserializeOwned>(&self, sealed: &str) -> Option<T> {
-        open_json(&self.sealing(), &[], &decode(sealed)?)
+    pub fn open<T: DeserializeOwned>(&self, encrypted: &str) -> Option<T> {
+        open_json(&self.encrypting(), &[], &decode(encrypted)?)
     }
 
-    fn sealing(&self) -> Key {
+    fn encrypting(&self) -> Key {
         self.0.derive("blindfill v1 unlock", &[])
     }
 

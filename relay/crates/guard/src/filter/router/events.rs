@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Session, Switchboard};
+use super::{Session, SessionRouter};
 use crate::chromium::paused::Paused;
 use crate::chromium::pipe::{Message, raw};
 use crate::filter::targets::TargetInfo;
@@ -31,7 +31,7 @@ struct TargetEvent {
     target_info: Option<TargetInfo>,
 }
 
-impl Switchboard {
+impl SessionRouter {
     pub fn on_event(&mut self, event: Message) {
         let method = event.method.unwrap_or_default();
         if method.starts_with("Target.") {

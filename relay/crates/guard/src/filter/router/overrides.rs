@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::Switchboard;
+use super::SessionRouter;
 use crate::chromium::pipe::{Message, raw};
 use crate::filter::commands::{Params, Refusal};
 
@@ -103,7 +103,7 @@ impl Scripts {
     }
 }
 
-impl Switchboard {
+impl SessionRouter {
     /// The session, method and parameters of each command that takes one out, or `None` while a
     /// script is still arriving.
     pub fn take_out_overrides(&mut self) -> Option<Vec<(String, &'static str, Value)>> {

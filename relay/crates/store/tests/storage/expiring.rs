@@ -3,7 +3,7 @@ use std::time::Duration;
 use extension_core::error::Code;
 use extension_core::secret::Secret;
 use futures_util::future::try_join_all;
-use store::Stash;
+use store::ExpiringMap;
 
 use crate::rig::*;
 
@@ -14,18 +14,18 @@ on_both!(
 
 async fn one_of_many_takers_gets_a_value_and_only_as_its_holder(kind: Kind) {
     let vault = Vault::create(kind).await;
-    let (stash, token) = (
-        Stash::new(&vault.main(), "tests", 60_000, 2),
+    let (expiring, token) = (
+        ExpiringMap::new(&vault.main(), "tests", 60_000, 2),
         Secret::from("token"),
     );
-    stash.put("ada", &token, 7).await.unwrap();
+    expiring.put("ada", &token, 7).await.unwrap();
     assert_eq!(
-        stash.put("ada", &token, 8).await.unwrap_err().code,
+        expiring.put("ada", &token, 8).await.unwrap_err().code,
         Code::Conflict
     );
-    assert_eq!(stash.take("bob", &token).await, Ok(None));
-    assert_eq!(stash.peek("ada", &token).await, Ok(Some(7)));
-    let other = Stash::<u8>::new(
+    assert_eq!(expiring.take("bob", &token).await, Ok(None));
+    assert_eq!(expiring.peek("ada", &token).await, Ok(Some(7)));
+    let other = ExpiringMap::<u8>::new(
         &vault.keyring.add("other").await.unwrap(),
         "tests",
         60_000,
@@ -33,7 +33,7 @@ async fn one_of_many_takers_gets_a_value_and_only_as_its_holder(kind: Kind) {
     );
     assert_eq!(other.take("ada", &token).await, Ok(None));
 
-    let taken = try_join_all((0..64).map(|_| stash.take("ada", &token)))
+    let taken = try_join_all((0..64).map(|_| expiring.take("ada", &token)))
         .await
         .unwrap();
     assert_eq!(taken.into_iter().flatten().collect::<Vec<_>>(), [7]);
@@ -41,20 +41,20 @@ async fn one_of_many_takers_gets_a_value_and_only_as_its_holder(kind: Kind) {
 
 async fn each_holder_has_its_own_room_and_an_old_value_is_gone(kind: Kind) {
     let vault = Vault::create(kind).await;
-    let stash = Stash::new(&vault.main(), "tests", 60_000, 1);
-    stash.put("ada", &"first".into(), ()).await.unwrap();
+    let expiring = ExpiringMap::new(&vault.main(), "tests", 60_000, 1);
+    expiring.put("ada", &"first".into(), ()).await.unwrap();
     assert_eq!(
-        stash
+        expiring
             .put("ada", &"second".into(), ())
             .await
             .unwrap_err()
             .code,
         Code::RateLimited
     );
-    stash.put("bob", &"second".into(), ()).await.unwrap();
+    expiring.put("bob", &"second".into(), ()).await.unwrap();
 
     let (brief, token) = (
-        Stash::new(&vault.main(), "brief", 1, 1),
+        ExpiringMap::new(&vault.main(), "brief", 1, 1),
         Secret::from("token"),
     );
     for _ in 0..2 {

@@ -35,7 +35,7 @@ const NO_SESSION: i32 = -32001;
 /// A driver goes by the id of its browser session.
 pub type DriverId = Arc<str>;
 
-pub struct Switchboard {
+pub struct SessionRouter {
     pipe: Arc<Pipe>,
     rules: Rules,
     pub targets: Targets,
@@ -86,7 +86,7 @@ struct Unanswered {
     size: usize,
 }
 
-impl Switchboard {
+impl SessionRouter {
     pub fn new(pipe: Arc<Pipe>, rules: Rules) -> Self {
         Self {
             pipe,

@@ -5,14 +5,14 @@ use extension_core::approval::{Choice, Fact, GrantScope, Input};
 use extension_core::uri::{PageUrl, Site};
 use serde::{Deserialize, Serialize};
 
-use super::{Payment, Remedy};
+use super::{Payment, ProposedChange};
 
 const MINUTE: Millis = 60_000;
 
-/// Two requests from one key with equal wishes are one request.
+/// Two requests from one key with equal kinds are one request.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Wish {
+pub enum RequestKind {
     /// `run` is the browser run that it was asked from.
     UseLogin {
         what: LoginUse,
@@ -22,10 +22,11 @@ pub enum Wish {
     SaveLogin {
         url: PageUrl,
     },
-    /// A sealed fill did not go through. Approving applies the remedy and allows one sign-in.
+    /// A sealed fill did not go through. Approving applies the change and allows one sign-in.
     Unblock {
         what: LoginUse,
-        remedy: Remedy,
+        #[serde(rename = "remedy")]
+        change: ProposedChange,
     },
     /// The site wants a code that only the owner has, such as one sent by text or email.
     TypeCode {
@@ -54,7 +55,7 @@ pub enum Purpose {
     Address,
 }
 
-/// A wish in the owner's terms.
+/// A request in the owner's terms.
 #[derive(Default)]
 pub struct Wording {
     /// Completes "The agent wants to".
@@ -66,7 +67,7 @@ pub struct Wording {
     pub input: Option<Input>,
 }
 
-impl Wish {
+impl RequestKind {
     pub fn site(&self) -> Site {
         match self {
             Self::UseLogin { what, .. } | Self::Unblock { what, .. } => what.site.clone(),
@@ -144,7 +145,7 @@ impl Wish {
                     input: None,
                 }
             }
-            Self::Unblock { what, remedy } => remedy.wording(what),
+            Self::Unblock { what, change } => change.wording(what),
             Self::TypeCode { what } => Wording {
                 wants: format!("finish signing in to {site} with a code from you"),
                 facts: vec![

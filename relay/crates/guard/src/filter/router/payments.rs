@@ -3,12 +3,12 @@
 
 use serde_json::{Value, json};
 
-use super::Switchboard;
+use super::SessionRouter;
 use crate::chromium::paused::Paused;
 use crate::chromium::pipe::Message;
 use crate::filter::commands::{Params, Refusal};
 
-impl Switchboard {
+impl SessionRouter {
     pub(super) fn check_for_payments(
         &mut self,
         session_id: &str,
