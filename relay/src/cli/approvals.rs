@@ -64,7 +64,7 @@ pub fn approval(owner: &Owner, approval: Approval) -> Result<OwnerRequest> {
             let password = Some(secrets::password(password_stdin)?);
             let username = username.map(Secret::from);
             login = Some(LoginChanges {
-                username,
+                username: username.map(|it| it.expose().to_owned()),
                 password,
                 ..LoginChanges::default()
             });

@@ -5,7 +5,6 @@ mod replies;
 use std::path::Path;
 
 use extension_core::error::Result;
-use extension_core::secret::Secret;
 use extension_core::uri::UriText;
 use vault::LoginChanges;
 
@@ -183,8 +182,8 @@ fn changes(fields: LoginFields, ask_password: bool) -> Result<LoginChanges> {
     Ok(LoginChanges {
         name: fields.name,
         uris: Some(uris).filter(|uris| !uris.is_empty()),
-        username: fields.username.map(Secret::from),
-        email: fields.email.map(Secret::from),
+        username: fields.username,
+        email: fields.email,
         password,
         totp: fields
             .totp_file

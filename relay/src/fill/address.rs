@@ -93,8 +93,7 @@ impl Fills {
         let context = UseContext {
             run: browser.run.clone(),
             tab_id: Some(tab_id),
-            step: None,
-            is_retry: false,
+            ..UseContext::default()
         };
         let wanted = Use {
             key,
@@ -105,7 +104,10 @@ impl Fills {
         self.current_key(&key.id).await?;
         let permit = self.gate.decide(&wanted).await?;
         let profile = match source {
-            Source::Saved(address) => self.vault.open_address(permit, &address)?,
+            Source::Saved(address) => {
+                self.vault
+                    .open_address(permit, &address, Some(&wanted.what.site))?
+            }
             Source::Supplied(profile) => profile,
         };
 

@@ -15,14 +15,14 @@ use extension_core::tools::{LoginValues, TabChoice};
 use extension_core::uri::PageUrl;
 use futures_util::future::BoxFuture;
 use guard::{Expectation, Reload, Suspension, TabAddresses, TabEnding};
-use seal::{Cookies, Pin, Policy, SHORTEST_STAND_IN, SealRequest, SealStatus, Sealed, Stopped};
+use seal::{
+    Cookies, Pin, Plaintext, Policy, SealRequest, SealStatus, Sealed, Stopped, stand_in_length,
+};
 use tokio::task::JoinHandle;
-use vault::gate::Pins;
+use vault::gate::{Disclosure, Pins};
 
 use crate::browsers::Browser;
 
-/// It suits nearly every form, and says nothing of the password's own length.
-const STAND_IN_LENGTH: usize = 12;
 /// How long a page that has taken its form away may take to send it.
 const REQUEST_WITHIN: Duration = Duration::from_secs(3);
 /// How long a page that was loaded afresh may take to show its form.
@@ -71,6 +71,25 @@ pub struct SiteKnowledge {
     pub is_direct: bool,
     /// The login's username and email address.
     pub accounts: Vec<String>,
+}
+
+/// What one step of a sign-in takes.
+pub struct StepValues {
+    pub username: Option<Secret>,
+    pub password: Option<Plaintext>,
+    pub code: Option<Secret>,
+}
+
+impl StepValues {
+    /// As a page may have them, if the gate allowed that.
+    pub fn disclosed(self, disclosure: &Disclosure) -> Result<LoginValues> {
+        let password = self.password.map(|it| disclosure.of(&it)).transpose()?;
+        Ok(LoginValues {
+            username: self.username,
+            password,
+            code: self.code,
+        })
+    }
 }
 
 /// What the browser gets ready while the gate decides.
@@ -256,15 +275,15 @@ impl<'a> GuardedSignIn<'a> {
             .await
     }
 
-    /// Puts stand-ins in place of the secrets among `values`. `None` if the password's field has no
+    /// Gives the values with stand-ins in place of the secrets. `None` if the password's field has no
     /// room for one.
     pub async fn seal(
         &mut self,
         prompt: &Prompt,
         site: &SiteKnowledge,
         readiness: Readiness,
-        values: &mut LoginValues,
-    ) -> Result<Option<SealedStep>> {
+        values: StepValues,
+    ) -> Result<Option<(SealedStep, LoginValues)>> {
         let (is_fresh, is_trial) = (self.is_fresh(prompt), self.is_trial(prompt, site));
         let has_password = values.password.is_some();
         if has_password && site.pins.echoes_in_cookie && !(is_fresh && self.submit) {
@@ -273,10 +292,9 @@ impl<'a> GuardedSignIn<'a> {
                  been loaded afresh. Open the sign-in page, and call again without submit: false.",
             ));
         }
-        let length = values
-            .password
-            .as_ref()
-            .map_or(Some(0), |it| stand_in_length(it, prompt));
+        let length = values.password.as_ref().map_or(Some(0), |it| {
+            stand_in_length(it, prompt.password_max_length)
+        });
         let Some(stand_in_length) = length else {
             return Ok(None);
         };
@@ -297,8 +315,8 @@ impl<'a> GuardedSignIn<'a> {
                 .map(guard::FreshTab::page),
         };
         let request = SealRequest {
-            password: values.password.take(),
-            code: values.code.take(),
+            password: values.password,
+            code: values.code.as_ref().map(Plaintext::from),
             login_id: site.pins.login_id.clone(),
             frame: prompt.url.clone(),
             encoding: prompt.encoding.clone(),
@@ -308,8 +326,11 @@ impl<'a> GuardedSignIn<'a> {
             is_attended: self.submit || is_trial,
         };
         let sealed = self.guard.seal(request).await?;
-        values.password = sealed.password_stand_in.clone().map(Secret::from);
-        values.code = sealed.code_stand_in.clone().map(Secret::from);
+        let values = LoginValues {
+            username: values.username,
+            password: sealed.password_stand_in.clone().map(Secret::from),
+            code: sealed.code_stand_in.clone().map(Secret::from),
+        };
         self.stand_ins.extend(
             sealed
                 .password_stand_in
@@ -320,12 +341,15 @@ impl<'a> GuardedSignIn<'a> {
         let can_start_again = !is_fresh
             && !self.has_sent_password
             && (has_password && self.is_loadable(prompt) || site.is_direct);
-        Ok(Some(SealedStep {
-            sealed,
-            is_fresh,
-            is_trial,
-            can_start_again,
-        }))
+        Ok(Some((
+            SealedStep {
+                sealed,
+                is_fresh,
+                is_trial,
+                can_start_again,
+            },
+            values,
+        )))
     }
 
     /// Sets what the page showed against what the guard saw leave.
@@ -454,16 +478,4 @@ impl<'a> GuardedSignIn<'a> {
 fn is_left_to_send(report: &Report, status: &SealStatus) -> bool {
     report.outcome == Outcome::Filled
         || report.outcome == Outcome::Challenge && status.sent.is_empty()
-}
-
-/// The stand-in fits the field just when the password does. `None` if it would be too short to tell
-/// from other text.
-fn stand_in_length(password: &Secret, prompt: &Prompt) -> Option<usize> {
-    let Some(room) = prompt.password_max_length.map(|room| room as usize) else {
-        return Some(STAND_IN_LENGTH);
-    };
-    if password.expose().encode_utf16().count() > room {
-        return Some(STAND_IN_LENGTH.max(room + 1));
-    }
-    (room >= SHORTEST_STAND_IN).then(|| room.min(STAND_IN_LENGTH))
 }

@@ -11,17 +11,17 @@ use extension_core::tools::word;
 use extension_core::tools::{FillLogin, LoginValues, Name, StoreVaultCredential, TabChoice};
 use extension_core::uri::{self, Uri, UriText};
 use futures_util::future::BoxFuture;
-use seal::{SealStatus, Stopped};
+use seal::{Plaintext, SealStatus, Stopped};
 use serde_json::{Value, json};
 use store::audit::{Entry, EntryKind};
 use store::crypto::make_token;
 use vault::Login;
 use vault::access::AgentKey;
-use vault::gate::{LoginUse, Permit, Pins, Purpose, Task, Use, UseContext};
+use vault::gate::{Delivery, Disclosure, LoginUse, Permit, Pins, Purpose, Task, Use, UseContext};
 
 use super::Fills;
 use super::codes::makes_code;
-use super::guarded_sign_in::{GuardedSignIn, SiteKnowledge, StepEnd};
+use super::guarded_sign_in::{GuardedSignIn, SiteKnowledge, StepEnd, StepValues};
 use super::listing::choices;
 use super::progress::Progress;
 use super::tokens::{Supplied, TokenTarget};
@@ -119,8 +119,13 @@ impl Fills {
                 return Ok(());
             }
             uri::require_match(source.uris(), &prompt.url)?;
-            let wanted = attempt.use_of(&source, &prompt, is_retry);
+            let mut wanted = attempt.use_of(&source, &prompt, is_retry);
             let site = self.knowledge_of(&wanted.what, &source);
+            wanted.context.delivery = match &guarded {
+                None => Delivery::Paired,
+                Some(guarded) if guarded.is_direct(&prompt, &site) => Delivery::Direct,
+                Some(_) => Delivery::Sealed,
+            };
             let is_direct = guarded.is_none() || site.is_direct && prompt.step != Step::Code;
             if !attempt.submit && is_direct {
                 self.require_unsubmitted(&prompt)?;
@@ -171,17 +176,18 @@ impl Fills {
 
     fn knowledge_of(&self, what: &LoginUse, source: &Source) -> SiteKnowledge {
         let accounts = match source {
-            Source::Saved(login) => [&login.username, &login.email],
-            Source::Supplied(supplied) => [&supplied.values.username, &None],
+            Source::Saved(login) => login.username.iter().chain(&login.email).cloned().collect(),
+            Source::Supplied(supplied) => supplied
+                .values
+                .username
+                .iter()
+                .map(|it| it.expose().to_owned())
+                .collect(),
         };
         SiteKnowledge {
             pins: self.gate.pins.of(what),
             is_direct: self.gate.rules.of(&what.site).direct,
-            accounts: accounts
-                .into_iter()
-                .flatten()
-                .map(|it| it.expose().to_owned())
-                .collect(),
+            accounts,
         }
     }
 
@@ -235,13 +241,14 @@ impl Fills {
     ) -> Result<Option<Report>> {
         let readiness = guarded.as_ref().and_then(|it| it.get_ready(prompt, site));
         let permit = self.gate.decide(wanted).await?;
-        let mut values = self.values_for(permit, wanted, source, prompt).await?;
+        let (values, disclosure) = self.values_for(permit, wanted, source, prompt).await?;
         let has_secret = values.password.is_some() || values.code.is_some();
         if guarded.is_some() && prompt.step == Step::Username {
             self.update_pins(&wanted.what, Pins::with_account_step)
                 .await?;
         }
         let Some(guarded) = guarded.filter(|_| has_secret) else {
+            let values = values.disclosed(&disclosure)?;
             let report = attempt.fill(source, prompt, values, attempt.submit).await;
             return self
                 .account_for(wanted, prompt.step, report)
@@ -250,6 +257,7 @@ impl Fills {
         };
         self.browsers.keep_sign_in(wanted, &prompt.url).await?;
         let Some(readiness) = readiness else {
+            let values = values.disclosed(&disclosure)?;
             guarded.release(prompt, &values).await?;
             let report = attempt.fill(source, prompt, values, attempt.submit).await;
             guarded.note_direct_fill(&report);
@@ -265,8 +273,8 @@ impl Fills {
             values.code.clone(),
             attempt.submit || guarded.is_trial(prompt, site),
         );
-        let end = match guarded.seal(prompt, site, readiness, &mut values).await? {
-            Some(step) => {
+        let end = match guarded.seal(prompt, site, readiness, values).await? {
+            Some((step, values)) => {
                 guarded
                     .follow(step, attempt.fill(source, prompt, values, submit))
                     .await
@@ -309,30 +317,53 @@ impl Fills {
         wanted: &Use<'_>,
         source: &Source,
         prompt: &Prompt,
-    ) -> Result<LoginValues> {
+    ) -> Result<(StepValues, Disclosure)> {
         let takes = |role| prompt.takes.contains(&role);
-        let all = match source {
-            Source::Supplied(supplied) => supplied.values.clone(),
+        let (all, disclosure) = match source {
+            Source::Supplied(supplied) => {
+                let LoginValues {
+                    username,
+                    password,
+                    code,
+                } = supplied.values.clone();
+                let password = password.as_ref().map(Plaintext::from);
+                (
+                    StepValues {
+                        username,
+                        password,
+                        code,
+                    },
+                    permit.for_supplied(&wanted.what.site)?,
+                )
+            }
             Source::Saved(login) => {
-                let secrets = self.vault.open(permit, login)?;
+                let (secrets, disclosure) =
+                    self.vault.open_login(permit, login, Some(&prompt.url))?;
                 let code = if takes(Role::Totp) {
                     let seed = secrets.totp.filter(|_| makes_code(login, prompt));
                     self.codes.give(&wanted.key.id, &wanted.what, seed).await?
                 } else {
                     None
                 };
-                LoginValues {
-                    username: login.account(prompt.wants_email).cloned(),
-                    password: secrets.password,
-                    code,
-                }
+                let username = login
+                    .account(prompt.wants_email)
+                    .map(|it| it.as_str().into());
+                (
+                    StepValues {
+                        username,
+                        password: secrets.password,
+                        code,
+                    },
+                    disclosure,
+                )
             }
         };
-        Ok(LoginValues {
+        let values = StepValues {
             username: all.username.filter(|_| takes(Role::Username)),
             password: all.password.filter(|_| takes(Role::Password)),
             code: all.code.filter(|_| takes(Role::Totp)),
-        })
+        };
+        Ok((values, disclosure))
     }
 
     /// The login to use, and the form to use it on.
@@ -462,6 +493,7 @@ impl Attempt<'_> {
             tab_id: Some(self.tab_id),
             step: Some(prompt.step),
             is_retry,
+            ..UseContext::default()
         };
         Use {
             key: self.key,

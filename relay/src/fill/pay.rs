@@ -9,9 +9,7 @@ mod traced;
 use std::sync::Arc;
 
 use extension_core::Millis;
-use extension_core::checkout::{
-    CardValues, DetectedCheckout, PaymentOutcome, PaymentReport, StoreCardData,
-};
+use extension_core::checkout::{DetectedCheckout, PaymentOutcome, PaymentReport, StoreCardData};
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::word;
@@ -147,15 +145,10 @@ impl Fills {
         tool: Name,
         payment: &Payment,
     ) -> Result<(Result<PaymentReport>, Cover)> {
-        let secrets = self.vault.open_card(permit, card)?;
-        let mut values = CardValues {
-            number: secrets.number,
-            exp_month: format!("{:02}", card.expiry.month).into(),
-            exp_year: card.expiry.year.to_string().into(),
-            cvc: secrets.cvc.unwrap_or_default(),
-            name: secrets.name.unwrap_or_default(),
-        };
-        let cover = Cover::begin(checkout, payment, card, &mut values).await?;
+        let (secrets, disclosure) = self
+            .vault
+            .open_card(permit, card, Some(&payment.merchant))?;
+        let (cover, values) = Cover::begin(checkout, payment, card, secrets, &disclosure).await?;
         let card_token = make_token("");
         let stored = StoreCardData {
             card: values,

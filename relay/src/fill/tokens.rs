@@ -100,7 +100,8 @@ impl Fills {
             .audit
             .record(entry.at_site(&url.site()).for_login(&login.name))
             .await?;
-        let password = self.vault.open(permit, &login)?.password;
+        let (secrets, disclosure) = self.vault.open_login(permit, &login, Some(&url))?;
+        let password = secrets.password.map(|it| disclosure.of(&it)).transpose()?;
         Ok(json!({ "username": login.account(false), "password": password }))
     }
 

@@ -106,12 +106,7 @@ impl Owner {
             }
             RequestKind::Pay(_) => return self.confirm(&request).await,
             RequestKind::SaveLogin { url } => {
-                let typed = login.filter(|login| {
-                    login
-                        .password
-                        .as_ref()
-                        .is_some_and(|password| !password.expose().is_empty())
-                });
+                let typed = login.filter(LoginChanges::has_password);
                 let mut changes = typed.ok_or_else(|| {
                     Code::InvalidArguments.because(
                         "This request needs the site's password. Give it with the approval.",

@@ -2,7 +2,6 @@
 
 use extension_core::Millis;
 use extension_core::error::{Code, Result};
-use extension_core::secret::Secret;
 use extension_core::tools::word;
 use extension_core::uri::{Strategy, UriText};
 use serde::Serialize;
@@ -26,8 +25,8 @@ pub struct LoginPage {
 pub struct LoginView {
     id: String,
     name: String,
-    username: Option<Secret>,
-    email: Option<Secret>,
+    username: Option<String>,
+    email: Option<String>,
     uris: Vec<UriText>,
     has_password: bool,
     has_totp: bool,
@@ -43,7 +42,7 @@ impl Owner {
             let mut accounts = login.username.iter().chain(&login.email);
             login.id == query
                 || login.mentions(&query)
-                || accounts.any(|account| account.expose().to_lowercase().contains(&query))
+                || accounts.any(|account| account.to_lowercase().contains(&query))
         });
         logins.sort_by_cached_key(|login| login.name.to_lowercase());
         let page = logins
@@ -71,7 +70,11 @@ impl Owner {
         if let Some(old) = old.as_deref().filter(|_| assumes_domain) {
             require_default_strategy(old)?;
         }
-        let login = self.vault.revise(old.as_deref(), changes)?;
+        let login = self.vault.revise(
+            old.as_deref()
+                .map(|old| (old, self.gate.permit_change(&old.id))),
+            changes,
+        )?;
         let sites: Vec<_> = login.sites().iter().map(ToString::to_string).collect();
         let verb = if old.is_some() { "Edited" } else { "Added" };
         let entry = Entry::change(format!("{verb} a login for {}", sites.join(", ")))
@@ -104,14 +107,12 @@ impl Owner {
 
     pub(super) async fn reveal_login(&self, which: &str) -> Result<Value> {
         let login = named(&self.vault.logins, which, |login| &login.name)?;
-        self.storage
-            .audit
-            .record(
-                Entry::new(EntryKind::Reveal, "owner", "Looked at the password")
-                    .for_login(&login.name),
-            )
-            .await?;
-        Ok(json!({ "id": login.id, "password": self.vault.reveal_to_owner(&login)?.password }))
+        let entry =
+            Entry::new(EntryKind::Reveal, "owner", "Looked at the password").for_login(&login.name);
+        let permit = self.gate.permit_reveal(&login.id, entry).await?;
+        let (secrets, disclosure) = self.vault.open_login(permit, &login, None)?;
+        let password = secrets.password.map(|it| disclosure.of(&it)).transpose()?;
+        Ok(json!({ "id": login.id, "password": password }))
     }
 
     fn view_login(&self, login: &Login) -> LoginView {

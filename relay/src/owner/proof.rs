@@ -97,7 +97,7 @@ impl Owner {
     pub async fn enrol(&self, invitation: &Secret, step: EnrolmentStep) -> Result<Value> {
         match step {
             EnrolmentStep::BeginPasskey => self.proofs.begin_passkey(invitation).await,
-            EnrolmentStep::BeginApp => self.proofs.begin_app(invitation).await?.for_enrolment(),
+            EnrolmentStep::BeginApp => self.proofs.begin_app(invitation).await,
             EnrolmentStep::Finish { answer } => {
                 let _changing = self.storage.changing.lock().await?;
                 let enrolled = self.proofs.finish(invitation, answer, now()).await?;

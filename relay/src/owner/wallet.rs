@@ -146,9 +146,12 @@ impl Owner {
                 changes,
             } => {
                 let old = address.as_deref().map(address_named).transpose()?;
-                let address =
-                    self.vault
-                        .revise_address(old.as_deref(), name.as_deref(), changes)?;
+                let address = self.vault.revise_address(
+                    old.as_deref()
+                        .map(|old| (old, self.gate.permit_change(&old.id))),
+                    name.as_deref(),
+                    changes,
+                )?;
                 self.keep(
                     addresses,
                     format!("Saved the address {}", address.name),
@@ -159,11 +162,13 @@ impl Owner {
             ShowAddress { address } => {
                 let address = address_named(&address)?;
                 let summary = format!("Looked at the address {}", address.name);
-                self.storage
-                    .audit
-                    .record(Entry::new(EntryKind::Reveal, "owner", summary))
+                let permit = self
+                    .gate
+                    .permit_reveal(&address.id, Entry::new(EntryKind::Reveal, "owner", summary))
                     .await?;
-                Ok(json!({ "id": address.id, "profile": self.vault.address_for_owner(&address)? }))
+                Ok(
+                    json!({ "id": address.id, "profile": self.vault.open_address(permit, &address, None)? }),
+                )
             }
             VerifyAddress { address } => {
                 let address = address_named(&address)?.marked_verified();

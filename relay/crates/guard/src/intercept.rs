@@ -13,9 +13,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use encoding_rs::Encoding;
 use extension_core::error::{Code, Result};
-use extension_core::secret::Secret;
 use extension_core::uri::{PageUrl, Site};
 use parking_lot::Mutex;
+use seal::Plaintext;
 use seal::{
     CardSeal, CardSealRequest, REMEMBERED_STAND_INS, Seal, SealRequest, SealStatus, Sealed,
     SealedCard, SecretMatcher, Swapped,
@@ -138,7 +138,7 @@ impl Interceptor {
         self.update_patterns(&mut state);
     }
 
-    pub fn matcher(&self, secret: &Secret, encoding: &'static Encoding) -> Arc<SecretMatcher> {
+    pub fn matcher(&self, secret: &Plaintext, encoding: &'static Encoding) -> Arc<SecretMatcher> {
         self.state.lock().matcher(secret, encoding)
     }
 

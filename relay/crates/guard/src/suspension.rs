@@ -177,6 +177,7 @@ impl Suspension {
     }
 
     fn mask(&self, frame: &PageUrl, secret: &Secret, encoding: &str) -> Result<Arc<SecretMatcher>> {
+        let secret = &secret.into();
         check_length(secret)?;
         let matcher = self.network.matcher(secret, encoding_named(encoding));
         let released = Released {

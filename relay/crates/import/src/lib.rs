@@ -1,10 +1,12 @@
-//! Other password managers' exports, read into rows. Nothing here touches the vault.
+//! Other password managers' exports, read into the vault's items, and the vault's own export.
 
 mod archive;
 pub mod bitwarden;
+mod export;
 mod fields;
 pub mod keepass;
 mod one_password;
+mod plan;
 mod proton;
 mod row;
 mod table;
@@ -19,6 +21,8 @@ use serde_json::Value;
 use ts_rs::TS;
 use zeroize::Zeroizing;
 
+pub use self::export::Export;
+pub use self::plan::{ImportReport, RowReport, plan};
 pub use self::row::{Item, Row};
 
 /// For a file, and for what is read out of an archive.

@@ -45,7 +45,7 @@ impl Row {
         let uris = uris::convert(sources, &mut remarks);
         let [username, email] = [Slot::Username, Slot::Email].map(|slot| {
             let account = fields.get(slot).trim_matches(['\r', '\n']);
-            (!account.is_empty()).then(|| Secret::from(account))
+            (!account.is_empty()).then(|| account.to_owned())
         });
         let password = fields.secret(Slot::Password);
         let totp = fields
@@ -61,9 +61,10 @@ impl Row {
             return Self::skipped(name, "It is for an app, and has no web address.");
         }
         if uris.is_empty()
-            && [&username, &email, &password, &totp]
-                .iter()
-                .all(|it| it.is_none())
+            && username.is_none()
+            && email.is_none()
+            && password.is_none()
+            && totp.is_none()
         {
             let has_notes = !fields.get(Slot::Notes).is_empty();
             return Self::skipped(name, if has_notes { NOTE } else { "It is empty." });

@@ -22,9 +22,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use extension_core::error::{Code, Result};
-use extension_core::secret::{Secret, random};
+use extension_core::secret::random;
 use extension_core::uri::PageUrl;
 use regex::bytes::Regex;
+use secrecy::ExposeSecret;
 use tokio::time::Instant;
 
 pub use self::check::ExpectedPayment;
@@ -32,6 +33,7 @@ use self::names::{is_cvc_like, is_number_like};
 pub use self::served::{Response, ResponseKind, ServedCheckout, Shop};
 pub use self::stop::{CardStop, Untraced};
 pub use self::totals::{Amount, ServerTotal};
+use crate::Plaintext;
 use crate::status::{SEALED_FOR, StatusReader, StatusWriter, is_downgrade};
 use crate::{Initiator, Request, SecretField};
 
@@ -39,10 +41,10 @@ use crate::{Initiator, Request, SecretField};
 const MAX_CVC_PLACES: usize = 32;
 
 pub struct CardSealRequest {
-    pub number: Secret,
+    pub number: Plaintext,
     /// A number that passes the page's own checks, such as the brand's test number.
     pub number_stand_in: String,
-    pub cvc: Option<Secret>,
+    pub cvc: Option<Plaintext>,
     /// Where the card may go. The first that gets a part of it is the only one for the rest.
     pub origins: Vec<String>,
     pub expected: ExpectedPayment,
@@ -130,14 +132,14 @@ pub struct CardSeal {
 struct Part {
     stand_in: String,
     /// Gone once it is sent.
-    secret: Option<Secret>,
+    secret: Option<Plaintext>,
 }
 
 /// A body that may leave, and each secret now in it with its stand-in.
 pub struct CardSwap {
     pub body: Vec<u8>,
-    pub number: Option<(Secret, String)>,
-    pub cvc: Option<(Secret, String)>,
+    pub number: Option<(Plaintext, String)>,
+    pub cvc: Option<(Plaintext, String)>,
 }
 
 /// Where a body has a stand-in.
@@ -152,10 +154,10 @@ impl CardSeal {
             origins,
             expected,
         } = request;
-        require_digits(number.expose(), 12..20)?;
+        require_digits(number.expose_secret(), 12..20)?;
         require_digits(&number_stand_in, 12..20)?;
         cvc.iter()
-            .try_for_each(|cvc| require_digits(cvc.expose(), 3..5))?;
+            .try_for_each(|cvc| require_digits(cvc.expose_secret(), 3..5))?;
         let digits: Vec<_> = number_stand_in.chars().map(String::from).collect();
         let number_pattern = Regex::new(&digits.join("(?:[ +-]|%20)?")).expect("it is only digits");
         let number = Part {
@@ -163,7 +165,7 @@ impl CardSeal {
             secret: Some(number),
         };
         let cvc = cvc.map(|it| Part {
-            stand_in: random_digits(it.expose().len()),
+            stand_in: random_digits(it.expose_secret().len()),
             secret: Some(it),
         });
         let (hold, receipt) = StatusWriter::begin();
@@ -231,7 +233,7 @@ impl CardSeal {
         edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
         let mut body = request.body.clone();
         for (place, secret) in edits {
-            let spelled = spaced_like(&body[place.clone()], secret.expose());
+            let spelled = spaced_like(&body[place.clone()], secret.expose_secret());
             body.splice(place, spelled);
         }
         self.origins = vec![url.origin()];
@@ -371,7 +373,7 @@ impl CardSeal {
 }
 
 impl Part {
-    fn take(&mut self) -> Option<(Secret, String)> {
+    fn take(&mut self) -> Option<(Plaintext, String)> {
         Some((self.secret.take()?, self.stand_in.clone()))
     }
 }

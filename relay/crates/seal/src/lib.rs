@@ -11,6 +11,7 @@ mod names;
 mod parts;
 mod pieces;
 mod pin;
+mod plaintext;
 mod policy;
 mod request;
 mod sign_in;
@@ -25,9 +26,10 @@ pub use self::matcher::{SecretMatcher, check_length};
 pub use self::names::is_part_of_a_visit;
 pub use self::parts::{Part, Place};
 pub use self::pin::{Pin, is_id};
+pub use self::plaintext::Plaintext;
 pub use self::policy::{Cookies, FreshPage, Policy, is_servers_cookie};
 pub use self::request::{Header, Initiator, Request};
 pub use self::sign_in::{
-    REMEMBERED_STAND_INS, SHORTEST_STAND_IN, Seal, SealRequest, Swap, encoding_named, is_named_in,
+    REMEMBERED_STAND_INS, Seal, SealRequest, Swap, encoding_named, is_named_in, stand_in_length,
 };
 pub use self::status::{SEALED_FOR, SealStatus, Sealed, StatusWriter, Stopped};

@@ -11,9 +11,10 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use encoding_rs::{Encoding, WINDOWS_1252};
 use extension_core::error::{Code, Result};
-use extension_core::secret::Secret;
 use regex::bytes::{Captures, Regex, RegexBuilder};
+use secrecy::ExposeSecret;
 
+use crate::Plaintext;
 use crate::pieces::{MAX_CHARACTERS, SHORTEST_PIECE};
 
 /// Past this, a secret's pattern is too slow to build.
@@ -34,7 +35,7 @@ enum Case {
 }
 
 pub struct SecretMatcher {
-    secret: Secret,
+    secret: Plaintext,
     encoding: &'static Encoding,
     scope: Scope,
     pattern: OnceLock<Regex>,
@@ -54,7 +55,7 @@ enum Scope {
 
 impl SecretMatcher {
     /// `encoding` is that of the page, in which the secret may come back as well as in UTF-8.
-    pub fn new(secret: Secret, encoding: &'static Encoding) -> Self {
+    pub fn new(secret: Plaintext, encoding: &'static Encoding) -> Self {
         Self {
             secret,
             encoding,
@@ -64,8 +65,10 @@ impl SecretMatcher {
         }
     }
 
-    pub fn is_for(&self, secret: &Secret, encoding: &'static Encoding) -> bool {
-        self.scope == Scope::Whole && self.secret == *secret && self.encoding == encoding
+    pub fn is_for(&self, secret: &Plaintext, encoding: &'static Encoding) -> bool {
+        self.scope == Scope::Whole
+            && self.secret.expose_secret() == secret.expose_secret()
+            && self.encoding == encoding
     }
 
     pub fn occurs_by_chance(&self) -> bool {
@@ -119,7 +122,7 @@ impl SecretMatcher {
 
     /// Sites trim what they are sent.
     pub(crate) fn secret(&self) -> &str {
-        let whole = self.secret.expose();
+        let whole = self.secret.expose_secret();
         Some(whole.trim())
             .filter(|it| !it.is_empty())
             .unwrap_or(whole)
@@ -290,8 +293,8 @@ fn compile(source: &str) -> Regex {
         .expect("every byte of the secret is escaped")
 }
 
-pub fn check_length(secret: &Secret) -> Result<()> {
-    if (1..=MAX_SECRET_CHARACTERS).contains(&secret.expose().chars().count()) {
+pub fn check_length(secret: &Plaintext) -> Result<()> {
+    if (1..=MAX_SECRET_CHARACTERS).contains(&secret.expose_secret().chars().count()) {
         return Ok(());
     }
     Err(Code::TooLarge.because(format!(

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
-use extension_core::secret::{Secret, random};
+use extension_core::secret::random;
 use extension_core::uri::PageUrl;
+use secrecy::ExposeSecret;
 
+use crate::Plaintext;
 use crate::field::{SecretField, Swapped};
 use crate::parts::{Part, Place, address_parts};
 use crate::pin::{self, Pin};
@@ -17,7 +19,9 @@ use crate::status::{SealStatus, Sealed, StatusWriter, Stopped, is_downgrade};
 use crate::{code, names};
 
 /// A shorter one would turn up by chance in what a driver is sent, and be masked there.
-pub const SHORTEST_STAND_IN: usize = 8;
+const SHORTEST_STAND_IN: usize = 8;
+/// It suits nearly every form, and says nothing of the password's own length.
+const STAND_IN_LENGTH: usize = 12;
 /// An older stand-in is no longer stopped, and reaches the site as a wrong password.
 pub const REMEMBERED_STAND_INS: usize = 64;
 /// How long after the password its one-time code may come, when the owner has to type it.
@@ -25,8 +29,8 @@ const CODE_WITHIN: Duration = Duration::from_secs(600);
 const MAX_PARTS: usize = 1000;
 
 pub struct SealRequest {
-    pub password: Option<Secret>,
-    pub code: Option<Secret>,
+    pub password: Option<Plaintext>,
+    pub code: Option<Plaintext>,
     pub login_id: Option<String>,
     /// The frame that will get the stand-ins.
     pub frame: PageUrl,
@@ -62,7 +66,7 @@ pub struct Seal {
 struct Slot {
     stand_in: String,
     /// A password is kept after it is sent, in case the page sends it again with a code.
-    secret: Option<Secret>,
+    secret: Option<Plaintext>,
     is_waiting: bool,
 }
 
@@ -70,8 +74,8 @@ struct Slot {
 pub struct Swap {
     pub request: Swapped,
     /// Each secret that it now holds, with its stand-in.
-    pub password: Option<(Secret, String)>,
-    pub code: Option<(Secret, String)>,
+    pub password: Option<(Plaintext, String)>,
+    pub code: Option<(Plaintext, String)>,
     pub is_basic: bool,
 }
 
@@ -91,7 +95,7 @@ impl Seal {
             is_waiting: true,
         };
         let mut password = password.map(|it| slot(make_stand_in(request.stand_in_length), it));
-        let code = code.map(|it| slot(code::make_stand_in(it.expose()), it));
+        let code = code.map(|it| slot(code::make_stand_in(it.expose_secret()), it));
         let (hold, status) = StatusWriter::begin();
         let stand_in = |slot: &Option<Slot>| slot.as_ref().map(|it| it.stand_in.clone());
         let sealed = Sealed::new(stand_in(&password), stand_in(&code), status);
@@ -297,19 +301,19 @@ impl Seal {
         &self,
         request: &Request,
         shape: &Pin,
-        password: &Option<(Secret, String)>,
-        code: &Option<(Secret, String)>,
+        password: &Option<(Plaintext, String)>,
+        code: &Option<(Plaintext, String)>,
     ) -> Option<Swapped> {
         let mut request = request.clone();
         if let Some((code, stand_in)) = code {
-            request.body = code::swap(&request, stand_in, code.expose())?;
+            request.body = code::swap(&request, stand_in, code.expose_secret())?;
         }
         let Some(((password, stand_in), field)) =
             password.as_ref().zip(shape.password_field.as_ref())
         else {
             return Some(Swapped::Body(request.body));
         };
-        let swapped = request.swap(field, stand_in, password.expose(), self.encoding)?;
+        let swapped = request.swap(field, stand_in, password.expose_secret(), self.encoding)?;
         (code.is_none() || matches!(swapped, Swapped::Body(_))).then_some(swapped)
     }
 
@@ -431,7 +435,7 @@ impl Seal {
 }
 
 impl Slot {
-    fn pair(&self) -> Option<(Secret, String)> {
+    fn pair(&self) -> Option<(Plaintext, String)> {
         Some((self.secret.clone()?, self.stand_in.clone()))
     }
 
@@ -456,6 +460,18 @@ pub fn is_named_in(request: &Request, address: &str) -> bool {
             let named = base.as_ref().and_then(|base| base.join(&part.value).ok());
             part.place != Place::Header && named.is_some_and(|it| it.path() == url.path())
         })
+}
+
+/// The stand-in fits a field with this `maxlength` just when the password does. `None` if it would be
+/// too short to tell from other text.
+pub fn stand_in_length(password: &Plaintext, max_length: Option<u32>) -> Option<usize> {
+    let Some(room) = max_length.map(|room| room as usize) else {
+        return Some(STAND_IN_LENGTH);
+    };
+    if password.expose_secret().encode_utf16().count() > room {
+        return Some(STAND_IN_LENGTH.max(room + 1));
+    }
+    (room >= SHORTEST_STAND_IN).then(|| room.min(STAND_IN_LENGTH))
 }
 
 pub fn encoding_named(label: &str) -> &'static Encoding {

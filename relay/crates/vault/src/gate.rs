@@ -3,6 +3,7 @@
 mod grants;
 mod kind;
 mod payments;
+mod permit;
 mod pins;
 mod policy;
 mod processors;
@@ -21,9 +22,11 @@ use store::now;
 use store::{Batch, Lock, Records, Table};
 use tokio::sync::broadcast;
 
-pub use self::grants::{Grant, UseContext};
+pub use self::grants::{Delivery, Grant, UseContext};
 pub use self::kind::{LoginUse, Purpose, RequestKind};
 pub use self::payments::{Exposure, PageTotal, Payment, PaymentCall, Release, SentTotal};
+use self::permit::PermittedUse;
+pub use self::permit::{Disclosure, ExportPermit, Permit};
 pub use self::pins::{PinTable, Pins, ProposedChange, in_words as objections_in_words};
 pub use self::policy::{Allowance, Policy};
 pub use self::processors::AddedProcessor;
@@ -56,11 +59,6 @@ pub struct Use<'a> {
     pub what: LoginUse,
     pub context: UseContext,
     pub task: &'a Task<'a>,
-}
-
-/// Proof that the gate allowed one use and that the decision is on disk.
-pub struct Permit {
-    item_id: Option<String>,
 }
 
 enum Verdict {
@@ -101,6 +99,8 @@ impl Gate {
                     .await?;
                 Ok(Permit {
                     item_id: what.login_id.clone(),
+                    site: Some(what.site.clone()),
+                    purpose: self.permitted_use(wanted),
                 })
             }
             Verdict::Deny(ruled) => {
@@ -178,6 +178,17 @@ impl Gate {
         Ok(request)
     }
 
+    fn permitted_use(&self, Use { what, context, .. }: &Use<'_>) -> PermittedUse {
+        match (what.purpose, context.delivery) {
+            (Purpose::Reveal, _) => PermittedUse::Reveal,
+            (Purpose::Address, _) | (Purpose::Fill, Delivery::Paired) => PermittedUse::DirectFill,
+            (Purpose::Fill, Delivery::Direct) if self.rules.of(&what.site).direct => {
+                PermittedUse::DirectFill
+            }
+            (Purpose::Fill, _) => PermittedUse::SealedFill,
+        }
+    }
+
     fn verdict_by_rule(&self, what: &LoginUse) -> Verdict {
         let mut sites = std::iter::once(&what.site).chain(&what.embedder);
         if let Some(ruled) = sites.find_map(|site| self.rules.forbidding(site)) {
@@ -224,16 +235,6 @@ impl Gate {
                 grant.id
             ))
         }))
-    }
-}
-
-impl Permit {
-    /// Spends it on the login, card or address that it was made for.
-    pub fn require_for(self, item_id: &str) -> Result<()> {
-        if self.item_id.as_deref() == Some(item_id) {
-            return Ok(());
-        }
-        Err(Code::Forbidden.because("The decision was for something else. Call again."))
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use extension_core::error::{Code, Error, Result};
 use extension_core::key::Key;
-use extension_core::uri::{PageUrl, Site};
+use extension_core::uri::{PageUrl, Site, require_match};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use store::crypto::{decode, encode, encrypt_json, open_json};
@@ -16,8 +16,9 @@ use store::{Records, Table, Workspace};
 
 pub use self::address::{Address, Part, Profile, tidied};
 pub use self::card::{Brand, Card, CardSecrets, CardText, Expiry};
+use self::login::StoredLogin;
 pub use self::login::{Login, LoginChanges, LoginSecrets, Rejections};
-use crate::gate::{LoginUse, Permit, Purpose};
+use crate::gate::{Disclosure, LoginUse, Permit, Purpose};
 
 /// A third wrong password locks many accounts.
 const PAUSE_AT: u32 = 2;
@@ -43,15 +44,20 @@ impl Vault {
         })
     }
 
-    /// Opens the secrets of the version of the login that the caller checked.
-    pub fn open(&self, permit: Permit, login: &Login) -> Result<LoginSecrets> {
-        permit.require_for(&login.id)?;
-        self.decrypt(login)
-    }
-
-    /// For the owner's own eyes, on their passkey or passphrase. The gate speaks only for agents.
-    pub fn reveal_to_owner(&self, login: &Login) -> Result<LoginSecrets> {
-        self.decrypt(login)
+    /// Opens the version of the login that the caller has in hand. `page` is where an agent is to
+    /// use it, and is absent for the owner.
+    pub fn open_login(
+        &self,
+        permit: Permit,
+        login: &Login,
+        page: Option<&PageUrl>,
+    ) -> Result<(LoginSecrets, Disclosure)> {
+        page.into_iter()
+            .try_for_each(|page| require_match(&login.uris, page))?;
+        let site = page.map(PageUrl::site);
+        let (stored, disclosure): (StoredLogin, _) =
+            self.decrypt(permit, &login.id, site.as_ref(), &login.encrypted)?;
+        Ok((stored.into(), disclosure))
     }
 
     /// By its id or its `vault://` reference.
@@ -81,19 +87,17 @@ impl Vault {
     }
 
     /// The login with the changes made, to be stored. With no login, a new one.
-    pub fn revise(&self, login: Option<&Login>, changes: LoginChanges) -> Result<Login> {
-        let secrets = login
-            .map(|login| self.decrypt(login))
-            .transpose()?
-            .unwrap_or_default();
-        let (mut login, secrets) =
-            changes.apply(login.cloned().unwrap_or_else(Login::blank), secrets)?;
+    pub fn revise(&self, old: Option<(&Login, Permit)>, changes: LoginChanges) -> Result<Login> {
+        let (login, secrets) = match old {
+            Some((old, permit)) => (
+                old.clone(),
+                self.decrypt(permit, &old.id, None, &old.encrypted)?.0,
+            ),
+            None => (Login::blank(), StoredLogin::default()),
+        };
+        let (mut login, secrets) = changes.apply(login, secrets)?;
         login.encrypted = self.encrypt(&login.id, &secrets);
         Ok(login)
-    }
-
-    fn decrypt(&self, login: &Login) -> Result<LoginSecrets> {
-        self.open_encrypted(&login.id, &login.encrypted)
     }
 
     /// Encrypted secrets open only as part of the item whose id this is.
@@ -101,10 +105,18 @@ impl Vault {
         encode(&encrypt_json(&self.key, id.as_bytes(), secrets))
     }
 
-    fn open_encrypted<T: DeserializeOwned>(&self, id: &str, encrypted: &str) -> Result<T> {
-        let opened =
+    /// Every decryption of an item's secrets is this one.
+    fn decrypt<T: DeserializeOwned>(
+        &self,
+        permit: Permit,
+        id: &str,
+        site: Option<&Site>,
+        encrypted: &str,
+    ) -> Result<(T, Disclosure)> {
+        let disclosure = permit.spend(Some(id), site)?;
+        let secrets =
             decode(encrypted).and_then(|encrypted| open_json(&self.key, id.as_bytes(), &encrypted));
-        opened.ok_or_else(|| {
+        secrets.map(|secrets| (secrets, disclosure)).ok_or_else(|| {
             Code::VaultTampered
                 .because("A saved item's secrets do not open. The owner should save it again.")
         })

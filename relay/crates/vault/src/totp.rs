@@ -5,14 +5,30 @@ use extension_core::error::{Code, Error, Result};
 use extension_core::secret::{Secret, random};
 use qrcode::QrCode;
 use qrcode::render::svg;
+use seal::Plaintext;
+use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use totp_rs::Totp;
 use url::Url;
 
 /// An `otpauth://` link that is known to give codes.
+#[derive(Clone, Debug)]
+pub struct Seed(Plaintext);
+
+/// A seed in a record that is encrypted as it is stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Seed(Secret);
+pub struct StoredSeed(Secret);
+
+impl StoredSeed {
+    pub(crate) fn open(&self) -> Seed {
+        Seed((&self.0).into())
+    }
+
+    pub(crate) fn of(seed: Seed) -> Self {
+        Self(seed.0.expose_secret().into())
+    }
+}
 
 impl Seed {
     /// Takes a link, or a bare base32 seed in any case, with or without spaces and padding.
@@ -49,6 +65,10 @@ impl Seed {
         Ok(seed)
     }
 
+    pub fn link(&self) -> &Plaintext {
+        &self.0
+    }
+
     pub fn random() -> Result<Self> {
         Self::parse(
             &totp_rs::Secret::from(random::<20>().to_vec())
@@ -58,7 +78,7 @@ impl Seed {
     }
 
     /// What an authenticator app is set up from: the seed to type, and a QR code as SVG.
-    pub fn for_enrolment(&self) -> Result<Value> {
+    pub(crate) fn for_enrolment(&self) -> Result<Value> {
         let seed = self.generator()?.secret().to_base32();
         let link = format!("otpauth://totp/Blindfill:owner?secret={seed}&issuer=Blindfill");
         let picture = QrCode::new(&link)
@@ -86,7 +106,7 @@ impl Seed {
 
     /// The library's errors quote the link, so they are dropped.
     fn generator(&self) -> Result<Totp> {
-        Totp::from_url_unchecked(self.0.expose()).map_err(|_| invalid())
+        Totp::from_url_unchecked(self.0.expose_secret()).map_err(|_| invalid())
     }
 }
 

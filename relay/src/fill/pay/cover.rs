@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use extension_core::checkout::{CardValues, PaymentOutcome, PaymentReport};
 use extension_core::error::{Code, Error, Result};
+use extension_core::secret::Secret;
 use guard::CardInPage;
 use seal::{CardSealRequest, CardStatus, CardStop, ExpectedPayment, SealedCard, Untraced};
-use vault::Card;
-use vault::gate::Payment;
+use vault::gate::{Disclosure, Payment};
+use vault::{Card, CardSecrets};
 
 use super::checkout::Checkout;
 use super::reply::Obstacle;
@@ -37,25 +38,44 @@ pub struct Settled {
 }
 
 impl Cover {
-    /// In a sealed fill the values become stand-ins.
+    /// Gives the values for the page, which in a sealed fill are stand-ins.
     pub async fn begin(
         checkout: &Checkout,
         payment: &Payment,
         card: &Card,
-        values: &mut CardValues,
-    ) -> Result<Self> {
-        let (Some(guarded), Some(traced)) = (&checkout.browser.guarded, &checkout.traced) else {
-            return Ok(Self::None);
+        secrets: CardSecrets,
+        disclosure: &Disclosure,
+    ) -> Result<(Self, CardValues)> {
+        let CardSecrets { number, cvc, name } = secrets;
+        let values = |number, cvc: Option<Secret>| CardValues {
+            number,
+            exp_month: format!("{:02}", card.expiry.month).into(),
+            exp_year: card.expiry.year.to_string().into(),
+            cvc: cvc.unwrap_or_default(),
+            name: name.unwrap_or_default(),
         };
         let receiver = &checkout.receiver;
-        let cvc = Some(values.cvc.clone()).filter(|cvc| !cvc.expose().is_empty());
-        if receiver.encrypts() {
-            let exposed =
-                guarded.expose_card(&payment.url, &receiver.url, &values.number, cvc.as_ref());
-            return exposed.await.map(Box::new).map(Self::Suspended);
-        }
+        let guarded = checkout
+            .browser
+            .guarded
+            .as_ref()
+            .zip(checkout.traced.as_ref());
+        let Some((guarded, traced)) = guarded.filter(|_| !receiver.encrypts()) else {
+            let (number, cvc) = (
+                disclosure.of(&number)?,
+                cvc.map(|it| disclosure.of(&it)).transpose()?,
+            );
+            let cover = match guarded {
+                Some((guarded, _)) => {
+                    let exposed =
+                        guarded.expose_card(&payment.url, &receiver.url, &number, cvc.as_ref());
+                    Self::Suspended(Box::new(exposed.await?))
+                }
+                None => Self::None,
+            };
+            return Ok((cover, values(number, cvc)));
+        };
         let stand_in = card.brand.stand_in();
-        let number = std::mem::replace(&mut values.number, stand_in.into());
         let request = CardSealRequest {
             number,
             number_stand_in: stand_in.to_owned(),
@@ -68,8 +88,8 @@ impl Cover {
             },
         };
         let sealed = guarded.seal_card(request).await?;
-        values.cvc = sealed.cvc_stand_in().unwrap_or_default().into();
-        Ok(Self::Sealed(sealed))
+        let values = values(stand_in.into(), sealed.cvc_stand_in().map(Secret::from));
+        Ok((Self::Sealed(sealed), values))
     }
 
     /// Ends only if the guard has stopped the checkout's form, which leaves an error in the tab.

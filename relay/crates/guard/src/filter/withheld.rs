@@ -9,7 +9,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use encoding_rs::UTF_8;
-use extension_core::secret::Secret;
+use seal::Plaintext;
 use seal::REMEMBERED_STAND_INS;
 use seal::SecretMatcher;
 use serde_json::value::RawValue;
@@ -68,7 +68,7 @@ impl Withheld {
         self.has_filled = true;
     }
 
-    pub fn add_card_stand_in(&mut self, number: Secret) {
+    pub fn add_card_stand_in(&mut self, number: Plaintext) {
         self.card_stand_ins
             .retain(|old| !old.is_for(&number, UTF_8));
         self.card_stand_ins.push(SecretMatcher::new(number, UTF_8));

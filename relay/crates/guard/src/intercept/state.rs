@@ -5,8 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
-use extension_core::secret::Secret;
 use extension_core::uri::Site;
+use seal::Plaintext;
 use seal::{
     CardSeal, CardSwap, Policy, Request, SEALED_FOR, Seal, SealStatus, SecretMatcher, StatusWriter,
     Swapped, is_named_in,
@@ -79,7 +79,7 @@ impl State {
         self.in_flight.len() < MAX_IN_FLIGHT
     }
 
-    pub fn matcher(&self, secret: &Secret, encoding: &'static Encoding) -> Arc<SecretMatcher> {
+    pub fn matcher(&self, secret: &Plaintext, encoding: &'static Encoding) -> Arc<SecretMatcher> {
         let mut known = self.watches.iter().map(|(_, echo)| &echo.matcher);
         let known = known
             .find(|matcher| matcher.is_for(secret, encoding))

@@ -2,6 +2,7 @@
 
 use extension_core::secret::Secret;
 use extension_core::uri::UriText;
+use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use vault::{Card, CardSecrets, Login, LoginSecrets, Part, Profile};
 
@@ -28,12 +29,12 @@ pub fn login_item(login: &Login, secrets: &LoginSecrets) -> Value {
                 .map(|(code, _)| code);
             json!({ "match": code, "uri": uri })
         });
-    let mut item = item(LOGIN, &login.name, (EMAIL, login.email.as_ref()));
+    let mut item = item(LOGIN, &login.name, (EMAIL, login.email.as_deref()));
     item["login"] = json!({
         "uris": uris.collect::<Vec<_>>(),
         "username": login.username,
-        "password": secrets.password,
-        "totp": secrets.totp,
+        "password": secrets.password.as_ref().map(ExposeSecret::expose_secret),
+        "totp": secrets.totp.as_ref().map(|it| it.link().expose_secret()),
     });
     item
 }
@@ -43,17 +44,21 @@ pub fn card_item(card: &Card, secrets: &CardSecrets) -> Value {
     item["card"] = json!({
         "cardholderName": secrets.name,
         "brand": card.brand,
-        "number": secrets.number,
+        "number": secrets.number.expose_secret(),
         "expMonth": card.expiry.month.to_string(),
         "expYear": card.expiry.year.to_string(),
-        "code": secrets.cvc,
+        "code": secrets.cvc.as_ref().map(ExposeSecret::expose_secret),
     });
     item
 }
 
 pub fn address_item(name: &str, profile: &Profile) -> Value {
     let part = |part| profile.get(&part);
-    let mut item = item(IDENTITY, name, (FULL_NAME, part(Part::FullName)));
+    let mut item = item(
+        IDENTITY,
+        name,
+        (FULL_NAME, part(Part::FullName).map(Secret::expose)),
+    );
     item["identity"] = json!({
         "firstName": part(Part::GivenName),
         "middleName": part(Part::MiddleName),
@@ -71,7 +76,7 @@ pub fn address_item(name: &str, profile: &Profile) -> Value {
     item
 }
 
-fn item(kind: u64, name: &str, (field, value): (&str, Option<&Secret>)) -> Value {
+fn item(kind: u64, name: &str, (field, value): (&str, Option<&str>)) -> Value {
     let fields = value.map(|value| json!({ "name": field, "value": value, "type": 0 }));
     json!({ "type": kind, "name": name, "notes": null, "favorite": false, "fields": fields.as_slice() })
 }

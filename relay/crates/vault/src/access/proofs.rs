@@ -13,7 +13,7 @@ use webauthn_rs::prelude::{Passkey, PasskeyRegistration, Uuid, Webauthn, Webauth
 
 use super::ceremonies::Ceremonies;
 use crate::throttle::Throttle;
-use crate::totp::Seed;
+use crate::totp::{Seed, StoredSeed};
 
 const MINUTE: Millis = 60_000;
 const OWNER: &str = "owner";
@@ -45,7 +45,7 @@ pub struct Enrolled {
 pub enum Means {
     Passkey(Box<Passkey>),
     App {
-        seed: Seed,
+        seed: StoredSeed,
         last_step: u64,
         wrong_in_a_row: u32,
     },
@@ -54,7 +54,7 @@ pub enum Means {
 #[derive(Clone, Serialize, Deserialize)]
 enum Enrolling {
     Passkey(PasskeyRegistration),
-    App(Seed),
+    App(StoredSeed),
 }
 
 /// A checked code. Either way, the record has changed.
@@ -171,7 +171,7 @@ impl Proofs {
         let mut guesses = self.guesses.lock();
         guesses.check(now, "wrong codes")?;
         let verdict =
-            match seed.step_of(code, now)? {
+            match seed.open().step_of(code, now)? {
                 Some(step) if step > *last_step => {
                     (*last_step, *wrong_in_a_row) = (step, 0);
                     Ok(())
@@ -215,13 +215,17 @@ impl Proofs {
         Ok(json!({ "options": options.public_key }))
     }
 
-    pub async fn begin_app(&self, invitation: &Secret) -> Result<Seed> {
+    pub async fn begin_app(&self, invitation: &Secret) -> Result<Value> {
         self.require_invited(invitation).await?;
         let seed = Seed::random()?;
         self.enrolling
-            .replace(OWNER, invitation, Enrolling::App(seed.clone()))
+            .replace(
+                OWNER,
+                invitation,
+                Enrolling::App(StoredSeed::of(seed.clone())),
+            )
             .await?;
-        Ok(seed)
+        seed.for_enrolment()
     }
 
     /// `answer` is the new credential, or the app's first code. Only success spends the invitation.
@@ -241,7 +245,9 @@ impl Proofs {
                 Means::Passkey(Box::new(passkey.map_err(refused_passkey)?))
             }
             Some(Enrolling::App(seed)) => {
-                let step = seed.step_of(&answer.as_str().unwrap_or_default().into(), now)?;
+                let step = seed
+                    .open()
+                    .step_of(&answer.as_str().unwrap_or_default().into(), now)?;
                 Means::App {
                     seed,
                     last_step: step.ok_or_else(wrong_code)?,

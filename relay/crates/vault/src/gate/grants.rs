@@ -42,6 +42,19 @@ pub struct UseContext {
     /// The same call is starting again, having sent no secret.
     #[serde(skip)]
     pub is_retry: bool,
+    #[serde(skip)]
+    pub delivery: Delivery,
+}
+
+/// How a password is to reach its site.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Delivery {
+    #[default]
+    Sealed,
+    /// Through a page that a guarded browser has loaded afresh.
+    Direct,
+    /// Through a page in a browser that the owner paired.
+    Paired,
 }
 
 impl Grant {

@@ -14,7 +14,7 @@ use store::now;
 use store::{Batch, Record};
 
 use super::kind::Wording;
-use super::{Gate, Permit, Policy, Request, RequestKind, Task, forbidden};
+use super::{Gate, Permit, PermittedUse, Policy, Request, RequestKind, Task, forbidden};
 use crate::access::AgentKey;
 use crate::money::Money;
 
@@ -163,6 +163,13 @@ impl Gate {
         Ok((
             Permit {
                 item_id: Some(payment.card_id.clone()),
+                site: Some(payment.merchant.clone()),
+                purpose: match payment.exposure {
+                    Exposure::Sealed => PermittedUse::SealedFill,
+                    Exposure::Paired | Exposure::Framed | Exposure::Driven => {
+                        PermittedUse::DirectFill
+                    }
+                },
             },
             release,
             payment.clone(),

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use extension_core::error::{Code, Result};
 use extension_core::redact;
 use extension_core::secret::Secret;
+use extension_core::uri::Site;
 use serde::{Deserialize, Serialize};
 use store::Record;
-use store::crypto::make_id;
+use store::crypto::{fingerprint, make_id};
 use ts_rs::TS;
 
 use super::Vault;
@@ -52,14 +53,17 @@ impl Vault {
     /// absent stays as it is, and one that is empty is removed.
     pub fn revise_address(
         &self,
-        old: Option<&Address>,
+        old: Option<(&Address, Permit)>,
         name: Option<&str>,
         changes: Profile,
     ) -> Result<Address> {
-        let before = old
-            .map(|old| self.address_for_owner(old))
-            .transpose()?
-            .unwrap_or_default();
+        let (old, before): (_, Profile) = match old {
+            Some((old, permit)) => (
+                Some(old),
+                self.decrypt(permit, &old.id, None, &old.encrypted)?.0,
+            ),
+            None => (None, Profile::new()),
+        };
         let profile = tidied(before.clone().into_iter().chain(changes).collect())?;
         let id = old.map_or_else(|| make_id("address"), |old| old.id.clone());
         Ok(Address {
@@ -73,14 +77,22 @@ impl Vault {
         })
     }
 
-    pub fn open_address(&self, permit: Permit, address: &Address) -> Result<Profile> {
-        permit.require_for(&address.id)?;
-        self.address_for_owner(address)
+    /// `site` is absent for the owner.
+    pub fn open_address(
+        &self,
+        permit: Permit,
+        address: &Address,
+        site: Option<&Site>,
+    ) -> Result<Profile> {
+        let (profile, disclosure) = self.decrypt(permit, &address.id, site, &address.encrypted)?;
+        disclosure.require_allowed().map(|()| profile)
     }
 
-    /// For the owner's own eyes, export or import. The gate speaks only for agents.
-    pub fn address_for_owner(&self, address: &Address) -> Result<Profile> {
-        self.open_encrypted(&address.id, &address.encrypted)
+    /// The same for the same parts, so that an import can tell which addresses are saved already.
+    pub fn digest_of_address(&self, permit: Permit, address: &Address) -> Result<String> {
+        let (profile, _): (Profile, _) =
+            self.decrypt(permit, &address.id, None, &address.encrypted)?;
+        Ok(fingerprint(&serde_json::json!(profile).to_string().into()))
     }
 }
 

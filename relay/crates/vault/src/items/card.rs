@@ -3,6 +3,8 @@
 use extension_core::Millis;
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
+use extension_core::uri::Site;
+use seal::Plaintext;
 use serde::{Deserialize, Serialize};
 use store::Record;
 use store::crypto::make_id;
@@ -10,7 +12,7 @@ use ts_rs::TS;
 
 use super::Vault;
 use crate::access::checked_name;
-use crate::gate::{Permit, Policy};
+use crate::gate::{Disclosure, Permit, Policy};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,12 +28,20 @@ pub struct Card {
     encrypted: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CardSecrets {
     /// Digits only.
-    pub number: Secret,
-    pub cvc: Option<Secret>,
+    pub number: Plaintext,
+    pub cvc: Option<Plaintext>,
+    /// A page is given the holder's name in any fill.
     pub name: Option<Secret>,
+}
+
+/// The same, as it is encrypted.
+#[derive(Serialize, Deserialize)]
+struct StoredCard {
+    number: Secret,
+    cvc: Option<Secret>,
+    name: Option<Secret>,
 }
 
 /// A card as a person types it or a file holds it.
@@ -104,7 +114,7 @@ impl Vault {
             expiry: Expiry::parse(&text.exp_month, &text.exp_year)?,
             encrypted: self.encrypt(
                 &id,
-                &CardSecrets {
+                &StoredCard {
                     number,
                     cvc,
                     name: name.map(Secret::from),
@@ -117,14 +127,23 @@ impl Vault {
         })
     }
 
-    pub fn open_card(&self, permit: Permit, card: &Card) -> Result<CardSecrets> {
-        permit.require_for(&card.id)?;
-        self.card_for_owner(card)
-    }
-
-    /// For the owner's own export or import. The gate speaks only for agents.
-    pub fn card_for_owner(&self, card: &Card) -> Result<CardSecrets> {
-        self.open_encrypted(&card.id, &card.encrypted)
+    /// `merchant` is absent for the owner.
+    pub fn open_card(
+        &self,
+        permit: Permit,
+        card: &Card,
+        merchant: Option<&Site>,
+    ) -> Result<(CardSecrets, Disclosure)> {
+        let (StoredCard { number, cvc, name }, disclosure) =
+            self.decrypt(permit, &card.id, merchant, &card.encrypted)?;
+        Ok((
+            CardSecrets {
+                number: (&number).into(),
+                cvc: cvc.as_ref().map(Plaintext::from),
+                name,
+            },
+            disclosure,
+        ))
     }
 }
 

@@ -5,13 +5,14 @@ use extension_core::error::{Code, Result};
 use extension_core::redact;
 use extension_core::secret::Secret;
 use extension_core::uri::{Site, Strategy, Uri, UriText};
+use seal::Plaintext;
 use serde::{Deserialize, Serialize};
 use store::Record;
 use store::crypto::make_id;
 use ts_rs::TS;
 
 use crate::access::checked_name;
-use crate::totp::Seed;
+use crate::totp::{Seed, StoredSeed};
 
 const MAX_URIS: usize = 100;
 const MAX_USERNAME: usize = 1024;
@@ -23,8 +24,8 @@ pub struct Login {
     pub id: String,
     pub name: String,
     pub uris: Vec<Uri>,
-    pub username: Option<Secret>,
-    pub email: Option<Secret>,
+    pub username: Option<String>,
+    pub email: Option<String>,
     pub has_password: bool,
     pub has_totp: bool,
     pub updated: Millis,
@@ -33,10 +34,25 @@ pub struct Login {
     pub(super) encrypted: String,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct LoginSecrets {
-    pub password: Option<Secret>,
+    pub password: Option<Plaintext>,
     pub totp: Option<Seed>,
+}
+
+/// The same, as it is encrypted.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct StoredLogin {
+    password: Option<Secret>,
+    totp: Option<StoredSeed>,
+}
+
+impl From<StoredLogin> for LoginSecrets {
+    fn from(StoredLogin { password, totp }: StoredLogin) -> Self {
+        Self {
+            password: password.as_ref().map(Plaintext::from),
+            totp: totp.as_ref().map(StoredSeed::open),
+        }
+    }
 }
 
 /// What is absent stays as it is, and what is empty is removed.
@@ -46,8 +62,8 @@ pub struct LoginSecrets {
 pub struct LoginChanges {
     pub name: Option<String>,
     pub uris: Option<Vec<UriText>>,
-    pub username: Option<Secret>,
-    pub email: Option<Secret>,
+    pub username: Option<String>,
+    pub email: Option<String>,
     pub password: Option<Secret>,
     /// A base32 seed or an `otpauth://` link.
     pub totp: Option<Secret>,
@@ -69,12 +85,11 @@ impl Login {
     }
 
     pub fn hint(&self) -> Option<String> {
-        self.account(false)
-            .map(|account| redact::hint(account.expose()))
+        self.account(false).map(|account| redact::hint(account))
     }
 
     /// What goes in a username field. A login with only one of the two uses it for both.
-    pub fn account(&self, wants_email: bool) -> Option<&Secret> {
+    pub fn account(&self, wants_email: bool) -> Option<&String> {
         let (username, email) = (self.username.as_ref(), self.email.as_ref());
         if wants_email {
             email.or(username)
@@ -119,11 +134,17 @@ impl Login {
 }
 
 impl LoginChanges {
+    pub fn has_password(&self) -> bool {
+        self.password
+            .as_ref()
+            .is_some_and(|password| !password.expose().is_empty())
+    }
+
     pub(super) fn apply(
         self,
         mut login: Login,
-        mut secrets: LoginSecrets,
-    ) -> Result<(Login, LoginSecrets)> {
+        mut secrets: StoredLogin,
+    ) -> Result<(Login, StoredLogin)> {
         login.name = checked_name(self.name.as_ref().unwrap_or(&login.name))?;
         if let Some(uris) = self.uris {
             if uris.len() > MAX_URIS {
@@ -133,17 +154,30 @@ impl LoginChanges {
             }
             login.uris = uris.into_iter().map(Uri::try_from).collect::<Result<_>>()?;
         }
-        replace(&mut login.username, self.username, "username", MAX_USERNAME)?;
-        replace(&mut login.email, self.email, "email", MAX_USERNAME)?;
+        replace(
+            &mut login.username,
+            self.username,
+            String::as_str,
+            "username",
+            MAX_USERNAME,
+        )?;
+        replace(
+            &mut login.email,
+            self.email,
+            String::as_str,
+            "email",
+            MAX_USERNAME,
+        )?;
         replace(
             &mut secrets.password,
             self.password,
+            Secret::expose,
             "password",
             MAX_PASSWORD,
         )?;
         if let Some(text) = self.totp {
             secrets.totp = (!text.expose().is_empty())
-                .then(|| Seed::parse(&text))
+                .then(|| Seed::parse(&text).map(StoredSeed::of))
                 .transpose()?;
         }
         login.has_password = secrets.password.is_some();
@@ -176,13 +210,19 @@ impl Record for Rejections {
     }
 }
 
-fn replace(kept: &mut Option<Secret>, new: Option<Secret>, what: &str, limit: usize) -> Result<()> {
+fn replace<T>(
+    kept: &mut Option<T>,
+    new: Option<T>,
+    text: fn(&T) -> &str,
+    what: &str,
+    limit: usize,
+) -> Result<()> {
     let Some(new) = new else { return Ok(()) };
-    if new.expose().chars().count() > limit || new.expose().contains(['\r', '\n']) {
+    if text(&new).chars().count() > limit || text(&new).contains(['\r', '\n']) {
         return Err(Code::InvalidArguments.because(format!(
             "The {what} must be one line of at most {limit} characters. Nothing was saved."
         )));
     }
-    *kept = Some(new).filter(|new| !new.expose().is_empty());
+    *kept = Some(new).filter(|new| !text(new).is_empty());
     Ok(())
 }
