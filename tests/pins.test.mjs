@@ -1,17 +1,11 @@
 // A login's first sign-in pins the site's own request. Honest sign-ins after it ask the owner nothing.
 
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
 import { test } from "node:test";
-import { CODE, LOGIN_FORM, PASSWORD, SEED, USERNAME, assertAbsent, findSecret, form, html, scriptedForm, seedFlags, startGuarded, totp } from "./support/index.mjs";
+import { codeForm, hidden, parameter, redirect, token, withFields } from "./support/forms.mjs";
+import { LOGIN_FORM, SEED, assertAbsent, findSecret, html, scriptedForm, seedFlags, startGuarded, totp } from "./support/index.mjs";
 
-const token = () => `t0${randomBytes(12).toString("hex")}`;
-const hidden = (name, value) => `<input type="hidden" name="${name}" value="${value}">`;
-const withFields = (fields, action) => html(form(USERNAME + PASSWORD + fields, action));
-const parameter = (url, name) => new URL(url).searchParams.get(name) ?? "";
-const redirect = (response, status, location) => void response.writeHead(status, { location }).end();
 const behind = (button) => html(`<p>Hello</p>${button}<template>${LOGIN_FORM}</template>`).replace("OPEN", "document.body.append(document.querySelector('template').content)");
-const CODE_FORM = html(`<form method="post" action="/verify"><h1>Enter your verification code</h1>${CODE}<button>Verify</button></form>`);
 
 const { site, relay, tap, context, visit } = await startGuarded({
   routes: {
@@ -41,7 +35,17 @@ const { site, relay, tap, context, visit } = await startGuarded({
       const tenant = database.objectStoreNames.length ? await new Promise(read) : "acme";
       await fetch("/session", { method: "POST", body: new URLSearchParams({ tenant, password }) });`),
     "/then-code": withFields("", "/code"),
-    "/code": CODE_FORM,
+    "/code": codeForm("/verify"),
+    "/app": ({ host }, response) => redirect(response, 302, `https://${host.replace("app.", "")}/login`, { "set-cookie": ".AspNetCore.Correlation.Xy12=N; HttpOnly; Secure; Path=/; Domain=" + host.replace("app.", "") }),
+    "/shop": html(`${LOGIN_FORM}<script>localStorage["persist:root"] ??= '{"cart":[]}'</script>`),
+    "/came-from": ({ url }) => withFields(hidden("origin_page", parameter(url, "origin_page"))),
+    "/analytics": html(`${LOGIN_FORM}<script>document.cookie = "AMCV_12AB%40AdobeOrg=MCMID|" + Date.now()</script>`),
+    "/then-own-code": withFields("", "/own-code"),
+    "/own-code": () => {
+      const path = `/step/${token()}`;
+      site.routes[path] = site.routes["/verify"];
+      return codeForm(path);
+    },
     "/verify": html("<h1>Welcome back</h1>"),
   },
 });
@@ -93,6 +97,30 @@ for (const path of ["/by-caption", "/by-icon"]) {
 test("what the agent ticked and picked is entered again", async (t) => {
   await signInAt(await visit(t), "/terms", (page) => page.check("[name=terms]").then(() => page.selectOption("select", "us")));
   assert.deepEqual([site.posts[0].form.terms, site.posts[0].form.region], ["on", "us"]);
+});
+
+test("a fresh page keeps a guest's cart, and the cookie of an OpenID exchange", async (t) => {
+  const login = await visit(t);
+  await login.page.goto(`https://app.${login.host}/app`);
+  await signInAt(login, "/shop", (page) => page.evaluate(() => (localStorage["persist:root"] = '{"cart":[7]}')));
+  assert.match(site.posts[0].headers.cookie, /Correlation\.Xy12=N/);
+  assert.equal(await login.page.evaluate(() => localStorage["persist:root"]), '{"cart":[7]}');
+});
+
+test("the site's own addresses and analytics cookies ask nothing", async (t) => {
+  const login = await visit(t);
+  await signInAt(login, `/login?rd=https://app.${login.host}/`);
+  for (const page of "ab") await signInAt(login, `/came-from?origin_page=${login.origin}/${page}`);
+  for (const _round of [1, 2, 3]) await signInAt(login, "/analytics");
+});
+
+test("a code's address with an id for each sign-in asks nothing", async (t) => {
+  const { page, origin, signIn } = await visit(t, "/login", { flags: seedFlags(`otpauth://totp/a?secret=${SEED}&period=6`) });
+  for (const _round of [1, 2]) {
+    await page.goto(`${origin}/then-own-code`);
+    assert.equal((await signIn()).outcome, "submitted");
+    assert.match(site.posts.at(-1).form.code, /^\d{6}$/);
+  }
 });
 
 test("a tenant that the agent types is shown to the owner once, and another is shown as a change", async (t) => {
@@ -206,7 +234,7 @@ test("a later sign-in's code is sealed, and goes nowhere but where it went befor
 
 test("a code with no pin goes only to an address for checking codes", async (t) => {
   const { page, refusal } = await visit(t, "/code", { flags: seedFlags(SEED) });
-  await page.locator("form").evaluate((element) => (element.action = "/notes"));
+  await page.locator("form").evaluate((element) => (element.action = "/checkout/coupon/validate"));
   assert.match((await refusal()).message, /The code was stopped/);
   assert.deepEqual(site.posts, []);
 });

@@ -23,7 +23,7 @@ function controls(): Map<string, Control> {
 
 export const inputs = (): Input[] => [...controls()].map(([key, control]) => ({ key, value: valueOf(control) }));
 
-/** Does only what a person could do on this page. Returns the text that it typed. */
+/** Does only what a person could do on this page. Returns what it typed or picked. */
 export function enter(wanted: Input[]): string[] {
   const typed = [];
   for (const { key, value } of wanted) {
@@ -31,11 +31,12 @@ export function enter(wanted: Input[]): string[] {
     if (!control || control.disabled || valueOf(control) === value) continue;
     if (typeof value === "boolean") {
       if (value || control.type === "checkbox") control.click();
+      if (value && control.type === "radio") typed.push(control.value);
       continue;
     }
     const isList = control instanceof HTMLSelectElement;
     if (isList ? ![...control.options].some((option) => option.value === value) : control.readOnly || !isShown(control)) continue;
-    if (!isList) typed.push(value);
+    typed.push(value);
     control.value = value;
     for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   }

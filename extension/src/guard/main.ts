@@ -2,7 +2,7 @@
 export { captions, press, pressAt, scrolled } from "./buttons";
 export { erase } from "./erase";
 export { enter, inputs } from "./inputs";
-export { databaseTexts, remove, restore, stored } from "./storage";
+export { databaseTexts, itemTexts, remove, restore, stored } from "./storage";
 
 export const has = (selector: string): boolean => document.querySelector(selector) !== null;
 

@@ -7,6 +7,7 @@ interface Item {
 }
 
 const MAX_RECORDS = 200;
+const MAX_TEXT = 300;
 
 export function stored(): Item[] {
   const areas = ["localStorage", "sessionStorage"] as const;
@@ -24,17 +25,27 @@ export function restore(items: Item[]): void {
   }
 }
 
-/** The short strings in its databases, which cannot be set aside without risk to them. */
+/** The short strings in a value, and in any JSON text that it holds. */
+function textsIn(value: unknown): string[] {
+  if (typeof value !== "string") return typeof value === "object" && value && !ArrayBuffer.isView(value) ? Object.values(value).flatMap(textsIn) : [];
+  try {
+    if (/^\s*["[{]/.test(value)) return textsIn(JSON.parse(value));
+  } catch {
+    // It only looked like JSON.
+  }
+  return value.length <= MAX_TEXT ? [value] : [];
+}
+
+export const itemTexts = (items: Item[]): string[] => items.flatMap((item) => textsIn(item.value));
+
+/** Those of its databases, which cannot be set aside without risk to them. */
 export async function databaseTexts(): Promise<string[]> {
   const texts = new Set<string>();
-  const note = (_key: string, value: unknown) => {
-    if (typeof value === "string" && value.length <= 300) texts.add(value);
-    return typeof value === "bigint" ? null : value;
-  };
   for (const { name = "" } of await indexedDB.databases()) {
     const database = await resultOf(indexedDB.open(name));
     for (const store of database.objectStoreNames) {
-      JSON.stringify(await resultOf(database.transaction(store).objectStore(store).getAll(null, MAX_RECORDS)), note);
+      const records: unknown[] = await resultOf(database.transaction(store).objectStore(store).getAll(null, MAX_RECORDS));
+      for (const text of textsIn(records)) texts.add(text);
     }
     database.close();
   }

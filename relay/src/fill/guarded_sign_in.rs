@@ -71,6 +71,10 @@ pub struct SiteKnowledge {
     pub is_direct: bool,
     /// The login's username and email address.
     pub accounts: Vec<String>,
+    /// The login's saved addresses.
+    pub addresses: Vec<String>,
+    /// The login makes its own one-time codes.
+    pub has_seed: bool,
 }
 
 /// What one step of a sign-in takes.
@@ -153,7 +157,8 @@ impl<'a> GuardedSignIn<'a> {
         let is_wanted = if site.is_direct {
             true
         } else if self.submit {
-            site.pins.needs_fresh_page(prompt.step) && self.is_loadable(prompt)
+            (site.pins.needs_fresh_page(prompt.step) || site.has_seed && !site.pins.has_code())
+                && self.is_loadable(prompt)
         } else {
             !site.pins.has_password() && self.trials.is_empty() && self.is_loadable(prompt)
         };
@@ -309,7 +314,9 @@ impl<'a> GuardedSignIn<'a> {
             accounts: site.accounts.clone(),
             cookies: readiness.cookies.await?,
             is_confirmed: site.pins.is_confirmed,
-            may_echo: site.pins.may_echo(),
+            addresses: site.addresses.clone(),
+            has_signed_in: site.pins.has_signed_in,
+            echoes: site.pins.echoes.clone(),
             fresh_page: tab
                 .filter(|_| self.submit || is_trial)
                 .map(guard::FreshTab::page),

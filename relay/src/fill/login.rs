@@ -188,6 +188,12 @@ impl Fills {
             pins: self.gate.pins.of(what),
             is_direct: self.gate.rules.of(&what.site).direct,
             accounts,
+            addresses: source
+                .uris()
+                .iter()
+                .map(|it| it.address().as_str().to_owned())
+                .collect(),
+            has_seed: source.saved().is_some_and(|it| it.has_totp),
         }
     }
 

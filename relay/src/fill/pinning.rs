@@ -160,7 +160,7 @@ impl Fills {
                 .await;
         }
         let status = sealed.status();
-        let answered = self.update_pins(&what, |pins| with_answer(pins, &status, true));
+        let answered = self.update_pins(&what, |pins| with_answer(pins, &status, status.is_taken));
         if !status.sent.is_empty()
             && let Err(error) = answered.await
         {
@@ -265,7 +265,7 @@ impl Fills {
 
 fn with_answer(mut pins: Pins, status: &SealStatus, is_taken: bool) -> Pins {
     pins.has_signed_in |= is_taken && status.sent.iter().any(|it| it.password_field.is_some());
-    pins.echoes |= status.has_echo;
+    pins.echoes.add(&status.echoes);
     pins.echoes_in_cookie |= status.has_cookie_echo;
     pins
 }

@@ -63,6 +63,8 @@ pub struct FreshTab {
     before: Before,
     cookies: Vec<Value>,
     pressed: HashSet<String>,
+    /// The scripts of other tabs had to be stopped.
+    has_other_tabs: bool,
 }
 
 /// What the page held before it was loaded afresh.
@@ -90,8 +92,10 @@ impl FreshTab {
         Ok(tab)
     }
 
+    /// Another tab may reach into this one as soon as its scripts run again.
     pub fn covers(&self, frame: &PageUrl) -> bool {
-        self.frame.origin() == frame.origin()
+        let is_within_reach = self.has_other_tabs && self.pages.paused.lock().is_empty();
+        self.frame.origin() == frame.origin() && !is_within_reach
     }
 
     /// What the driver has had a say in.
@@ -233,11 +237,11 @@ impl FreshTab {
     /// Gives the address to come back to.
     async fn leave(pages: &Pages, reload: &Reload<'_>) -> Result<(Self, String)> {
         let (top, frame) = (reload.top, reload.frame);
-        let is_on_site = |it: &TargetInfo| {
-            PageUrl::parse(&it.url)
-                .is_some_and(|url| [top.realm(), frame.realm()].contains(&url.realm()))
-        };
-        let on_site = pages.find(is_on_site);
+        let on_site = pages
+            .router
+            .lock()
+            .targets
+            .in_realms(&[top.realm(), frame.realm()]);
         let related = pages.router.lock().targets.with_families(&on_site);
         pages
             .pause_scripts(related.iter().filter(|it| it.shows_documents()))
@@ -255,6 +259,9 @@ impl FreshTab {
             before: Before::default(),
             cookies: Vec::new(),
             pressed: HashSet::new(),
+            has_other_tabs: related
+                .iter()
+                .any(|it| it.kind == "page" && it.target_id != target.target_id),
         };
         let earlier = reload
             .start
@@ -286,7 +293,13 @@ impl FreshTab {
                 self.before.inputs.extend(inputs);
             }
             let mut items = list(document.call("stored", json!([])).await?);
-            items.retain(|item| !is_part_of_a_visit(item["key"].as_str().unwrap_or_default()));
+            let is_kept =
+                |item: &mut Value| is_part_of_a_visit(item["key"].as_str().unwrap_or_default());
+            let kept: Vec<_> = items.extract_if(.., is_kept).collect();
+            let texts = document.call("itemTexts", json!([kept])).await?;
+            self.page
+                .texts
+                .extend(serde_json::from_value::<Vec<String>>(texts).unwrap_or_default());
             if !items.is_empty() {
                 document.call("remove", json!([items])).await?;
                 self.before.stored.push((document.origin.clone(), items));

@@ -23,8 +23,9 @@ pub use self::card::{
 };
 pub use self::field::{SecretField, Swapped};
 pub use self::matcher::{SecretMatcher, check_length};
-pub use self::names::is_part_of_a_visit;
+pub use self::names::{is_part_of_a_visit, is_visitors_cookie};
 pub use self::parts::{Part, Place};
+pub use self::pieces::{Echoes, Piece};
 pub use self::pin::{Pin, is_id};
 pub use self::plaintext::Plaintext;
 pub use self::policy::{Cookies, FreshPage, Policy, is_servers_cookie};

@@ -11,29 +11,35 @@ const PASSWORD_ENDINGS: &str = "password passwd passwort passcode passphrase pwd
 /// Beside one of these, a name is for something that a site keeps or shows.
 const ABOUT_A_PASSWORD: &str = "hint question reminder new confirm strength note comment label";
 const CODE: &str = "code otp totp otc token passcode pin mfa tfa 2fa answer verification challenge";
-/// Addresses and operations that check a one-time code.
-const CHECKS_A_CODE: &str = "2fa mfa tfa otp totp two second factor verif challenge auth login \
-    logon signin session check confirm token validate";
+/// Words in addresses and operations that check a password or a one-time code. `2fa` is `fa`.
+const SIGNS_IN: &str = "fa mfa tfa otp totp factor twofactor verify verification challenge auth \
+    authn authenticate authentication authenticator reauth reauthenticate login logon signin sudo \
+    session sessions check confirm token validate";
+/// Beside one of these, a code is one that the site keeps or shows.
+const OTHER_CODES: &str = "coupon promo voucher gift discount referral invite cart checkout order";
 
 /// Values that a site makes anew for each page or request.
 const FRESH: &str = "csrf xsrf nonce captcha turnstile authenticity viewstate eventvalidation \
     requestverification logintoken formkey timestamp traceparent tracestate sentrytrace baggage \
     requestid correlationid";
-/// Where to go afterwards, in which language, and the state of an OAuth, SAML or CAS exchange.
-const JOURNEY: &str = "next return returnto returntoquery returnurl returnpath redirect \
-    redirectto redirecturl redirecturi redir continue goto back backurl callbackurl destination \
-    lang language locale state scope responsetype responsemode codechallenge codechallengemethod \
-    samlrequest relaystate sigalg service execution sessioncode tabid clientdata flow \
-    loginchallenge";
+/// Where to go afterwards.
+const NEXT: &str = "next return returnto returntoquery returnurl returnpath redirect redirectto \
+    redirecturl redirecturi redir rd continue goto back backurl callbackurl camefrom";
+/// The language, the link that was followed, and the state of an OAuth, SAML or CAS exchange.
+const JOURNEY: &str = "lang language locale ref referer referrer state scope responsetype \
+    responsemode codechallenge codechallengemethod samlrequest relaystate sigalg service execution \
+    sessioncode tabid clientdata flow loginchallenge destination";
+const FILE_ENDINGS: &str = "php html htm asp aspx jsp do action cgi";
 const STAYS_SIGNED_IN: &str = "remember permanent persist keep stay autologin";
 /// Cookies and stored items that a sign-in needs or that visitors would miss.
 const VISIT: &str = "sess sid csrf xsrf token state nonce verifier pkce cart basket consent \
-    optanon cookie locale lang theme timezone device visitor return redirect awsalb clearance";
+    optanon cookie locale lang theme timezone device visitor return redirect awsalb clearance \
+    persist correlation oidc ageverif agegate agecheck over18";
 
 /// Names that choose which server or tenant receives a request.
 const RECIPIENT: &str = "server host hostname port endpoint backend upstream proxy instance \
     cluster tenant project org organization organisation company workspace realm domain pool \
-    connection directory ldap";
+    connection directory ldap team subdomain";
 const RECIPIENT_NOUNS: &str = "key apikey appkey publishablekey appid applicationid clientid \
     accountid tenantid projectid orgid";
 /// What GraphQL, JSON-RPC and front controllers call the thing to be done.
@@ -58,28 +64,58 @@ pub fn is_code(name: &str) -> bool {
         || name.contains("2fa")
 }
 
-pub fn checks_a_code(text: &str) -> bool {
-    mentions(CHECKS_A_CODE, text)
+/// Whether a path or an operation is named as a step of signing in.
+pub fn is_for_signing_in(text: &str) -> bool {
+    let words = words(text);
+    let pairs = words.windows(2).map(<[String]>::concat);
+    !mentions(OTHER_CODES, text)
+        && words
+            .iter()
+            .cloned()
+            .chain(pairs)
+            .any(|it| is_in(SIGNS_IN, &it))
 }
 
-/// Whether the part may change from one sign-in to the next without changing where a secret goes.
+pub fn is_next_page(name: &str) -> bool {
+    is_in(NEXT, &letters(noun(name)))
+}
+
+/// Whether a field or a header may change from one sign-in to the next without changing where a
+/// secret goes.
 pub fn is_incidental(part: &Part) -> bool {
     let noun = letters(noun(&part.name));
     match part.place {
-        Place::Path => false,
-        Place::Cookie => is_part_of_a_visit(&part.name),
+        Place::Path | Place::Cookie => false,
         Place::Header => mentions(FRESH, &noun),
         Place::Query | Place::Body => {
             mentions(FRESH, &noun)
                 || part.name == "_token"
-                || is_in(JOURNEY, &noun)
+                || is_in(NEXT, &noun)
+                || is_in(JOURNEY, &noun) && !is_bare_host(&part.value)
                 || part.name.starts_with("utm_")
                 || mentions(STAYS_SIGNED_IN, &noun) && is_yes_or_no(&part.value)
         }
     }
 }
 
-/// Whether a cookie or a stored item is left in place when a page is loaded afresh.
+/// Whether a cookie may change like that, and is left in place when a page is loaded afresh.
+pub fn is_visitors_cookie(name: &str, value: &str, is_http_only: bool) -> bool {
+    let value: String = url::form_urlencoded::parse(value.as_bytes())
+        .map(|(it, _)| it)
+        .collect();
+    is_part_of_a_visit(name) && (is_http_only || !is_bare_host(&value))
+}
+
+/// A host that is not in the address of a web page.
+fn is_bare_host(value: &str) -> bool {
+    let ending = value.rsplit('.').next().unwrap_or_default();
+    let is_page = ["http://", "https://", "android-app://"]
+        .iter()
+        .any(|it| value.contains(it));
+    looks_like_a_host(value) && !is_page && !is_in(FILE_ENDINGS, ending)
+}
+
+/// Whether a stored item is left in place when a page is loaded afresh.
 pub fn is_part_of_a_visit(name: &str) -> bool {
     // Analytics and frameworks start theirs with an underscore.
     let name = name
@@ -209,6 +245,15 @@ mod tests {
             is_recipient,
             "auth[server] key x-api-key x-descope-project-id tenantId ClientId",
             "username form_key sesskey device_id report",
+        );
+    }
+
+    #[test]
+    fn addresses_for_signing_in_are_known_by_whole_words() {
+        sorts(
+            is_for_signing_in,
+            "/2fa /user/two_factor /sign-in/code verifyOtp /sessions/sudo /login_check",
+            "/checkout/coupon /coupon/validate /authors /network /share/save",
         );
     }
 

@@ -1,9 +1,13 @@
 //! Finding what a whole-secret search misses: an echo that is cut short, or of a password that is
 //! an ordinary word.
 //!
-//! On a page where a driver can put text of its own, this would let it test guesses a few letters at
-//! a time. So it is only for the answer to the request that carried the secret, and only where a
-//! driver cannot try again and again: see [`Policy::may_echo`](crate::Policy::may_echo).
+//! Where a driver can put text of its own on the page, a search would let it test guesses a few
+//! letters at a time. So what is found in a site's first answers is kept as [`Echoes`], and later
+//! answers are searched for no more than that.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
 
 use crate::matcher::{SecretMatcher, looks_like_a_word};
 use crate::names::letters;
@@ -19,10 +23,53 @@ const MAX_ECHOES: usize = 6;
 const PAGE_WORDS: &str = "account admin administrator dashboard default email error guest home \
     login logout passwort password profile secret security settings signin user username welcome";
 
+/// What a site has been seen to repeat of a login's password.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Echoes {
+    pub pieces: BTreeSet<Piece>,
+    /// All of a password that is weak enough to guess.
+    pub has_whole: bool,
+    /// A refusal has had more of it than that, so no refusal is shown to a driver any longer.
+    pub hides_refusals: bool,
+}
+
+/// Where in a secret a piece lies, counted in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Piece {
+    Whole,
+    Within { start: usize, length: usize },
+    End { length: usize },
+    StartBeforeMark { length: usize },
+    EndAfterMark { length: usize },
+}
+
+impl Echoes {
+    pub fn add(&mut self, more: &Self) {
+        self.pieces.extend(&more.pieces);
+        self.has_whole |= more.has_whole;
+        self.hides_refusals |= more.hides_refusals;
+    }
+}
+
 impl SecretMatcher {
-    /// Matchers for the pieces of the secret that `answer` repeats. `request` is what the page
+    /// `None` if the secret is too short to have this piece.
+    pub fn for_piece(&self, piece: Piece) -> Option<Self> {
+        let secret: Vec<_> = self.secret().chars().take(MAX_CHARACTERS).collect();
+        let end = |length| secret.get(secret.len().checked_sub(length)?..);
+        Some(match piece {
+            Piece::Whole => self.piece(&secret),
+            Piece::Within { start, length } => self.piece(secret.get(start..start + length)?),
+            Piece::End { length } => self.piece(end(length)?),
+            Piece::StartBeforeMark { length } => self.piece(secret.get(..length)?).before_a_mark(),
+            Piece::EndAfterMark { length } => self.piece(end(length)?).after_a_mark(),
+        })
+    }
+
+    /// The pieces of the secret that `answer` repeats. `request` is what the page
     /// sent: anything that was in it is no echo of the secret.
-    pub fn pieces_in(&self, answer: &[u8], request: &Request) -> Vec<Self> {
+    pub fn pieces_in(&self, answer: &[u8], request: &Request) -> Vec<Piece> {
         let secret: Vec<_> = self.secret().chars().take(MAX_CHARACTERS).collect();
         let mut found = Vec::new();
         let mut start = 0;
@@ -59,32 +106,44 @@ impl SecretMatcher {
         };
         // `Summer` on a page is no echo of `Summer2031`.
         found.retain(|range| !is_word_of_the_secret(range));
-        let pieces = found.into_iter().map(|range| self.piece(&secret[range]));
-        let mut pieces: Vec<_> = pieces.filter(|it| it.is_echo_in(answer)).collect();
-        pieces.extend(self.marked_pieces(&secret, answer));
+        let pieces = found.into_iter().map(|range| {
+            let (start, length) = (range.start, range.len());
+            match (start == 0, range.end == secret.len()) {
+                (true, true) => Piece::Whole,
+                (false, true) => Piece::End { length },
+                _ => Piece::Within { start, length },
+            }
+        });
+        let is_echo = |it: &Piece| self.for_piece(*it).is_some_and(|it| it.is_echo_in(answer));
+        let mut pieces: Vec<_> = pieces.filter(is_echo).collect();
+        pieces.extend(self.marked_pieces(secret.len(), answer));
         let sent = request
             .parts()
             .into_iter()
             .map(|it| it.value)
             .chain([request.url.clone()]);
         let sent = sent.collect::<Vec<_>>().join(" ");
-        pieces.retain(|piece| !piece.is_in(sent.as_bytes()));
+        pieces.retain(|it| {
+            self.for_piece(*it)
+                .is_some_and(|it| !it.is_in(sent.as_bytes()))
+        });
         pieces
     }
 
     /// The start of the secret before `…` or `***`, and its end after one.
-    fn marked_pieces(&self, secret: &[char], answer: &[u8]) -> Vec<Self> {
+    fn marked_pieces(&self, length: usize, answer: &[u8]) -> Vec<Piece> {
         let has_mark = ["...", "…", "**", "••", "&hellip;"]
             .iter()
             .any(|mark| memchr::memmem::find(answer, mark.as_bytes()).is_some());
-        let lengths = SHORTEST_MARKED_PIECE..secret.len().min(if has_mark { 13 } else { 0 });
-        let longest = |piece: &dyn Fn(usize) -> Self| {
-            let shortest = piece(SHORTEST_MARKED_PIECE.min(secret.len()));
-            let lengths = lengths.clone().rev().filter(|_| shortest.occurs_in(answer));
-            lengths.map(piece).find(|it| it.is_in(answer))
+        let lengths = SHORTEST_MARKED_PIECE..length.min(if has_mark { 13 } else { 0 });
+        let longest = |piece: fn(usize) -> Piece| {
+            self.for_piece(piece(SHORTEST_MARKED_PIECE))
+                .filter(|it| has_mark && it.occurs_in(answer))?;
+            let mut pieces = lengths.clone().rev().map(piece);
+            pieces.find(|it| self.for_piece(*it).is_some_and(|it| it.is_in(answer)))
         };
-        let start = longest(&|length| self.piece(&secret[..length]).before_a_mark());
-        let end = longest(&|length| self.piece(&secret[secret.len() - length..]).after_a_mark());
+        let start = longest(|length| Piece::StartBeforeMark { length });
+        let end = longest(|length| Piece::EndAfterMark { length });
         start.into_iter().chain(end).collect()
     }
 
@@ -115,10 +174,11 @@ mod tests {
 
     fn scrub(secret: &str, answer: &str) -> String {
         let request = Request::post("https://a.test/", "text/plain", "user=alice&next=/tr0ub4x");
-        let pieces =
-            SecretMatcher::new(secret.into(), UTF_8).pieces_in(answer.as_bytes(), &request);
+        let secret = SecretMatcher::new(secret.into(), UTF_8);
+        let pieces = secret.pieces_in(answer.as_bytes(), &request);
         pieces
-            .iter()
+            .into_iter()
+            .filter_map(|it| secret.for_piece(it))
             .fold(answer.to_owned(), |text, it| it.replace_in_text(&text, "X"))
     }
 

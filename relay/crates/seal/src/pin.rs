@@ -76,6 +76,12 @@ impl Pin {
             .any(|it| it.place != Place::Header && names::looks_random(&it.value))
     }
 
+    /// Whether its path has an id that may yet turn out to be new each time.
+    pub fn has_unsettled_id(&self) -> bool {
+        self.parts_in(Place::Path)
+            .any(|it| is_id(&it.value) && !self.varying.contains(&it.key()))
+    }
+
     /// The values that must stay the same, in words.
     pub fn steady_values(&self) -> Vec<String> {
         let steady = self.parts.iter().filter(|it| {

@@ -12,6 +12,7 @@ use url::Url;
 use crate::field::SecretField;
 use crate::names;
 use crate::parts::{Part, Place, address_parts, form_parts};
+use crate::pieces::Echoes;
 use crate::pin::{ACCOUNT, Change, Pin, is_id, is_placeholder};
 
 /// What is known of one login's sign-ins on one site, and of the page that is about to be filled.
@@ -25,9 +26,11 @@ pub struct Policy {
     pub accounts: Vec<String>,
     /// The site's cookies as they were before the fill.
     pub cookies: Cookies,
-    /// Whether to look for pieces of the secret in any answer, and not only in a refusal. That is
-    /// for a site that has echoed one, or has yet to answer a sign-in.
-    pub may_echo: bool,
+    /// The login's saved addresses.
+    pub addresses: Vec<String>,
+    /// The site has answered a sign-in without refusing it, so `echoes` is all that it repeats.
+    pub has_signed_in: bool,
+    pub echoes: Echoes,
     /// Set if the page was loaded without the driver.
     pub fresh_page: Option<FreshPage>,
 }
@@ -65,7 +68,13 @@ impl Policy {
         let closest = self.closest(request, |pin| pin.is_same_kind(request));
         let objections = match (&self.fresh_page, closest) {
             (Some(page), Some((pin, changes))) => {
-                objections(changes, |it| it.is_grave() || page.has_caused(it, pin))
+                // A fresh page has no cookies but those that the site has just set.
+                let is_sites_own = |it: &Change| {
+                    it.key.0 == Place::Cookie && it.new.iter().all(|it| names::looks_random(it))
+                };
+                objections(changes, |it| {
+                    it.is_grave() && !is_sites_own(it) || page.has_caused(it, pin)
+                })
             }
             (Some(page), None) if self.may_be_first(request, frame) => self.doubts(page, request),
             (None, _) if !request.code_fields.is_empty() => return self.judge_code(request, frame),
@@ -80,19 +89,25 @@ impl Policy {
     }
 
     /// Leaves out what may change, and puts a placeholder for the account.
-    pub(crate) fn pinned_parts(&self, parts: Vec<Part>) -> Vec<Part> {
+    /// `origin` is the request's.
+    pub(crate) fn pinned_parts(&self, parts: Vec<Part>, origin: &str) -> Vec<Part> {
         // At an identity provider, a form names the application that sent the visitor there.
         let is_oauth = parts
             .iter()
             .any(|it| ["tab_id", "redirect_uri"].contains(&&*it.name));
         let matters = |it: &Part| {
-            let is_servers = it.place == Place::Cookie
-                && is_servers_cookie(
-                    &it.name,
-                    &it.value,
-                    self.cookies.get(&(it.name.clone(), it.value.clone())) == Some(&true),
-                );
-            !(names::is_incidental(it) || is_servers || is_oauth && it.name == "client_id")
+            let Part { place, name, value } = it;
+            if *place == Place::Cookie {
+                let is_http_only = self.cookies.get(&(name.clone(), value.clone())) == Some(&true);
+                return !is_servers_cookie(name, value, is_http_only)
+                    && !names::is_visitors_cookie(name, value, is_http_only);
+            }
+            let is_own_page = value
+                .strip_prefix(origin)
+                .is_some_and(|it| it.starts_with('/'));
+            !(names::is_incidental(it)
+                || is_own_page && !names::is_recipient(name)
+                || is_oauth && name == "client_id")
         };
         let parts = parts
             .into_iter()
@@ -186,19 +201,11 @@ impl Policy {
             [name] => name.is_empty() || names::is_code(name),
             _ => true,
         };
-        let operations = request
-            .parts
-            .iter()
-            .filter(|it| names::is_operation(&it.name));
-        let mut purpose: Vec<_> = operations.collect();
-        if purpose.is_empty() {
-            purpose.extend(request.parts_in(Place::Path));
-        }
         let is_sign_in_address = self
             .closest(request, |_| true)
             .is_some_and(|(_, changes)| !changes.iter().any(|it| names::is_operation(&it.key.1)));
         is_named
-            && (is_sign_in_address || purpose.iter().any(|it| names::checks_a_code(&it.value)))
+            && (is_sign_in_address || request.is_named_as_sign_in())
             && self.may_be_first(request, frame)
     }
 
@@ -207,8 +214,9 @@ impl Policy {
         let is_suspect = |change: &Change| {
             let is_routing =
                 matches!(change.key.0, Place::Path | Place::Header) && !change.is_browsers();
-            let is_foreign =
-                |value: &String| !self.is_account(value) && !names::is_yes_or_no(value);
+            let is_foreign = |value: &String| {
+                !self.is_account(value, &request.origin) && !names::is_yes_or_no(value)
+            };
             change.names_recipient() && page.supplied_any(change)
                 || is_routing && change.new.iter().any(|it| page.has_id_in_query(it))
                 || page.is_signed_in && change.key.0 == Place::Body && change.names_a_host()
@@ -216,7 +224,7 @@ impl Policy {
         };
         let mut doubts = objections(request.parts.iter().map(Change::added), is_suspect);
         // A server may keep these in the session, and leave them out of the form.
-        let parameters = self.pinned_parts(page.parameters());
+        let parameters = self.pinned_parts(page.parameters(), &request.origin);
         let named = objections(
             parameters.iter().map(Change::added),
             Change::names_recipient,
@@ -226,16 +234,41 @@ impl Policy {
                 .iter()
                 .map(|it| format!("in the page's address, {it}")),
         );
+        let is_saved = |path: &String| {
+            self.addresses
+                .iter()
+                .any(|it| format!("{it}/").contains(path))
+        };
+        let tenants = request
+            .tenants_in_path()
+            .filter(|(_, tenant)| page.is_in_address(tenant));
+        let paths = tenants
+            .map(|(kind, tenant)| format!("/{kind}/{tenant}/"))
+            .filter(|it| !is_saved(it));
+        doubts.extend(paths.map(|it| format!("the login's saved address does not have {it:.80}")));
+        if page.is_signed_in && !request.is_named_as_sign_in() {
+            doubts.push(
+                "the page is signed in already, so its form may be for something else".to_owned(),
+            );
+        }
         doubts
     }
 
-    /// Sites add a domain to an account, take one off, or respace a phone number.
-    fn is_account(&self, value: &str) -> bool {
-        let name = |text: &str| names::letters(text.split('@').next().unwrap_or_default());
-        let is_like = |account: &String| {
-            name(account).ends_with(&name(value)) || name(value).ends_with(&name(account))
+    /// Sites add their domain to an account, take one off, or respace a phone number.
+    fn is_account(&self, value: &str, origin: &str) -> bool {
+        let split = |text: &str| {
+            let (name, domain) = text.split_once('@').unwrap_or((text, ""));
+            (names::letters(name), domain.to_lowercase())
         };
-        value == ACCOUNT || self.accounts.is_empty() || self.accounts.iter().any(is_like)
+        let (name, domain) = split(value);
+        let is_sites = PageUrl::parse(origin).is_some_and(|it| it.realm() == domain);
+        let is_like = |(own_name, own_domain): (String, String)| {
+            (own_name.ends_with(&name) || name.ends_with(&own_name))
+                && (domain.is_empty() || domain == own_domain || is_sites)
+        };
+        value == ACCOUNT
+            || self.accounts.is_empty()
+            || self.accounts.iter().map(|it| split(it)).any(is_like)
     }
 
     fn describe_new(&self, request: &Pin) -> Vec<String> {
@@ -267,10 +300,14 @@ impl FreshPage {
                 .iter()
                 .any(|it| is_id(it) && self.is_in_address(it));
         }
-        !change.old.is_empty()
-            && !pin.copied.contains(&change.key)
-            && !change.new.iter().all(|it| names::is_yes_or_no(it))
-            && self.supplied_any(change)
+        let is_token = (pin.copied.contains(&change.key) || change.key.0 == Place::Cookie)
+            && !names::is_recipient(&change.key.1)
+            && change.new.iter().all(|it| names::looks_random(it));
+        let is_empty = change
+            .new
+            .iter()
+            .all(|it| names::is_yes_or_no(it) || is_placeholder(it));
+        !is_token && !is_empty && !change.is_browsers() && self.supplied_any(change)
     }
 
     fn supplied_any(&self, change: &Change) -> bool {
@@ -303,6 +340,30 @@ impl FreshPage {
             .any(|it| ["tab_id", "redirect_uri"].contains(&&*it.name));
         parts.retain(|it| !(names::is_incidental(it) || is_oauth && it.name == "client_id"));
         parts
+    }
+}
+
+impl Pin {
+    /// Its operation says so, or its path if it has none.
+    fn is_named_as_sign_in(&self) -> bool {
+        let operations = self.parts.iter().filter(|it| names::is_operation(&it.name));
+        let mut purpose: Vec<_> = operations.map(|it| it.value.as_str()).collect();
+        if purpose.is_empty() {
+            purpose.extend(self.parts_in(Place::Path).map(|it| it.value.as_str()));
+        }
+        names::is_for_signing_in(&purpose.join("/"))
+    }
+
+    /// Each pair of segments like `realms/acme` that has more of the path after it.
+    fn tenants_in_path(&self) -> impl Iterator<Item = (&str, &str)> {
+        let path: Vec<_> = self
+            .parts_in(Place::Path)
+            .map(|it| it.value.as_str())
+            .collect();
+        let pairs: Vec<_> = path.windows(3).map(|it| (it[0], it[1])).collect();
+        pairs
+            .into_iter()
+            .filter(|(kind, _)| names::is_recipient(kind.trim_end_matches('s')))
     }
 }
 
@@ -351,10 +412,20 @@ impl Change {
 /// Whether a later request of a page that signed in with a Basic header names another host, to
 /// which the site might pass the header on.
 pub(crate) fn names_new_recipient(first: &Pin, later: &Pin) -> bool {
-    let changes = first.changes_in(later);
-    changes
-        .iter()
-        .any(|it| it.key.0 != Place::Body && it.names_recipient())
+    // Such an application has projects and addresses in its data too.
+    let is_new = |it: &Change| match it.key.0 {
+        Place::Body => names::is_recipient(&it.key.1) && it.names_a_host(),
+        _ => it.names_recipient(),
+    };
+    let path: Vec<_> = later
+        .parts_in(Place::Path)
+        .map(|it| it.value.as_str())
+        .collect();
+    let is_proxied = |it: &[&str]| {
+        names::is_recipient(it[0]) && (names::looks_like_a_host(it[1]) || it[1].starts_with("http"))
+    };
+    first.changes_in(later).iter().any(is_new)
+        || path.windows(2).any(is_proxied) && !first.has_same_address(later)
 }
 
 fn objections(

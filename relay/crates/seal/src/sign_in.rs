@@ -15,7 +15,7 @@ use crate::parts::{Part, Place, address_parts};
 use crate::pin::{self, Pin};
 use crate::policy::{Policy, names_new_recipient};
 use crate::request::{Initiator, Request};
-use crate::status::{SealStatus, Sealed, StatusWriter, Stopped, is_downgrade};
+use crate::status::{SEALED_FOR, SealStatus, Sealed, StatusWriter, Stopped, is_downgrade};
 use crate::{code, names};
 
 /// A shorter one would turn up by chance in what a driver is sent, and be masked there.
@@ -134,6 +134,25 @@ impl Seal {
                 .password
                 .as_ref()
                 .is_some_and(|it| it.secret.is_some() && !it.is_waiting)
+    }
+
+    /// Its policy, with what the answers to `others` have shown since that was read. A driver can
+    /// have several seals under way at once.
+    pub fn current_policy<'a>(&self, others: impl Iterator<Item = &'a Self>) -> Policy {
+        let mut policy = Policy::clone(&self.policy);
+        let is_alike = |it: &&Self| {
+            it.login_id.is_some()
+                && it.login_id == self.login_id
+                && it.hold.expires != self.hold.expires
+                && it.frame.site() == self.frame.site()
+                && it.hold.expires + SEALED_FOR > self.hold.expires
+        };
+        for other in others.filter(is_alike) {
+            let status = other.hold.status.borrow();
+            policy.echoes.add(&status.echoes);
+            policy.has_signed_in |= status.is_taken && other.policy.fresh_page.is_none();
+        }
+        policy
     }
 
     /// A few digits may be anybody's, so a code's stand-in is claimed only while the code waits.
@@ -354,9 +373,11 @@ impl Seal {
                 credentials.split_once(':')?.0,
             ));
         }
-        let parts = self
-            .policy
-            .pinned_parts([address_parts(&request.url), body, headers].concat());
+        let origin = PageUrl::parse(&request.url)?.origin();
+        let parts = self.policy.pinned_parts(
+            [address_parts(&request.url), body, headers].concat(),
+            &origin,
+        );
         let is_copied = |it: &&Part| {
             self.policy
                 .fresh_page
@@ -367,7 +388,7 @@ impl Seal {
         (has_secret && !request.is_body_partial && parts.len() <= MAX_PARTS).then_some(())?;
         Some(Pin {
             method: request.method.clone(),
-            origin: PageUrl::parse(&request.url)?.origin(),
+            origin,
             password_field,
             code_fields,
             varying: [].into(),
@@ -455,10 +476,13 @@ pub fn is_named_in(request: &Request, address: &str) -> bool {
     request
         .parts()
         .iter()
-        .filter(|it| is_other(it) && it.value.contains('/'))
+        .filter(|it| is_other(it) && (it.value.contains('/') || names::is_next_page(&it.name)))
         .any(|part| {
             let named = base.as_ref().and_then(|base| base.join(&part.value).ok());
-            part.place != Place::Header && named.is_some_and(|it| it.path() == url.path())
+            // The site may put a path of its own before it.
+            let is_end = !part.value.contains('/') && url.path().ends_with(&part.value);
+            part.place != Place::Header
+                && (is_end || named.is_some_and(|it| it.path() == url.path()))
         })
 }
 

@@ -43,8 +43,10 @@ pub struct SealStatus {
     pub has_stopped_navigation: bool,
     /// Something was posted while the secret waited, and may have held a hash of the stand-in.
     pub has_posted_otherwise: bool,
-    /// The site's answer repeated a piece of the secret.
-    pub has_echo: bool,
+    /// The site has answered, with something that does not look like a refusal.
+    pub is_taken: bool,
+    /// What the answer has shown of the way in which the site repeats a password.
+    pub echoes: crate::Echoes,
     /// The site's answer put the secret in a cookie that scripts could read.
     pub has_cookie_echo: bool,
 }

@@ -62,6 +62,8 @@ struct Target {
     /// The first of the tabs that opened one another, and so can reach into one another.
     family: String,
     realm: Option<String>,
+    /// Of the last address that named one. A blank page has the origin of the page that opened it.
+    inherited_realm: Option<String>,
 }
 
 impl Targets {
@@ -78,11 +80,15 @@ impl Targets {
             .or(self.0.get(&info.target_id));
         let family = relative.map_or(&info.target_id, |it| &it.family).clone();
         let realm = PageUrl::parse(&info.url).map(|url| url.realm().to_owned());
+        let inherited_realm = PageUrl::parse(&info.origin())
+            .map(|url| url.realm().to_owned())
+            .or_else(|| self.0.get(&info.target_id)?.inherited_realm.clone());
         let target = Target {
             info: info.clone(),
             is_of_web_kind,
             family,
             realm,
+            inherited_realm,
         };
         self.0.insert(info.target_id.clone(), target);
         self.is_visible(&info.target_id)
@@ -108,6 +114,20 @@ impl Targets {
             .values()
             .filter(|it| it.info.kind == "page")
             .any(|it| !families.insert(&it.family))
+    }
+
+    /// Those whose scripts may be able to use the storage of one of these realms.
+    pub fn in_realms(&self, realms: &[&str]) -> Vec<TargetInfo> {
+        let is_in = |it: &&Target| {
+            it.inherited_realm
+                .as_deref()
+                .is_some_and(|it| realms.contains(&it))
+        };
+        self.0
+            .values()
+            .filter(is_in)
+            .map(|it| it.info.clone())
+            .collect()
     }
 
     /// These targets, and every tab that can reach into one of them.

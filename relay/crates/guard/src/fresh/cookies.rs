@@ -2,7 +2,7 @@
 
 use extension_core::error::Result;
 use extension_core::uri::PageUrl;
-use seal::{Cookies, is_part_of_a_visit, is_servers_cookie};
+use seal::{Cookies, is_servers_cookie, is_visitors_cookie};
 use serde_json::{Value, json};
 
 use crate::chromium::pipe::{OwnSession, Pipe};
@@ -33,7 +33,7 @@ pub async fn set_aside(
     cookies.retain(|it| {
         pages.iter().any(|page| is_in_realm(it, page))
             && !is_servers(it)
-            && !is_part_of_a_visit(text(it, "name"))
+            && !is_visitors_cookie(text(it, "name"), text(it, "value"), it["httpOnly"] == true)
     });
     for cookie in &cookies {
         // The browser picks the name, domain, path and partition out of the cookie.

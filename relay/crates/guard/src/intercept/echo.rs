@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use extension_core::error::Result;
 use extension_core::uri::{PageUrl, Site};
 use memchr::memmem;
-use seal::{Header, SealStatus, SecretMatcher};
+use seal::{Echoes, Header, Piece, Policy, SealStatus, SecretMatcher};
 use serde_json::{Value, json};
 
 use super::Interceptor;
@@ -30,6 +30,9 @@ pub const PLAIN_REPLACEMENT: &str = "from-vault";
 
 /// An answer that asks for a password again is a refusal.
 const PASSWORD_BOX: [&[u8]; 3] = [b"type=\"password\"", b"type='password'", b"type=password"];
+
+const WITHHELD_REFUSAL: &str = "<p role=alert>Sign-in failed. The site's own message is withheld, \
+    because it may repeat a part of the password.</p>";
 
 /// A secret that a site has been sent, and so may repeat.
 #[derive(Clone)]
@@ -53,13 +56,11 @@ impl Scrub {
     pub async fn run(mut self, paused: Paused, interceptor: Arc<Interceptor>) {
         let Interceptor { pipe, pages, .. } = &*interceptor;
         let site = PageUrl::parse(&paused.request.url).map(|url| url.site());
-        let (Some(status), Some(site)) = (paused.response_status_code, site) else {
+        let (Some(mut status), Some(site)) = (paused.response_status_code, site) else {
             return paused.pass(pipe, None);
         };
         match &self.answers {
-            Some(flight) => self
-                .echoes
-                .extend(flight.echo.iter().chain(&flight.code_echo).cloned()),
+            Some(flight) => self.echoes.extend(flight.code_echo.clone()),
             None => self.leave_out_guesses(&paused),
         }
         let is_in_headers = |scrub: &Self| scrub.headers(&paused) != paused.response_headers;
@@ -71,7 +72,7 @@ impl Scrub {
             .map(|it| it.value.as_str())
             .collect::<Vec<_>>()
             .join("\n");
-        self.learn_from(header_text.as_bytes(), &site, &interceptor);
+        self.learn_from(header_text.as_bytes(), true, &site, &interceptor);
         let must_read = !is_redirect && (is_in_headers(&self) || self.must_read(&paused));
         let reading = async {
             if must_read {
@@ -84,11 +85,26 @@ impl Scrub {
         let (Some(body), Ok(())) = (body, hidden) else {
             return paused.fail(pipe, None);
         };
-        self.learn_from(&body, &site, &interceptor);
-        if self.answers.is_some() && !self.is_redirected {
+        if let Some(flight) = &mut self.answers {
+            interceptor.state.lock().update_policy(flight);
+        }
+        self.learn_from(&body, false, &site, &interceptor);
+        if !self.is_redirected && !self.is_refusal(&body) {
+            self.note(|status| status.is_taken = true);
+        }
+        if self.policy().is_some_and(|it| it.fresh_page.is_some()) && !self.is_redirected {
             pages.resume_scripts().await;
         }
-        let (headers, scrubbed) = (self.headers(&paused), self.body(&body));
+        let (mut headers, mut scrubbed) = (self.headers(&paused), self.body(&body));
+        if self.must_withhold(&body) {
+            status = if self.is_error { status } else { 401 };
+            headers.retain(|it| it.name.to_lowercase().starts_with("access-control-"));
+            headers.push(Header {
+                name: "content-type".to_owned(),
+                value: "text/html".to_owned(),
+            });
+            scrubbed = WITHHELD_REFUSAL.as_bytes().into();
+        }
         if headers == paused.response_headers && scrubbed == body {
             return paused.pass(pipe, None);
         }
@@ -156,57 +172,132 @@ impl Scrub {
         });
     }
 
-    /// What the answer to a sign-in repeats of its secrets, the site may repeat on later pages too.
-    fn learn_from(&mut self, answer: &[u8], site: &Site, interceptor: &Interceptor) {
-        let pieces = self.pieces_in(answer);
-        let whole = self.answers.iter().flat_map(|it| &it.echo);
-        let whole = whole.filter(|it| it.matcher.is_guessable() && it.matcher.is_in(answer));
-        let found: Vec<_> = whole.chain(&pieces).cloned().collect();
-        if !found.is_empty() {
-            self.note(|status| status.has_echo = true);
+    /// Adds what this part of an answer repeats of the request's secrets. The site may repeat that
+    /// on later pages too.
+    fn learn_from(
+        &mut self,
+        answer: &[u8],
+        is_headers: bool,
+        site: &Site,
+        interceptor: &Interceptor,
+    ) {
+        let Some(flight) = self.answers.clone() else {
+            return;
+        };
+        let (Some(policy), Some(password)) = (self.policy(), &flight.echo) else {
+            self.echoes.extend(flight.echo.filter(|_| is_headers));
+            return self.add_pieces_of_code(answer);
+        };
+        let is_first =
+            !policy.has_signed_in && (policy.fresh_page.is_some() || !self.is_refusal(answer));
+        let mut known = policy.echoes.clone();
+        let matcher = &password.matcher;
+        if is_first || is_headers {
+            let found = Echoes {
+                pieces: self
+                    .pieces_in(matcher, answer)
+                    .filter(|_| is_first)
+                    .collect(),
+                has_whole: matcher.is_guessable()
+                    && matcher.is_in(answer)
+                    && !self.was_in_request(matcher),
+                hides_refusals: false,
+            };
+            known.add(&found);
+            self.note(|status| status.echoes.add(&found));
+        }
+        let pieces = known.pieces.iter().filter_map(|it| matcher.for_piece(*it));
+        let mut echoes: Vec<_> = pieces
+            .filter(|it| it.is_in(answer))
+            .map(plain_echo)
+            .collect();
+        echoes.extend((known.has_whole || !matcher.is_guessable()).then(|| password.clone()));
+        if known != Echoes::default() {
             let mut state = interceptor.state.lock();
-            found
-                .into_iter()
-                .for_each(|echo| state.watch(site.clone(), echo));
+            echoes
+                .iter()
+                .for_each(|echo| state.watch(site.clone(), echo.clone()));
             interceptor.update_patterns(&mut state);
         }
-        self.echoes.extend(pieces);
+        // The whole comes before its pieces.
+        self.echoes.extend(echoes.into_iter().rev());
+        self.add_pieces_of_code(answer);
     }
 
-    fn pieces_in(&self, answer: &[u8]) -> Vec<Echo> {
-        let Some(
-            flight @ InFlightRequest {
-                from: Source::SignIn {
-                    request, policy, ..
-                },
-                ..
-            },
-        ) = &self.answers
-        else {
-            return Vec::new();
-        };
-        // A driver chooses what is asked for with a Basic header. Refusals end in a pause.
-        if flight.is_basic
-            || !(policy.may_echo
-                || self.is_error
-                || PASSWORD_BOX
-                    .iter()
-                    .any(|it| memmem::find(answer, it).is_some()))
-        {
-            return Vec::new();
+    /// A code has been used by now, so a driver gains nothing by testing guesses.
+    fn add_pieces_of_code(&mut self, answer: &[u8]) {
+        if let Some(code) = self.answers.as_ref().and_then(|it| it.code_echo.clone()) {
+            let pieces = self.pieces_in(&code.matcher, answer);
+            let pieces: Vec<_> = pieces.filter_map(|it| code.matcher.for_piece(it)).collect();
+            self.echoes.extend(pieces.into_iter().map(plain_echo));
         }
-        let rest = self.body(answer);
-        let pieces = flight
-            .echo
+    }
+
+    /// Whether this is a refusal with more of the password than is scrubbed. To replace just that
+    /// would show a driver which of its guesses is right, and so would withholding only some
+    /// refusals: after the first, all are withheld.
+    fn must_withhold(&self, answer: &[u8]) -> bool {
+        let password = self.answers.as_ref().and_then(|it| it.echo.as_ref());
+        let (Some(policy), Some(Echo { matcher, .. })) = (self.policy(), password) else {
+            return false;
+        };
+        let has_more = || {
+            matcher.is_in(&self.body(answer)) && !self.was_in_request(matcher)
+                || self.pieces_in(matcher, answer).next().is_some()
+        };
+        let must = self.answers_a_form()
+            && self.is_refusal(answer)
+            && (policy.echoes.hides_refusals || has_more());
+        if must {
+            self.note(|status| status.echoes.hides_refusals = true);
+        }
+        must
+    }
+
+    fn is_refusal(&self, answer: &[u8]) -> bool {
+        self.is_error
+            || PASSWORD_BOX
+                .iter()
+                .any(|it| memmem::find(answer, it).is_some())
+    }
+
+    /// Those that are left once the answer is scrubbed. A driver chooses what is asked for with a
+    /// Basic header, so its answers are not searched.
+    fn pieces_in(
+        &self,
+        secret: &SecretMatcher,
+        answer: &[u8],
+    ) -> impl Iterator<Item = Piece> + use<> {
+        let pieces = match &self.answers {
+            Some(InFlightRequest {
+                from: Source::SignIn { request, .. },
+                is_basic: false,
+                ..
+            }) => {
+                let rest = self.body(answer);
+                secret.pieces_in(&secret.replace(&rest, PLAIN_REPLACEMENT), request)
+            }
+            _ => Vec::new(),
+        };
+        pieces.into_iter()
+    }
+
+    /// The page's request had a stand-in, so this was a guess.
+    fn was_in_request(&self, secret: &SecretMatcher) -> bool {
+        let Some(Source::SignIn { request, .. }) = self.answers.as_ref().map(|it| &it.from) else {
+            return false;
+        };
+        request
+            .parts()
             .iter()
-            .chain(&flight.code_echo)
-            .flat_map(|echo| echo.matcher.pieces_in(&rest, request));
-        pieces
-            .map(|it| Echo {
-                matcher: Arc::new(it),
-                replacement: PLAIN_REPLACEMENT.to_owned(),
-            })
-            .collect()
+            .any(|it| it.place != seal::Place::Cookie && secret.is_in(it.value.as_bytes()))
+    }
+
+    fn policy(&self) -> Option<&Policy> {
+        match &self.answers.as_ref()?.from {
+            Source::SignIn { policy, .. } => Some(policy),
+            Source::Card => None,
+        }
     }
 
     /// The browser stores a response's cookies before the guard sees it, and leaves them out of its
@@ -215,21 +306,23 @@ impl Scrub {
         let Some(flight) = &self.answers else {
             return Ok(());
         };
-        let policy = match &flight.from {
-            Source::SignIn { policy, .. } => Some(policy),
-            Source::Card => None,
-        };
+        let policy = self.policy();
         // To hide a cookie that a driver set would tell the driver that it had guessed right.
         let has_echo = |name: &str, value: &str| {
             let is_old = policy.is_some_and(|it| {
                 it.cookies.get(&(name.to_owned(), value.to_owned())) == Some(&false)
             });
             let is_sites_own = policy.is_some_and(|it| it.fresh_page.is_some());
-            let is_whole = self.echoes.iter().any(|echo| {
+            let is_whole = self.echoes.iter().chain(&flight.echo).any(|echo| {
                 echo.matcher.is_in(value.as_bytes())
                     && (is_sites_own || !echo.matcher.is_guessable() || self.is_error)
             });
-            !is_old && (is_whole || is_sites_own && !self.pieces_in(value.as_bytes()).is_empty())
+            let has_piece = |it: &Echo| {
+                self.pieces_in(&it.matcher, value.as_bytes())
+                    .next()
+                    .is_some()
+            };
+            !is_old && (is_whole || is_sites_own && flight.echo.iter().any(has_piece))
         };
         if hide_cookies(&interceptor.pipe, site, has_echo).await? {
             self.note(|status| status.has_cookie_echo = true);
@@ -261,6 +354,13 @@ impl Scrub {
             }
         }
         body
+    }
+}
+
+fn plain_echo(piece: SecretMatcher) -> Echo {
+    Echo {
+        matcher: Arc::new(piece),
+        replacement: PLAIN_REPLACEMENT.to_owned(),
     }
 }
 

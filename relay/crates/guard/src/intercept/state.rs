@@ -120,6 +120,16 @@ impl State {
             .find(|seal| seal.hold.expires == expires)
     }
 
+    pub fn update_policy(&self, flight: &mut InFlightRequest) {
+        let seal = self
+            .seals
+            .iter()
+            .find(|it| it.hold.expires == flight.expires);
+        if let (Some(seal), Source::SignIn { policy, .. }) = (seal, &mut flight.from) {
+            *policy = Arc::new(seal.current_policy(self.seals.iter()));
+        }
+    }
+
     pub fn swap_sign_in(
         &mut self,
         at: usize,

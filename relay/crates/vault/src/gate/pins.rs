@@ -6,7 +6,7 @@ use extension_core::approval::Fact;
 use extension_core::page::Step;
 use extension_core::redact::capped;
 use extension_core::uri::Site;
-use seal::Pin;
+use seal::{Echoes, Pin};
 use serde::{Deserialize, Serialize};
 use store::crypto::make_id;
 use store::{Record, Table};
@@ -37,9 +37,8 @@ pub struct Pins {
     /// A sign-in has begun on a page that asks for the account alone.
     #[serde(default)]
     pub has_account_step: bool,
-    /// It has repeated a piece of the password.
     #[serde(default)]
-    pub echoes: bool,
+    pub echoes: Echoes,
     /// It has put the password in a cookie that scripts can read.
     #[serde(default)]
     pub echoes_in_cookie: bool,
@@ -86,7 +85,7 @@ impl PinTable {
             is_confirmed: false,
             has_signed_in: false,
             has_account_step: false,
-            echoes: false,
+            echoes: Echoes::default(),
             echoes_in_cookie: false,
         })
     }
@@ -130,8 +129,11 @@ impl Pins {
             || self.echoes_in_cookie
     }
 
-    pub fn may_echo(&self) -> bool {
-        !self.has_signed_in || self.echoes || self.echoes_in_cookie
+    /// Whether it is known where a one-time code goes. Only a fresh page can show that.
+    pub fn has_code(&self) -> bool {
+        self.requests
+            .iter()
+            .any(|it| !it.code_fields.is_empty() && !it.has_unsettled_id())
     }
 }
 
