@@ -1,9 +1,12 @@
 //! Which fields an address goes into.
 
+mod part;
 mod spellings;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::part::Part;
 pub use self::spellings::{Spelled, Spellings, is_dial_list};
 use crate::entry::{self, fold};
 use crate::error::{Code, Result};
@@ -12,6 +15,7 @@ use crate::page::{self, Frame, Page};
 use crate::plan::Failure;
 use crate::redact::Listing;
 use crate::tools::TabChoice;
+use crate::tools::limits::{MAX_ID, MAX_URL};
 use crate::uri::PageUrl;
 
 const HOUSE_NUMBERS: [&str; 8] = [
@@ -34,14 +38,27 @@ const STREETS: [&str; 6] = [
     "address",
 ];
 
-/// A call that only looks has the tab and the section alone.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+/// The arguments of `get_address_fields` on the bridge.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AddressFormsCall {
+    #[serde(flatten)]
+    pub tab: TabChoice,
+    pub address_type: Option<Section>,
+}
+
+/// The arguments of `fill_address` and `fill_verified_address` on the bridge.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct AddressCall {
     #[serde(flatten)]
     pub tab: TabChoice,
     pub address_type: Option<Section>,
+    /// The document that the gate decided on.
+    #[schemars(length(max = MAX_ID))]
     pub document_id: String,
+    /// The origin that the gate decided on.
+    #[schemars(length(max = MAX_URL))]
     pub receiver: String,
     pub spellings: Spellings,
 }

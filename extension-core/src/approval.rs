@@ -1,5 +1,6 @@
 //! A request as the owner is shown it: in the popup, the console and the command line alike.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -7,7 +8,7 @@ use crate::Millis;
 use crate::secret::Secret;
 
 /// How long an approval lasts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GrantScope {
     Once,

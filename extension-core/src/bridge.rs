@@ -1,5 +1,6 @@
 //! The messages inside the bridge's frames, and the credentials of a pairing.
 
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,7 +16,7 @@ use crate::secret::Secret;
 /// Either end drops a connection on which it has heard nothing for this long.
 pub const SILENCE_LIMIT: Millis = 45_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Credentials {
     pub browser_id: String,

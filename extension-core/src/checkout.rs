@@ -8,7 +8,7 @@ mod till;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::arguments::{CheckoutCall, StoreCardData};
+pub use self::arguments::{CardFillCall, CheckoutCall, StoreCardData};
 pub use self::card::CardValues;
 pub use self::outcome::{PaymentOutcome, PaymentReport, Watch};
 pub use self::processor::{Processor, built_in_processors, serves_many_sellers};

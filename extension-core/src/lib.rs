@@ -12,23 +12,17 @@ pub mod entry;
 pub mod error;
 pub mod field;
 pub mod frame;
-#[cfg(not(target_arch = "wasm32"))]
-pub mod generated;
 pub mod key;
 pub mod outcome;
 pub mod page;
 pub mod plan;
 pub mod redact;
-#[cfg(not(target_arch = "wasm32"))]
-pub mod reference;
 pub mod replay;
 pub mod secret;
 pub mod session;
 pub mod tab;
 pub mod tokens;
 pub mod tools;
-#[cfg(not(target_arch = "wasm32"))]
-pub mod typescript;
 pub mod uri;
 #[cfg(target_arch = "wasm32")]
 mod wasm;

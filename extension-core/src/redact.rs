@@ -5,6 +5,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::field::{Field, Form, FormKind, Handle, Role, Section};
@@ -28,7 +29,7 @@ pub struct Detected {
 }
 
 /// What an agent is told of a page's forms.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     pub tab_id: u32,
@@ -37,15 +38,16 @@ pub struct Listing {
     pub untrusted: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "Form")]
 pub struct ListedForm {
     pub kind: FormKind,
     pub url: String,
     pub fields: Vec<ListedField>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ListedField {
     pub role: Role,

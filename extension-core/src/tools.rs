@@ -2,16 +2,22 @@
 //! schemas that agents are shown.
 
 mod arguments;
+mod check;
+pub mod limits;
+mod replies;
 mod schema;
 mod table;
 
+use schemars::{Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 pub use self::arguments::*;
-pub use self::schema::{Kind, MAX_DEPTH, Parameter};
-pub use self::table::{TAB, TOKEN_EXCHANGE, TOKEN_REQUEST, TOOLS};
+pub use self::check::{MAX_DEPTH, in_words, is_required};
+pub use self::replies::*;
+pub use self::schema::ArgumentSchema;
+pub use self::table::{TOKEN_EXCHANGE, TOKEN_REQUEST, TOOLS};
 use crate::error::{Code, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +48,9 @@ pub enum Access {
     InjectLogin,
 }
 
+/// Gives the JSON Schema of one Rust type.
+pub type DescribeType = fn(&mut SchemaGenerator) -> Schema;
+
 pub struct Tool {
     pub name: Name,
     pub description: &'static str,
@@ -49,10 +58,12 @@ pub struct Tool {
     /// Whether it is one of the twelve that may cross the bridge. The others stop at the relay.
     pub bridged: bool,
     pub read_only: bool,
-    /// Groups of parameters, so that tools can share one.
-    pub parameters: &'static [&'static [Parameter]],
+    pub arguments: ArgumentSchema,
     /// What the relay sends the extension, where that is not the same.
-    pub bridge_parameters: Option<&'static [&'static [Parameter]]>,
+    bridge_arguments: Option<ArgumentSchema>,
+    /// Only the reference needs this, so the WASM module is built without it.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub reply: DescribeType,
 }
 
 impl Tool {
@@ -65,15 +76,19 @@ impl Tool {
 
     /// The JSON Schema of its arguments.
     pub fn input_schema(&self) -> Value {
-        Kind::Object(self.parameters).json_schema()
+        self.arguments.as_json().clone()
     }
 
     pub fn check(&self, arguments: &Value) -> Result<()> {
-        Kind::Object(self.parameters).check(arguments)
+        self.arguments.check(arguments)
     }
 
     pub fn check_on_bridge(&self, arguments: &Value) -> Result<()> {
-        Kind::Object(self.bridge_parameters.unwrap_or(self.parameters)).check(arguments)
+        self.bridge_schema().check(arguments)
+    }
+
+    pub fn bridge_schema(&self) -> &ArgumentSchema {
+        self.bridge_arguments.as_ref().unwrap_or(&self.arguments)
     }
 }
 
@@ -97,6 +112,15 @@ pub fn typed<T: DeserializeOwned>(checked: Value) -> Result<T> {
     serde_json::from_value(checked).map_err(|_| {
         Code::InvalidArguments.because("The arguments do not fit the tool. See its input schema.")
     })
+}
+
+/// Reads a field that has a default. In arguments, `null` means the same as leaving it out.
+pub(crate) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 /// The name that a unit variant has on the wire, for use in a sentence.

@@ -6,7 +6,8 @@ mod suffixes;
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use url::{Host, Url};
 
@@ -14,6 +15,7 @@ use self::pattern::Pattern;
 pub use self::site::Site;
 use self::suffixes::registrable;
 use crate::error::{Code, Error, Result};
+use crate::tools::null_as_default;
 
 pub const MAX_URI_LENGTH: usize = 2048;
 
@@ -113,7 +115,7 @@ impl fmt::Display for PageUrl {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Strategy {
     #[default]
@@ -125,16 +127,13 @@ pub enum Strategy {
 }
 
 /// A URI as it is typed, stored and sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 pub struct UriText {
+    #[schemars(length(max = MAX_URI_LENGTH))]
     pub uri: String,
     #[serde(rename = "match", default)]
     #[serde(deserialize_with = "null_as_default")]
     pub strategy: Strategy,
-}
-
-fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Strategy, D::Error> {
-    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
 /// One place where a login may be used.

@@ -4,7 +4,9 @@
 
 use extension_core::address::AddressCall;
 use extension_core::checkout::{CheckoutCall, StoreCardData};
-use extension_core::tools::{FillLogin, Kind, Name, StoreVaultCredential, TabChoice, Tool, typed};
+use extension_core::tools::{
+    ArgumentSchema, FillLogin, Name, StoreVaultCredential, TabChoice, Tool, typed,
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -18,9 +20,8 @@ pub fn check(input: &[u8]) -> usize {
     let (Ok(tool), Ok(arguments)) = (Tool::named(name), serde_json::from_str(text)) else {
         return 0;
     };
-    let on_bridge = tool.bridge_parameters.unwrap_or(tool.parameters);
-    let is_accepted = judge(Kind::Object(tool.parameters), &arguments);
-    let may_cross = judge(Kind::Object(on_bridge), &arguments);
+    let is_accepted = judge(&tool.arguments, &arguments);
+    let may_cross = judge(tool.bridge_schema(), &arguments);
     assert_eq!(tool.check(&arguments).is_ok(), is_accepted);
     assert_eq!(tool.check_on_bridge(&arguments).is_ok(), may_cross);
     if may_cross {
@@ -29,15 +30,19 @@ pub fn check(input: &[u8]) -> usize {
     usize::from(is_accepted || may_cross)
 }
 
-fn judge(kind: Kind, arguments: &Value) -> bool {
-    let (verdict, schema) = (kind.check(arguments), kind.json_schema());
+fn judge(derived: &ArgumentSchema, arguments: &Value) -> bool {
+    let (verdict, schema) = (derived.check(arguments), derived.as_json());
     assert_eq!(
         verdict.is_ok(),
-        fits(&schema, arguments),
+        fits(schema, arguments),
         "the schema disagrees: {verdict:?}"
     );
-    let other = with_other_values(arguments, &schema);
-    assert_eq!(verdict, kind.check(&other), "the error depends on a value");
+    let other = with_other_values(arguments, schema);
+    assert_eq!(
+        verdict,
+        derived.check(&other),
+        "the error depends on a value"
+    );
     verdict.is_ok()
 }
 
@@ -58,7 +63,7 @@ fn check_type(name: Name, arguments: &Value) {
         Name::StoreVaultCredential => assert!(reads::<StoreVaultCredential>(arguments)),
         Name::StoreCardData => assert!(reads::<StoreCardData>(arguments)),
         Name::DetectCheckout => assert!(reads::<CheckoutCall>(arguments)),
-        // Its type knows the roles, and the table does not.
+        // Its type knows the roles, and its schema does not.
         Name::FillAddress => drop(reads::<AddressCall>(arguments)),
         _ => {}
     }

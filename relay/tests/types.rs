@@ -7,7 +7,7 @@ use blindfill::owner::{
     BrowserView, ImportReport, KeyView, LoginPage, Overview, OwnerRequest, PinList, ProofView,
     Wallet,
 };
-use extension_core::typescript::Declarations;
+use reference::Declarations;
 use store::audit::Numbered;
 use vault::gate::SiteRule;
 

@@ -1,5 +1,6 @@
 //! How each part of an address is spelled in the field that takes it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::is_house_number;
@@ -7,19 +8,24 @@ use crate::entry::{self, Entry, List};
 use crate::field::{Field, Role};
 use crate::plan::{Failure, Reason};
 use crate::secret::Secret;
+use crate::tools::limits::MAX_ID;
 
 /// The ways to write each part of one address, the best first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Spellings {
+    #[schemars(length(max = 16))]
     pub parts: Vec<Spelled>,
     /// ISO 3166-1 alpha-2.
+    #[schemars(length(max = 2))]
     pub country_code: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Spelled {
+    #[schemars(with = "String", length(max = MAX_ID))]
     pub role: Role,
+    #[schemars(length(max = 16), inner(length(max = 1024)))]
     pub texts: Vec<Secret>,
 }
 

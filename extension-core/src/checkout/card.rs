@@ -1,5 +1,6 @@
 //! A card's values, spelled as each field wants them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::address::split_name;
@@ -7,22 +8,29 @@ use crate::entry::{self, Entry, List, ListOption};
 use crate::field::{Field, FieldDescription, Role};
 use crate::plan::{Failure, Reason};
 use crate::secret::Secret;
+use crate::tools::limits::MAX_LINE;
+use crate::tools::null_as_default;
 
 /// The first letter of "year" in the languages that placeholders come in.
 const YEAR_LETTERS: &str = "YAJRГРÅVE";
 const MONTH_LETTERS: &str = "MМKH";
 
-/// An empty value is an absent one.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// A card as `store_card_data` takes it. An empty value is an absent one.
+///
+/// On its way to a page, the month has two digits and the year has four.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CardValues {
+    #[schemars(length(max = 32))]
     pub number: Secret,
-    /// Two digits.
+    #[schemars(length(max = 2))]
     pub exp_month: Secret,
-    /// Four digits.
+    #[schemars(length(max = 4))]
     pub exp_year: Secret,
+    #[schemars(length(max = 4))]
     pub cvc: Secret,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "null_as_default")]
+    #[schemars(length(max = MAX_LINE))]
     pub name: Secret,
 }
 

@@ -1,8 +1,10 @@
 //! The parties, other than the merchant, whose frames may receive a card.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::tools::limits::MAX_LINE;
 use crate::uri::{PageUrl, Site};
 
 /// Sites that, with their subdomains, show checkouts for any seller who signs up.
@@ -10,6 +12,7 @@ const SHARED_SITES: &str = "2checkout.com adyen.com adyen.link authorize.net bra
     checkout.com checkout.square.site gumroad.com mollie.com paddle.com pay.shopify.com paypal.com \
     paystack.com razorpay.com shop.app square.link stripe.com sumup.com worldpay.com";
 
+const MAX_HOSTS: usize = 20;
 const ADYEN_REGIONS: [&str; 7] = [
     "test",
     "live",
@@ -20,13 +23,16 @@ const ADYEN_REGIONS: [&str; 7] = [
     "live-nea",
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Processor {
+    #[schemars(length(max = MAX_LINE))]
     pub name: String,
     /// The https hosts of its card frames. A leading `*.` stands for any subdomain.
+    #[schemars(length(max = MAX_HOSTS), inner(length(max = MAX_LINE)))]
     pub frames: Vec<String>,
     /// The other https hosts that those frames send the card to.
+    #[schemars(length(max = MAX_HOSTS), inner(length(max = MAX_LINE)))]
     pub posts_to: Vec<String>,
     /// It encrypts the card inside its frames, so a stand-in cannot be swapped on the way out.
     pub encrypts: bool,

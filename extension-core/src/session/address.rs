@@ -5,7 +5,7 @@ use super::io::Treatment;
 use super::pay::by_role;
 use super::routine::Worker;
 use crate::Millis;
-use crate::address::{self, AddressCall, AddressForms, AddressReport};
+use crate::address::{self, AddressCall, AddressForms, AddressFormsCall, AddressReport};
 use crate::entry::{self, Entry, List};
 use crate::error::Result;
 use crate::field::{Field, Role};
@@ -18,7 +18,7 @@ const RELOAD_WITHIN: Millis = 2_000;
 /// The same, for a list that has the region's name already and so is unlikely to change.
 const KEPT_AFTER: Millis = 300;
 
-pub async fn list(worker: Worker, call: AddressCall) -> Result<AddressForms> {
+pub async fn list(worker: Worker, call: AddressFormsCall) -> Result<AddressForms> {
     let page = worker.page(&call.tab).await?;
     let listing = worker.listing(&page, address::is_address_form).await?;
     Ok(AddressForms {

@@ -6,7 +6,7 @@ use super::login::{self, StoredLogin};
 use super::routine::{Progress, Routine};
 use super::{Shared, address, pay};
 use crate::Millis;
-use crate::checkout::{CheckoutCall, StoreCardData};
+use crate::checkout::{CardFillCall, StoreCardData};
 use crate::error::{Code, Result};
 use crate::tools::{self, FillLogin, Name, StoreVaultCredential, Tool};
 
@@ -62,7 +62,7 @@ pub fn begin(name: &str, arguments: Value, shared: &mut Shared, now: Millis) -> 
             Routine::start(now, |worker| pay::detect(worker, call))
         }
         Name::FillCard | Name::PayCheckout => {
-            let call: CheckoutCall = tools::typed(arguments)?;
+            let call: CardFillCall = tools::typed(arguments)?;
             let stored = shared.cards.consume(&call.card_token, now)?;
             let submit = tool.name == Name::PayCheckout;
             Routine::start(now, |worker| pay::fill(worker, call, stored, submit))

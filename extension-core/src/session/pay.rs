@@ -4,8 +4,8 @@ use super::io::{Answer, Question, Sent, Treatment};
 use super::routine::Worker;
 use crate::Millis;
 use crate::checkout::{
-    CheckoutCall, DetectedCheckout, MatchedCheckout, PaymentOutcome, PaymentReport, StoreCardData,
-    Till, Watch,
+    CardFillCall, CheckoutCall, DetectedCheckout, MatchedCheckout, PaymentOutcome, PaymentReport,
+    StoreCardData, Till, Watch,
 };
 use crate::entry::Entry;
 use crate::error::Result;
@@ -41,7 +41,7 @@ pub async fn detect(worker: Worker, call: CheckoutCall) -> Result<DetectedChecko
 /// An error means that nothing was written.
 pub async fn fill(
     worker: Worker,
-    call: CheckoutCall,
+    call: CardFillCall,
     stored: StoreCardData,
     submit: bool,
 ) -> Result<PaymentReport> {

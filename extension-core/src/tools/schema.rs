@@ -1,152 +1,94 @@
-//! The shapes that arguments can have, their recursive check, and their JSON Schema.
+//! The JSON Schema of a call's arguments, derived from their Rust type.
 
-use serde_json::{Map, Value, json};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Map, Value};
 
-use crate::error::{Code, Error, Result};
+use super::check;
+use crate::error::Result;
 
-pub const MAX_DEPTH: usize = 8;
+/// What agents are shown, and what their arguments are checked against.
+///
+/// It uses a small part of JSON Schema: closed objects, arrays, strings and whole numbers that each
+/// have a limit, choices of words, and booleans. It has no references and does not mention `null`.
+pub struct ArgumentSchema(Value);
 
-pub struct Parameter {
-    pub name: &'static str,
-    pub kind: Kind,
-    pub required: bool,
-    pub description: &'static str,
-}
+impl ArgumentSchema {
+    /// A field's description is shown to agents. A type's own is not.
+    ///
+    /// # Panics
+    /// If the type holds anything that the check cannot enforce, such as a string with no limit.
+    pub fn of<T: JsonSchema>() -> Self {
+        Self::derive(T::json_schema)
+    }
 
-#[derive(Clone, Copy)]
-pub enum Kind {
-    /// A string of at most this many characters.
-    Text(usize),
-    Choice(&'static [&'static str]),
-    /// A whole number from zero to this.
-    Integer(u64),
-    Boolean,
-    /// At most this many items.
-    List(&'static Kind, usize),
-    Object(&'static [&'static [Parameter]]),
-}
+    fn derive(describe: super::DescribeType) -> Self {
+        let mut generator = SchemaGenerator::default();
+        let derived = describe(&mut generator);
+        Self(simplify(derived.as_value(), generator.definitions()))
+    }
 
-impl Kind {
+    pub fn as_json(&self) -> &Value {
+        &self.0
+    }
+
     /// The error names the path to what is wrong, never its value. `null` counts as left out.
-    pub fn check(&self, value: &Value) -> Result<()> {
-        if nests_deeper(value, MAX_DEPTH) {
-            return Err(invalid(
-                "args",
-                &format!("is nested over {MAX_DEPTH} levels deep"),
-            ));
-        }
-        self.check_at("args", value)
-    }
-
-    fn check_at(&self, path: &str, value: &Value) -> Result<()> {
-        let fits = match (self, value) {
-            (Self::Text(limit), Value::String(text)) => text.chars().nth(*limit).is_none(),
-            (Self::Choice(choices), Value::String(text)) => choices.contains(&text.as_str()),
-            (Self::Integer(limit), _) => value.as_u64().is_some_and(|number| number <= *limit),
-            (Self::Boolean, Value::Bool(_)) => true,
-            (Self::List(kind, limit), Value::Array(items)) if items.len() <= *limit => {
-                let mut items = items.iter().enumerate();
-                return items
-                    .try_for_each(|(at, item)| kind.check_at(&format!("{path}[{at}]"), item));
-            }
-            (Self::Object(groups), Value::Object(members)) => {
-                return check_members(path, groups, members);
-            }
-            _ => false,
-        };
-        if fits {
-            Ok(())
-        } else {
-            Err(invalid(path, &format!("must be {}", self.in_words())))
-        }
-    }
-
-    pub(crate) fn in_words(&self) -> String {
-        match self {
-            Self::Text(limit) => format!("a string of at most {limit} characters"),
-            Self::Choice(choices) => format!("one of {}", choices.join(", ")),
-            Self::Integer(limit) => format!("a whole number from 0 to {limit}"),
-            Self::Boolean => "true or false".to_owned(),
-            Self::List(_, limit) => format!("an array of at most {limit} items"),
-            Self::Object(_) => "an object".to_owned(),
-        }
-    }
-
-    pub fn json_schema(&self) -> Value {
-        match self {
-            Self::Text(limit) => json!({ "type": "string", "maxLength": limit }),
-            Self::Choice(choices) => json!({ "type": "string", "enum": choices }),
-            Self::Integer(limit) => json!({ "type": "integer", "minimum": 0, "maximum": limit }),
-            Self::Boolean => json!({ "type": "boolean" }),
-            Self::List(kind, limit) => {
-                json!({ "type": "array", "items": kind.json_schema(), "maxItems": limit })
-            }
-            Self::Object(groups) => {
-                let properties: Map<_, _> = flat(groups).map(Parameter::property).collect();
-                let required: Vec<_> = flat(groups)
-                    .filter(|p| p.required)
-                    .map(|p| p.name)
-                    .collect();
-                let mut schema = json!({
-                    "type": "object", "properties": properties, "additionalProperties": false,
-                });
-                if !required.is_empty() {
-                    schema["required"] = required.into();
-                }
-                schema
-            }
-        }
+    pub fn check(&self, arguments: &Value) -> Result<()> {
+        check::arguments(&self.0, arguments)
     }
 }
 
-impl Parameter {
-    fn property(&self) -> (String, Value) {
-        let mut schema = self.kind.json_schema();
-        if !self.description.is_empty() {
-            schema["description"] = self.description.into();
-        }
-        (self.name.to_owned(), schema)
+fn simplify(derived: &Value, definitions: &Map<String, Value>) -> Value {
+    if let Some(name) = derived["$ref"].as_str() {
+        return simplify(
+            &definitions[name.trim_start_matches("#/$defs/")],
+            definitions,
+        );
     }
-}
-
-fn check_members(path: &str, groups: &[&[Parameter]], members: &Map<String, Value>) -> Result<()> {
-    if let Some(key) = members
-        .keys()
-        .find(|key| flat(groups).all(|known| known.name != *key))
+    // An `Option` is written as two alternatives or as two types. In both, `null` is the second.
+    if let Some([inner, null]) = derived["anyOf"].as_array().map(Vec::as_slice)
+        && null["type"] == "null"
     {
-        // A key that does not look like a name may be a misplaced secret, so it is not repeated.
-        let is_name = key.len() <= 32 && key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-        let known: Vec<_> = flat(groups).map(|parameter| parameter.name).collect();
-        return Err(invalid(
-            &format!("{path}.{}", if is_name { key } else { "?" }),
-            &format!("is not a known key (known: {})", known.join(", ")),
-        ));
+        return simplify(inner, definitions);
     }
-    flat(groups).try_for_each(|parameter| {
-        let path = || format!("{path}.{}", parameter.name);
-        match members.get(parameter.name) {
-            None | Some(Value::Null) if parameter.required => Err(invalid(&path(), "is required")),
-            None | Some(Value::Null) => Ok(()),
-            Some(value) => parameter.kind.check_at(&path(), value),
+    let kind = derived["type"].get(0).unwrap_or(&derived["type"]);
+    let copy = |keyword| {
+        let value = derived.get(keyword).expect("every argument has a limit");
+        (keyword, value.clone())
+    };
+    let keywords = match kind.as_str() {
+        Some("string") if derived["enum"].is_array() => vec![copy("enum")],
+        Some("string") => vec![copy("maxLength")],
+        Some("integer") if derived["minimum"] == 0 => vec![copy("minimum"), copy("maximum")],
+        Some("boolean") => Vec::new(),
+        Some("array") => vec![
+            ("items", simplify(&derived["items"], definitions)),
+            copy("maxItems"),
+        ],
+        Some("object") => object_keywords(derived, definitions),
+        _ => panic!("the argument check does not know this type"),
+    };
+    [("type", kind.clone())]
+        .into_iter()
+        .chain(keywords)
+        .collect()
+}
+
+fn object_keywords(
+    derived: &Value,
+    definitions: &Map<String, Value>,
+) -> Vec<(&'static str, Value)> {
+    let mut properties = Map::new();
+    for (name, field) in derived["properties"].as_object().into_iter().flatten() {
+        let mut schema = simplify(field, definitions);
+        if let Some(description) = field.get("description") {
+            schema["description"] = description.clone();
         }
-    })
-}
-
-fn flat<'a>(groups: &'a [&'a [Parameter]]) -> impl Iterator<Item = &'a Parameter> {
-    groups.iter().flat_map(|group| group.iter())
-}
-
-fn nests_deeper(value: &Value, levels: usize) -> bool {
-    let child_does = |child| nests_deeper(child, levels - 1);
-    match value {
-        Value::Array(items) => levels == 0 || items.iter().any(child_does),
-        Value::Object(members) => levels == 0 || members.values().any(child_does),
-        _ => false,
+        properties.insert(name.clone(), schema);
     }
-}
-
-fn invalid(path: &str, problem: &str) -> Error {
-    Code::InvalidArguments
-        .because(format!("{path} {problem}. Correct it and call again."))
-        .with("path", path)
+    let mut keywords = vec![
+        ("properties", properties.into()),
+        ("additionalProperties", false.into()),
+    ];
+    keywords.extend(derived.get("required").map(|it| ("required", it.clone())));
+    keywords
 }

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use extension_core::error::Code;
+use schemars::JsonSchema;
 use serde_json::Value;
 
-use crate::error::Code;
+use crate::schema::{generator, words};
 
 /// Each code that a key can meet and its cause, by HTTP status.
 pub fn by_status() -> BTreeMap<u16, Vec<(String, &'static str)>> {
     let mut all = BTreeMap::<_, Vec<_>>::new();
-    for word in super::words::<Code>() {
+    let schema = Code::json_schema(&mut generator());
+    for word in words(schema.as_value()).expect("a code holds no data") {
         let code: Code = serde_json::from_value(word.clone()).expect("the word is a code's");
         if let (Value::String(word), Some(cause)) = (word, cause(code)) {
             all.entry(code.http_status())

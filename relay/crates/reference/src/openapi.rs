@@ -1,11 +1,15 @@
 //! An OpenAPI 3.1 document of the HTTP routes that keys and monitors use.
 
+use extension_core::bridge::Credentials;
+use extension_core::error::Code;
+use extension_core::tools::{
+    TOKEN_EXCHANGE, TOKEN_REQUEST, TOOLS, TokenExchangeReply, TokenReply, Tool,
+};
+use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
-use super::results::{self, count, list, object, one_of, or_null, shared, text};
-use super::{errors, scope};
-use crate::error::Code;
-use crate::tools::{TOKEN_EXCHANGE, TOKEN_REQUEST, TOOLS, Tool};
+use crate::replies::{self, component, count, list, object, one_of, text};
+use crate::{errors, scope};
 
 /// What any route may answer before it has looked at a key.
 const UNKEYED_REFUSALS: [Code; 3] = [Code::Forbidden, Code::VaultLocked, Code::Unavailable];
@@ -40,7 +44,7 @@ pub fn openapi() -> Value {
             "securitySchemes": {
                 "key": { "type": "http", "scheme": "bearer", "description": "From `blindfill key create`" },
             },
-            "schemas": results::components(),
+            "schemas": replies::components(),
             "responses": refusals,
         },
     })
@@ -50,7 +54,7 @@ fn tool_route(tool: &Tool) -> Route {
     let name = tool.name.word();
     let needs = scope(tool.access).map(|scope| format!(" Needs the {scope} scope."));
     let description = [tool.description, &needs.unwrap_or_default()].concat();
-    let result = object(results::of(tool.name));
+    let result = replies::schema(tool.reply);
     Route::post(&format!("/v1/tools/{name}"), &name, &description, result)
         .taking(tool.input_schema())
 }
@@ -76,23 +80,23 @@ fn other_routes() -> [Route; 7] {
             "issue_token",
             "Issues a vault token. It works once, for this key, login and site, and grants nothing: \
              the gate is asked when it is used.",
-            object([("vaultToken", text()), ("expiresInSeconds", count())]),
+            replies::schema(TokenReply::json_schema),
         )
-        .taking(TOKEN_REQUEST.json_schema()),
+        .taking(TOKEN_REQUEST.as_json().clone()),
         Route::post(
             "/v1/vault/tokens/exchange",
             "exchange_token",
             "Exchanges a vault token for the login itself, if the gate allows. Needs the \
              vault:inject or extension:bridge scope. Never give such a key to a model.",
-            object([("username", or_null(text())), ("password", or_null(text()))]),
+            replies::schema(TokenExchangeReply::json_schema),
         )
-        .taking(TOKEN_EXCHANGE.json_schema()),
+        .taking(TOKEN_EXCHANGE.as_json().clone()),
         Route::post(
             "/v1/bridge/credentials",
             "bridge_credentials",
             "Pairs a browser that the caller runs itself, and ends this key's earlier credentials. \
              Needs the extension:bridge scope.",
-            object([("browserId", text()), ("secret", text())]),
+            replies::schema(Credentials::json_schema),
         ),
         Route::get("/v1/openapi.json", "openapi", "This document.", any_object()).without_key(),
         Route::get("/healthz", "health", "Whether the process is serving.", ok()).without_key(),
@@ -163,7 +167,7 @@ fn refusal((status, codes): (u16, Vec<(String, &str)>)) -> (String, Value) {
         .iter()
         .map(|(code, cause)| format!("`{code}`: {cause}."))
         .collect();
-    let body = object([("error", shared("Error"))]);
+    let body = object([("error", component("Error"))]);
     let mut response = json!({ "description": causes.join(" "), "content": content(body) });
     if status == Code::RateLimited.http_status() {
         response["headers"]["Retry-After"] = json!({

@@ -1,10 +1,8 @@
 //! The files that are generated from Rust. `UPDATE_TYPES=1` rewrites them.
 
-use extension_core::generated::assert_current;
 use extension_core::page::Look;
-use extension_core::reference;
 use extension_core::session::{Effect, Event, Status};
-use extension_core::typescript::Declarations;
+use reference::{Declarations, assert_current};
 
 #[test]
 fn the_typescript_types_are_current() {
@@ -15,19 +13,19 @@ fn the_typescript_types_are_current() {
         .with::<Look>();
     all.assert_matches(concat!(
         env!("CARGO_MANIFEST_DIR"),
-        "/../extension/src/types.ts"
+        "/../../../extension/src/types.ts"
     ));
 }
 
 #[test]
 fn the_openapi_document_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/openapi.json");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/openapi.json");
     assert_current(path, &format!("{:#}\n", reference::openapi()));
 }
 
 #[test]
 fn the_tool_reference_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/tools.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../docs/tools.md");
     let mut page = std::fs::read_to_string(path).unwrap();
     for (name, text) in [
         ("tools", reference::tool_sections()),

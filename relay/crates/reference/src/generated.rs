@@ -1,4 +1,4 @@
-//! For tests: keeps committed files in step with the Rust that they are made from.
+//! Keeps committed files in step with the Rust that they are made from.
 
 /// Panics unless the file holds this text. With `UPDATE_TYPES` set, rewrites it first.
 pub fn assert_current(path: &str, text: &str) {
