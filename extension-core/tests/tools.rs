@@ -1,7 +1,7 @@
 //! The tool table and its argument check.
 
 use extension_core::error::Code;
-use extension_core::tools::{self, FillLogin, Name, TOOLS, Tool};
+use extension_core::tools::{self, ArgumentSchema, FillLogin, Name, TOOLS, Tool};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -76,6 +76,56 @@ fn a_refusal_names_the_path_and_not_the_value() {
         );
         assert!(!json!(error).to_string().contains("hunter2"), "{error}");
     }
+}
+
+#[test]
+fn a_refusal_says_what_would_fit() {
+    let processor =
+        |host: &str| json!({ "name": "a", "frames": [host], "postsTo": [], "encrypts": false });
+    for (name, arguments, problem) in [
+        (
+            Name::DetectLogin,
+            json!({ "tab": 1 }),
+            "args.tab is not a known key (known: url, tabId, browserId)",
+        ),
+        (
+            Name::DetectLogin,
+            json!({ "tabId": 1_u32 << 31 }),
+            "args.tabId must be a whole number from 0 to 2147483647",
+        ),
+        (
+            Name::GetAddressFields,
+            json!({ "addressType": "home" }),
+            "args.addressType must be one of billing, shipping",
+        ),
+        (
+            Name::FillAddress,
+            json!({ "documentId": null }),
+            "args.documentId is required",
+        ),
+        (
+            Name::DetectCheckout,
+            json!({ "processors": [processor(&"a".repeat(257))] }),
+            "args.processors[0].frames[0] must be a string of at most 256 characters",
+        ),
+        (
+            Name::DetectCheckout,
+            json!({ "processors": vec![processor("a"); 201] }),
+            "args.processors must be an array of at most 200 items",
+        ),
+    ] {
+        let error = name.tool().check_on_bridge(&arguments).unwrap_err();
+        assert_eq!(
+            error.message,
+            format!("{problem}. Correct it and call again.")
+        );
+    }
+}
+
+#[test]
+#[should_panic(expected = "every argument has a limit")]
+fn a_string_with_no_limit_cannot_be_an_argument() {
+    ArgumentSchema::of::<String>();
 }
 
 fn any_json() -> impl Strategy<Value = Value> {
