@@ -185,7 +185,7 @@ pub struct TokenReply {
 /// The reply to a vault token's exchange. No other reply to a key holds a password.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct TokenExchangeReply {
-    pub username: Option<Secret>,
+    pub username: Option<String>,
     pub password: Option<Secret>,
 }
 

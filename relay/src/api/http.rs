@@ -34,20 +34,19 @@ pub async fn issue_token(
     Extension(caller): Extension<Caller>,
     Arguments(arguments): Arguments,
 ) -> Reply {
-    Ok(Json(
-        caller
-            .relay
-            .fills
-            .issue_token(&caller.key, arguments)
-            .await?,
-    ))
+    let reply = caller
+        .relay
+        .fills
+        .issue_token(&caller.key, arguments)
+        .await?;
+    Ok(Json(json!(reply)))
 }
 
 pub async fn exchange_token(
     Extension(caller): Extension<Caller>,
     Arguments(arguments): Arguments,
 ) -> Reply {
-    Ok(Json(caller.exchange_token(arguments).await?))
+    Ok(Json(json!(caller.exchange_token(arguments).await?)))
 }
 
 pub async fn bridge_credentials(Extension(caller): Extension<Caller>) -> Reply {

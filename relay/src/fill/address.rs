@@ -2,38 +2,26 @@
 
 mod spellings;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use extension_core::address::{AddressCall, AddressForms, AddressReport};
+use extension_core::address::{AddressCall, AddressForms, AddressFormsCall, AddressReport};
 use extension_core::error::{Code, Result};
 use extension_core::field::Section;
-use extension_core::secret::Secret;
-use extension_core::tools::{Name, TabChoice};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use extension_core::tools::{
+    AddressFieldsReply, AddressOutcome, FillAddressReply, FillSavedAddress, ListedAddress, Name,
+    SuppliedAddress, TabChoice, word,
+};
+use serde_json::json;
 use store::audit::{Entry, EntryKind};
 use vault::access::AgentKey;
 use vault::gate::{LoginUse, Purpose, Task, Use, UseContext};
-use vault::{Address, Part, Profile, tidied};
+use vault::{Address, Profile, tidied};
 
 use super::Fills;
 use crate::browsers::Browser;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FillAddress {
-    #[serde(flatten)]
-    tab: TabChoice,
-    address_id: Option<String>,
-    address_type: Option<Section>,
-    address_data: Option<Supplied>,
-}
-
-#[derive(Deserialize)]
-struct Supplied {
-    profile: BTreeMap<Part, Option<Secret>>,
-}
+const NOT_WHOLE: &str =
+    "The fields in failedFields do not hold the address. Do not send the form as it is.";
 
 enum Source {
     Saved(Arc<Address>),
@@ -41,11 +29,16 @@ enum Source {
 }
 
 impl Fills {
-    pub(crate) async fn address_fields(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
+    pub(crate) async fn address_fields(
+        &self,
+        key: &AgentKey,
+        tab: TabChoice,
+    ) -> Result<AddressFieldsReply> {
         let forms = look(&self.browsers.browser_for(key, &tab).await?, &tab, None).await?;
-        let mut reply = json!(forms.listing);
-        reply["addresses"] = self.address_choices().into();
-        Ok(reply)
+        Ok(AddressFieldsReply {
+            listing: forms.listing,
+            addresses: self.address_choices(),
+        })
     }
 
     /// `tool` is `fill_address` or `fill_verified_address`.
@@ -53,16 +46,17 @@ impl Fills {
         &self,
         key: &AgentKey,
         tool: Name,
-        arguments: FillAddress,
-    ) -> Result<Value> {
+        arguments: FillSavedAddress,
+        supplied: Option<SuppliedAddress>,
+    ) -> Result<FillAddressReply> {
         let is_strict = tool == Name::FillVerifiedAddress;
-        let source = match (arguments.address_data, arguments.address_id) {
+        let source = match (supplied, arguments.address_id) {
             (Some(_), Some(_)) => {
                 return Err(
                     Code::InvalidArguments.because("Pass addressId or addressData, not both.")
                 );
             }
-            (Some(Supplied { profile }), None) => {
+            (Some(SuppliedAddress { profile }), None) => {
                 let given = profile
                     .into_iter()
                     .filter_map(|(part, text)| Some((part, text?)));
@@ -112,10 +106,7 @@ impl Fills {
         };
 
         let call = AddressCall {
-            tab: TabChoice {
-                tab_id: Some(tab_id),
-                ..TabChoice::default()
-            },
+            tab: TabChoice::with_id(tab_id),
             address_type: arguments.address_type,
             document_id: target.document_id,
             receiver: target.url.origin(),
@@ -124,13 +115,16 @@ impl Fills {
         let report: AddressReport = browser.link.call(tool, json!(call)).await?;
         let is_whole = report.failed_fields.is_empty();
         let is_filled = !report.filled_fields.is_empty() && (is_whole || !is_strict);
-        let mut reply = json!(report);
-        let outcome = if is_filled { "filled" } else { "failed" };
-        reply["outcome"] = outcome.into();
-        if !is_whole {
-            reply["next"] = "The fields in failedFields do not hold the address. Do not send the form as it is.".into();
-        }
-        let entry = Entry::new(EntryKind::Fill, &key.name, format!("Address: {outcome}"));
+        let outcome = if is_filled {
+            AddressOutcome::Filled
+        } else {
+            AddressOutcome::Failed
+        };
+        let entry = Entry::new(
+            EntryKind::Fill,
+            &key.name,
+            format!("Address: {}", word(outcome)),
+        );
         self.storage
             .audit
             .record(
@@ -140,13 +134,21 @@ impl Fills {
             )
             .await?;
         self.storage.changes.announce();
-        Ok(reply)
+        Ok(FillAddressReply {
+            outcome,
+            filled_fields: report.filled_fields,
+            failed_fields: report.failed_fields,
+            next: (!is_whole).then_some(NOT_WHOLE),
+        })
     }
 
     /// Enough to pick a saved address by.
-    pub(crate) fn address_choices(&self) -> Vec<Value> {
-        let listed =
-            |it: &Address| json!({ "addressId": it.id, "name": it.name, "verified": it.verified });
+    pub(crate) fn address_choices(&self) -> Vec<ListedAddress> {
+        let listed = |it: &Address| ListedAddress {
+            address_id: it.id.clone(),
+            name: it.name.clone(),
+            verified: it.verified,
+        };
         self.vault
             .addresses
             .all()
@@ -183,7 +185,9 @@ async fn look(
     tab: &TabChoice,
     section: Option<Section>,
 ) -> Result<AddressForms> {
-    let mut arguments = json!(tab);
-    arguments["addressType"] = json!(section);
-    browser.link.call(Name::GetAddressFields, arguments).await
+    let call = AddressFormsCall {
+        tab: tab.clone(),
+        address_type: section,
+    };
+    browser.link.call(Name::GetAddressFields, json!(call)).await
 }

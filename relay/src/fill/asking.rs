@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use extension_core::approval::GrantScope;
 use extension_core::error::Result;
-use extension_core::secret::Secret;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use extension_core::tools::limits::MAX_WAIT_SECONDS;
+use extension_core::tools::{RequestReply, RequestStatus, VaultRequest, VaultStatus};
 use store::now;
 use vault::access::AgentKey;
 use vault::gate::{Request, RequestKind, State, Task};
@@ -14,28 +13,12 @@ use vault::gate::{Request, RequestKind, State, Task};
 use super::Fills;
 use super::tokens::page_url;
 
-/// Under the minute after which MCP clients give up on a call.
-const LONGEST_WAIT: u64 = 45;
-
-#[derive(Deserialize)]
-pub struct VaultRequest {
-    url: String,
-    task: Option<Secret>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct VaultStatus {
-    request_id: String,
-    wait_seconds: Option<u64>,
-}
-
 impl Fills {
     pub(crate) async fn request_login(
         &self,
         key: &AgentKey,
         arguments: VaultRequest,
-    ) -> Result<Value> {
+    ) -> Result<RequestReply> {
         let url = page_url(&arguments.url)?;
         self.gate.require_not_forbidden(&url.site())?;
         let kind = RequestKind::SaveLogin {
@@ -59,7 +42,7 @@ impl Fills {
         &self,
         key: &AgentKey,
         arguments: VaultStatus,
-    ) -> Result<Value> {
+    ) -> Result<RequestReply> {
         let look = || {
             let request = self.gate.requests.with_id(&arguments.request_id, now())?;
             if request.key_id == key.id {
@@ -78,7 +61,7 @@ impl Fills {
                 changes.after(seen).await;
             }
         };
-        let limit = Duration::from_secs(arguments.wait_seconds.unwrap_or(LONGEST_WAIT));
+        let limit = Duration::from_secs(arguments.wait_seconds.unwrap_or(MAX_WAIT_SECONDS));
         // Running out of time is an answer too: it is still pending.
         self.host
             .stopping
@@ -89,7 +72,7 @@ impl Fills {
 }
 
 /// The reply to a call that only asks.
-pub(super) fn standing(request: &Request) -> Result<Value> {
+pub(super) fn standing(request: &Request) -> Result<RequestReply> {
     if request.state == State::Denied {
         Err(request.refusal())
     } else {
@@ -97,30 +80,31 @@ pub(super) fn standing(request: &Request) -> Result<Value> {
     }
 }
 
-fn status(request: &Request) -> Value {
+fn status(request: &Request) -> RequestReply {
     let (status, next) = match request.state {
         State::Pending => (
-            "pending",
+            RequestStatus::Pending,
             "Show the user the approvalUrl, then wait with vault_status.",
         ),
         State::Approved(Some(GrantScope::Task)) => (
-            "approved",
+            RequestStatus::Approved,
             "Make the call now. Pass this taskId until the task is done.",
         ),
-        State::Approved(_) => ("approved", "Make the call now."),
-        State::Denied => ("denied", "Do not try again; tell the user."),
+        State::Approved(_) => (RequestStatus::Approved, "Make the call now."),
+        State::Denied => (RequestStatus::Denied, "Do not try again; tell the user."),
         State::Expired => (
-            "expired",
+            RequestStatus::Expired,
             "Nobody answered. Ask the user whether to try again.",
         ),
     };
-    let mut reply = json!({ "requestId": request.id, "status": status, "next": next });
+    let mut reply = RequestReply::new(status, next);
+    reply.request_id = Some(request.id.clone());
     match request.state {
-        State::Pending => reply["approvalUrl"] = request.view().approval_url.into(),
+        State::Pending => reply.approval_url = Some(request.view().approval_url),
         State::Approved(Some(scope)) => {
-            reply["scope"] = json!(scope);
+            reply.scope = Some(scope);
             if scope == GrantScope::Task {
-                reply["taskId"] = json!(request.task_id);
+                reply.task_id = Some(request.task_id.clone());
             }
         }
         _ => {}

@@ -133,10 +133,7 @@ impl<'a> GuardedSignIn<'a> {
         Some(Self {
             browser,
             guard,
-            tab: TabChoice {
-                tab_id: Some(tab_id),
-                ..TabChoice::default()
-            },
+            tab: TabChoice::with_id(tab_id),
             top,
             start: guard.tab_addresses(),
             submit,

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use extension_core::error::Result;
-use extension_core::redact::{self, Detected};
-use extension_core::tools::{Name, TabChoice};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use extension_core::redact::{self, Detected, Listing};
+use extension_core::tools::{
+    DetectLoginReply, ListedLogin, Name, TabChoice, VaultList, VaultListReply,
+};
+use serde_json::json;
 use vault::Login;
 use vault::access::AgentKey;
 
@@ -15,15 +16,8 @@ use super::tokens::page_url;
 
 const PAGE_SIZE: usize = 50;
 
-#[derive(Deserialize)]
-pub struct VaultList {
-    url: Option<String>,
-    query: Option<String>,
-    offset: Option<usize>,
-}
-
 impl Fills {
-    pub(crate) fn list_logins(&self, arguments: VaultList) -> Result<Value> {
+    pub(crate) fn list_logins(&self, arguments: VaultList) -> Result<VaultListReply> {
         let is_whole =
             arguments.url.is_none() && arguments.query.is_none() && arguments.offset.is_none();
         let mut logins = match arguments.url {
@@ -35,22 +29,25 @@ impl Fills {
         }
         logins.sort_by(|a, b| a.name.cmp(&b.name));
         let offset = arguments.offset.unwrap_or(0).min(logins.len());
-        let mut listing = json!({ "logins": choices(&logins[offset..]), "total": logins.len() });
-        if offset + PAGE_SIZE < logins.len() {
-            listing["nextOffset"] = (offset + PAGE_SIZE).into();
-        }
-        for (name, items) in [
-            ("cards", self.card_choices()),
-            ("addresses", self.address_choices()),
-        ] {
-            if is_whole && !items.is_empty() {
-                listing[name] = items.into();
-            }
-        }
-        Ok(listing)
+        let (cards, addresses) = if is_whole {
+            (self.card_choices(), self.address_choices())
+        } else {
+            Default::default()
+        };
+        Ok(VaultListReply {
+            logins: choices(&logins[offset..]),
+            total: logins.len(),
+            next_offset: Some(offset + PAGE_SIZE).filter(|next| *next < logins.len()),
+            cards,
+            addresses,
+        })
     }
 
-    pub(crate) async fn detect_login(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
+    pub(crate) async fn detect_login(
+        &self,
+        key: &AgentKey,
+        tab: TabChoice,
+    ) -> Result<DetectLoginReply> {
         let link = self.browsers.browser_for(key, &tab).await?.link;
         let Detected { detection, forms } = link.call(Name::DetectLogin, json!(tab)).await?;
         let prompts = detection
@@ -63,19 +60,19 @@ impl Fills {
             None if detection.unreadable_form => return Err(extension_core::page::unreadable()),
             None => (None, self.vault.matching(&detection.url)),
         };
-        Ok(json!({
-            "tabId": detection.tab_id,
-            "url": redact::url(detection.url.as_str()),
-            "site": prompt.map_or(&detection.url, |prompt| &prompt.url).site(),
-            "step": prompt.map(|prompt| prompt.step),
-            "challenge": detection.challenge,
-            "logins": choices(&logins),
-            "forms": forms,
-            "untrusted": redact::UNTRUSTED,
-        }))
+        Ok(DetectLoginReply {
+            tab_id: detection.tab_id,
+            url: redact::url(detection.url.as_str()),
+            site: prompt.map_or(&detection.url, |prompt| &prompt.url).site(),
+            step: prompt.map(|prompt| prompt.step),
+            challenge: detection.challenge,
+            logins: choices(&logins),
+            forms,
+            untrusted: redact::UNTRUSTED,
+        })
     }
 
-    pub(crate) async fn login_fields(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
+    pub(crate) async fn login_fields(&self, key: &AgentKey, tab: TabChoice) -> Result<Listing> {
         self.browsers
             .browser_for(key, &tab)
             .await?
@@ -86,15 +83,13 @@ impl Fills {
 }
 
 /// One page of logins, with enough to pick one by.
-pub fn choices(logins: &[Arc<Login>]) -> Vec<Value> {
-    let listed = logins.iter().take(PAGE_SIZE).map(|login| {
-        json!({
-            "credentialId": login.id,
-            "reference": login.reference(),
-            "name": login.name,
-            "sites": login.sites(),
-            "hint": login.hint(),
-        })
+pub fn choices(logins: &[Arc<Login>]) -> Vec<ListedLogin> {
+    let listed = logins.iter().take(PAGE_SIZE).map(|login| ListedLogin {
+        credential_id: login.id.clone(),
+        reference: login.reference(),
+        name: login.name.clone(),
+        sites: login.sites(),
+        hint: login.hint(),
     });
     listed.collect()
 }

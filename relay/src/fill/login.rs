@@ -7,8 +7,9 @@ use extension_core::error::{Code, Error, Result};
 use extension_core::field::Role;
 use extension_core::outcome::{Outcome, Report};
 use extension_core::page::{self, Detection, Prompt, Step};
-use extension_core::tools::word;
-use extension_core::tools::{FillLogin, LoginValues, Name, StoreVaultCredential, TabChoice};
+use extension_core::tools::{
+    FillLogin, FillLoginReply, LoginValues, Name, StoreVaultCredential, TabChoice, word,
+};
 use extension_core::uri::{self, Uri, UriText};
 use futures_util::future::BoxFuture;
 use seal::{Plaintext, SealStatus, Stopped};
@@ -51,7 +52,7 @@ impl Fills {
         self: &Arc<Self>,
         key: &AgentKey,
         arguments: FillLogin,
-    ) -> Result<Value> {
+    ) -> Result<FillLoginReply> {
         let target = match &arguments.vault_token {
             Some(token) => Some(self.redeem(key, token).await?),
             None => None,
@@ -524,11 +525,17 @@ impl Attempt<'_> {
             uris: source.uris().iter().cloned().map(UriText::from).collect(),
             document_id: Some(prompt.document_id.clone()),
         };
-        let fill = json!({ "tabId": self.tab_id, "vaultToken": vault_token, "submit": submit });
+        let fill = FillLogin {
+            tab: TabChoice::with_id(self.tab_id),
+            vault_token: Some(vault_token),
+            submit: Some(submit),
+            ..FillLogin::default()
+        };
         let link = self.browser.link.clone();
         Box::pin(async move {
             let stored = link.call::<Value>(Name::StoreVaultCredential, json!(stored));
-            tokio::try_join!(stored, link.call(Name::FillLogin, fill)).map(|(_, report)| report)
+            tokio::try_join!(stored, link.call(Name::FillLogin, json!(fill)))
+                .map(|(_, report)| report)
         })
     }
 }
@@ -564,10 +571,7 @@ impl Source {
 async fn wait_for_form(browser: &Browser, tab: &TabChoice) -> Result<Detection> {
     let deadline = Instant::now() + FORM_WITHIN;
     let mut detection = browser.detect(tab).await?.detection;
-    let same_tab = TabChoice {
-        tab_id: Some(detection.tab_id),
-        ..TabChoice::default()
-    };
+    let same_tab = TabChoice::with_id(detection.tab_id);
     while detection.prompts.is_empty() && !detection.unreadable_form && Instant::now() < deadline {
         tokio::time::sleep(LOOK_EVERY).await;
         detection = browser.detect(&same_tab).await?.detection;
@@ -577,10 +581,7 @@ async fn wait_for_form(browser: &Browser, tab: &TabChoice) -> Result<Detection> 
 
 /// A login with a seed is likely to be asked for a code, though the form may be slow to appear.
 async fn late_code_forms(attempt: &Attempt<'_>) -> Vec<Prompt> {
-    let tab = TabChoice {
-        tab_id: Some(attempt.tab_id),
-        ..TabChoice::default()
-    };
+    let tab = TabChoice::with_id(attempt.tab_id);
     let prompts = wait_for_form(attempt.browser, &tab)
         .await
         .into_iter()

@@ -9,13 +9,14 @@ mod traced;
 use std::sync::Arc;
 
 use extension_core::Millis;
-use extension_core::checkout::{DetectedCheckout, PaymentOutcome, PaymentReport, StoreCardData};
+use extension_core::checkout::{
+    CardFillCall, DetectedCheckout, PaymentOutcome, PaymentReport, StoreCardData,
+};
 use extension_core::error::{Code, Error, Result};
-use extension_core::secret::Secret;
-use extension_core::tools::word;
-use extension_core::tools::{Name, TabChoice};
+use extension_core::tools::{
+    Name, Pay, PaymentReply, RequestReply, RequestStatus, TabChoice, word,
+};
 use seal::{CardStop, SealedCard};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::EntryKind;
@@ -33,21 +34,15 @@ use super::Fills;
 /// How long a call for the same card and amount may be the first one over again.
 const REISSUED_WITHIN: Millis = 10 * 60_000;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Pay {
-    #[serde(flatten)]
-    tab: TabChoice,
-    amount: String,
-    currency: String,
-    card_id: Option<String>,
-    card_token: Option<Secret>,
-}
-
 impl Fills {
     /// `tool` is `fill_card` or `pay_checkout`.
-    pub(crate) async fn pay(&self, key: &AgentKey, tool: Name, arguments: Pay) -> Result<Value> {
-        let money = Money::parse(&arguments.amount, &arguments.currency)?;
+    pub(crate) async fn pay(
+        &self,
+        key: &AgentKey,
+        tool: Name,
+        arguments: Pay,
+    ) -> Result<PaymentReply> {
+        let money = Money::parse(&arguments.price.amount, &arguments.price.currency)?;
         // A second call waits here, and then finds the first one's record.
         let turn = self.payment_turns.of(&key.id);
         let _turn = turn.lock().await;
@@ -55,7 +50,7 @@ impl Fills {
 
         let call = PaymentCall {
             tool,
-            tab: fingerprint(&json!(arguments.tab).to_string().into()),
+            tab: tab_fingerprint(&arguments.tab),
         };
         let releases = self.releases_like(key, &card_id, money);
         let sent = releases
@@ -121,16 +116,17 @@ impl Fills {
         &self,
         key: &AgentKey,
         arguments: Pay,
-    ) -> Result<Value> {
-        let money = Money::parse(&arguments.amount, &arguments.currency)?;
+    ) -> Result<RequestReply> {
+        let money = Money::parse(&arguments.price.amount, &arguments.price.currency)?;
         let card = self.card(key, &self.card_id(key, &arguments).await?)?;
         let (browser, detected) = self.find_checkout(key, &arguments.tab).await?;
         let checkout = self.trace_checkout(browser, detected).await?;
         let payment = self.payment(key, &checkout, &card, money);
         let Some(request) = self.gate.confirm_ahead(key, &payment).await? else {
-            return Ok(
-                json!({ "status": "approved", "next": "The card's policy allows it. Make the call now." }),
-            );
+            return Ok(RequestReply::new(
+                RequestStatus::Approved,
+                "The card's policy allows it. Make the call now.",
+            ));
         };
         self.supplied_cards.follow(key, &card.id, Some(&request.id));
         super::asking::standing(&request)
@@ -156,15 +152,17 @@ impl Fills {
             document_id: checkout.document_id.clone(),
             receiver: checkout.receiver.url.origin(),
         };
-        let mut fill = json!(payment.money);
-        fill["tabId"] = checkout.tab_id.into();
-        fill["cardToken"] = json!(card_token);
-        fill["processors"] = json!(self.gate.known_processors());
+        let fill = CardFillCall {
+            tab: TabChoice::with_id(checkout.tab_id),
+            price: payment.money.into(),
+            card_token,
+            processors: self.gate.known_processors(),
+        };
         let stored = checkout
             .browser
             .link
             .call::<Value>(Name::StoreCardData, json!(stored));
-        let filled = checkout.browser.link.call(tool, fill);
+        let filled = checkout.browser.link.call(tool, json!(fill));
         let report = tokio::select! {
             both = async { tokio::try_join!(stored, filled) } => both.map(|(_, report)| report),
             // The extension would wait its whole time for that page to load.
@@ -274,6 +272,12 @@ fn is_repeat(
     let is_next_page =
         ended_on == Some(&page.document_id) && page.document_id != earlier.document_id;
     is_same_page || is_next_page || is_reissued && is_same_shop && has_no_checkout
+}
+
+/// Payment records keep this to recognise a repeated call, so the text that is hashed must not change.
+fn tab_fingerprint(tab: &TabChoice) -> String {
+    let text = json!({ "tabId": tab.tab_id, "url": tab.url, "browserId": tab.browser_id });
+    fingerprint(&text.to_string().into())
 }
 
 fn request_in(error: &Error) -> Option<&str> {

@@ -5,7 +5,7 @@ use extension_core::field::Role;
 use extension_core::outcome::{Outcome, Report, Verdict, rank};
 use extension_core::page::{Prompt, Step};
 use extension_core::plan::{Failure, Reason};
-use serde_json::{Value, json};
+use extension_core::tools::FillLoginReply;
 use vault::gate::Request;
 
 /// The site's account step, an identity provider's, a password and a code, with one to spare.
@@ -78,34 +78,23 @@ impl Progress {
     }
 
     /// `pause` is what the next call would be refused with, if this one has paused the login.
-    pub fn reply(self, pause: Option<Error>) -> Value {
-        let mut reply = json!({
-            "outcome": self.outcome,
-            "filledFields": self.filled_fields,
-            "failedFields": self.failed_fields,
-        });
-        let next: Vec<_> = self.advice().into_iter().chain(self.remark).collect();
-        if !next.is_empty() {
-            let is_suspect = self.may_need_direct_fill && self.failed_fields.is_empty();
-            reply["next"] = [
-                next.join(" ").as_str(),
-                if is_suspect { DIRECT_FILL_HINT } else { "" },
-            ]
-            .concat()
-            .into();
-        }
-        if let Some(request) = self.request {
-            reply["approvalUrl"] = request.view().approval_url.into();
-            reply["requestId"] = request.id.into();
-        }
-        if let Some(Error {
-            message,
-            mut details,
-            ..
-        }) = pause
-        {
-            reply["next"] = message.into();
-            reply["editUrl"] = details.remove("editUrl").into();
+    pub fn reply(self, pause: Option<Error>) -> FillLoginReply {
+        let advice: Vec<_> = self.advice().into_iter().chain(self.remark).collect();
+        let is_suspect = self.may_need_direct_fill && self.failed_fields.is_empty();
+        let hint = if is_suspect { DIRECT_FILL_HINT } else { "" };
+        let mut reply = FillLoginReply {
+            outcome: self.outcome,
+            filled_fields: self.filled_fields,
+            failed_fields: self.failed_fields,
+            next: (!advice.is_empty()).then(|| advice.join(" ") + hint),
+            approval_url: self.request.as_ref().map(|it| it.view().approval_url),
+            request_id: self.request.map(|request| request.id),
+            edit_url: None,
+        };
+        if let Some(pause) = pause {
+            let edit_url = pause.details.get("editUrl").and_then(|url| url.as_str());
+            reply.edit_url = edit_url.map(str::to_owned);
+            reply.next = Some(pause.message);
         }
         reply
     }

@@ -4,11 +4,12 @@ use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::tokens::LIFETIME;
 use extension_core::tools::{
-    LoginValues, StoreVaultCredential, TOKEN_EXCHANGE, TOKEN_REQUEST, typed,
+    LoginValues, StoreLoginReply, StoreVaultCredential, TOKEN_EXCHANGE, TOKEN_REQUEST,
+    TokenExchange, TokenExchangeReply, TokenReply, TokenRequest, typed,
 };
 use extension_core::uri::{self, PageUrl, Uri};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use store::audit::{Entry, EntryKind};
 use store::crypto::make_token;
 use store::{ExpiringMap, Workspace};
@@ -17,6 +18,7 @@ use vault::gate::{LoginUse, Purpose, Task, Use, UseContext};
 
 use super::Fills;
 
+const LIFETIME_SECONDS: u64 = LIFETIME as u64 / 1000;
 const MAX_PER_KEY: usize = 1024;
 
 /// What a token stands for. Holding one grants nothing: the gate is asked when it is redeemed.
@@ -33,21 +35,8 @@ pub struct Supplied {
     pub document_id: Option<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TokenRequest {
-    credential_id: String,
-    url: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Exchange {
-    vault_token: Secret,
-}
-
 impl Fills {
-    pub async fn issue_token(&self, key: &AgentKey, arguments: Value) -> Result<Value> {
+    pub async fn issue_token(&self, key: &AgentKey, arguments: Value) -> Result<TokenReply> {
         self.current_key(&key.id).await?;
         TOKEN_REQUEST.check(&arguments)?;
         let request: TokenRequest = typed(arguments)?;
@@ -65,10 +54,17 @@ impl Fills {
                 },
             )
             .await?;
-        Ok(json!({ "vaultToken": token, "expiresInSeconds": LIFETIME / 1000 }))
+        Ok(TokenReply {
+            vault_token: token,
+            expires_in_seconds: LIFETIME_SECONDS,
+        })
     }
 
-    pub(crate) async fn exchange_token(&self, key: &AgentKey, arguments: Value) -> Result<Value> {
+    pub(crate) async fn exchange_token(
+        &self,
+        key: &AgentKey,
+        arguments: Value,
+    ) -> Result<TokenExchangeReply> {
         if !key.has(&Scope::REVEALING) {
             return Err(Code::Forbidden.because(
                 "This key cannot receive a password. Pass the vaultToken to fill_login instead.",
@@ -76,7 +72,7 @@ impl Fills {
         }
         self.current_key(&key.id).await?;
         TOKEN_EXCHANGE.check(&arguments)?;
-        let Exchange { vault_token } = typed(arguments)?;
+        let TokenExchange { vault_token } = typed(arguments)?;
         let TokenTarget::Saved { login_id, url } = self.redeem(key, &vault_token).await? else {
             return Err(Code::InvalidToken
                 .because("That vaultToken is not for a saved login. Get a new one."));
@@ -102,7 +98,10 @@ impl Fills {
             .await?;
         let (secrets, disclosure) = self.vault.open_login(permit, &login, Some(&url))?;
         let password = secrets.password.map(|it| disclosure.of(&it)).transpose()?;
-        Ok(json!({ "username": login.account(false), "password": password }))
+        Ok(TokenExchangeReply {
+            username: login.account(false).cloned(),
+            password,
+        })
     }
 
     /// The login waits here, not in a browser, so that it takes the same path as a saved one.
@@ -110,7 +109,7 @@ impl Fills {
         &self,
         key: &AgentKey,
         stored: StoreVaultCredential,
-    ) -> Result<Value> {
+    ) -> Result<StoreLoginReply> {
         let uris = stored
             .uris
             .into_iter()
@@ -128,7 +127,10 @@ impl Fills {
                 TokenTarget::Supplied(supplied),
             )
             .await?;
-        Ok(json!({ "stored": true, "expiresInSeconds": LIFETIME / 1000 }))
+        Ok(StoreLoginReply {
+            stored: true,
+            expires_in_seconds: LIFETIME_SECONDS,
+        })
     }
 
     pub(crate) async fn redeem(&self, key: &AgentKey, token: &Secret) -> Result<TokenTarget> {

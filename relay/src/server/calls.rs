@@ -6,9 +6,8 @@ use std::time::Instant;
 use extension_core::bridge::Credentials;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
-use extension_core::tools::word;
-use extension_core::tools::{Name, Tool, typed};
-use serde_json::Value;
+use extension_core::tools::{FillAddress, Name, TokenExchangeReply, Tool, typed, word};
+use serde_json::{Value, json};
 use store::to_completion;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::task::task_tracker::TaskTrackerToken;
@@ -88,7 +87,7 @@ impl Caller {
     }
 
     /// The only way that a key ever receives a password.
-    pub async fn exchange_token(self, arguments: Value) -> Result<Value> {
+    pub async fn exchange_token(self, arguments: Value) -> Result<TokenExchangeReply> {
         self.complete(|Self { relay, key }| async move {
             relay.fills.exchange_token(&key, arguments).await
         })
@@ -139,22 +138,32 @@ impl Caller {
     /// On this relay. The arguments have been checked.
     pub(super) async fn serve(&self, tool: Name, arguments: Value) -> Result<Value> {
         let (fills, key) = (&self.relay.fills, &self.key);
-        match tool {
-            Name::DetectLogin => fills.detect_login(key, typed(arguments)?).await,
-            Name::GetLoginFields => fills.login_fields(key, typed(arguments)?).await,
-            Name::FillLogin => fills.fill_login(key, typed(arguments)?).await,
-            Name::StoreVaultCredential => fills.inject_login(key, typed(arguments)?).await,
-            Name::VaultList => fills.list_logins(typed(arguments)?),
-            Name::VaultRequest => fills.request_login(key, typed(arguments)?).await,
-            Name::VaultStatus => fills.request_status(key, typed(arguments)?).await,
-            Name::DetectCheckout => fills.detect_checkout(key, typed(arguments)?).await,
-            Name::FillCard | Name::PayCheckout => fills.pay(key, tool, typed(arguments)?).await,
-            Name::StoreCardData => fills.supply_card(key, typed(arguments)?).await,
-            Name::RequestConfirmation => fills.request_confirmation(key, typed(arguments)?).await,
-            Name::GetAddressFields => fills.address_fields(key, typed(arguments)?).await,
-            Name::FillAddress | Name::FillVerifiedAddress => {
-                fills.fill_address(key, tool, typed(arguments)?).await
+        Ok(match tool {
+            Name::DetectLogin => json!(fills.detect_login(key, typed(arguments)?).await?),
+            Name::GetLoginFields => json!(fills.login_fields(key, typed(arguments)?).await?),
+            Name::FillLogin => json!(fills.fill_login(key, typed(arguments)?).await?),
+            Name::StoreVaultCredential => json!(fills.inject_login(key, typed(arguments)?).await?),
+            Name::VaultList => json!(fills.list_logins(typed(arguments)?)?),
+            Name::VaultRequest => json!(fills.request_login(key, typed(arguments)?).await?),
+            Name::VaultStatus => json!(fills.request_status(key, typed(arguments)?).await?),
+            Name::DetectCheckout => json!(fills.detect_checkout(key, typed(arguments)?).await?),
+            Name::FillCard | Name::PayCheckout => {
+                json!(fills.pay(key, tool, typed(arguments)?).await?)
             }
-        }
+            Name::StoreCardData => json!(fills.supply_card(key, typed(arguments)?).await?),
+            Name::RequestConfirmation => {
+                json!(fills.request_confirmation(key, typed(arguments)?).await?)
+            }
+            Name::GetAddressFields => json!(fills.address_fields(key, typed(arguments)?).await?),
+            Name::FillAddress => {
+                let FillAddress { fill, address_data } = typed(arguments)?;
+                json!(fills.fill_address(key, tool, fill, address_data).await?)
+            }
+            Name::FillVerifiedAddress => json!(
+                fills
+                    .fill_address(key, tool, typed(arguments)?, None)
+                    .await?
+            ),
+        })
     }
 }

@@ -3,25 +3,19 @@
 use std::fmt;
 
 use extension_core::error::{Code, Error, Result};
+use extension_core::tools::Price;
 use iso_currency::Currency;
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 const MAX_WHOLE_DIGITS: usize = 12;
 
 /// More than nothing, and no finer than its currency's smallest unit.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "MoneyText", into = "MoneyText")]
+#[serde(try_from = "Price", into = "Price")]
 pub struct Money {
     amount: Decimal,
     currency: Currency,
-}
-
-#[derive(Debug, Serialize, Deserialize, TS)]
-pub struct MoneyText {
-    pub amount: String,
-    pub currency: String,
 }
 
 impl Money {
@@ -94,15 +88,15 @@ impl fmt::Display for Money {
     }
 }
 
-impl TryFrom<MoneyText> for Money {
+impl TryFrom<Price> for Money {
     type Error = Error;
 
-    fn try_from(text: MoneyText) -> Result<Self> {
+    fn try_from(text: Price) -> Result<Self> {
         Self::parse(&text.amount, &text.currency)
     }
 }
 
-impl From<Money> for MoneyText {
+impl From<Money> for Price {
     fn from(money: Money) -> Self {
         Self {
             amount: money.amount.to_string(),

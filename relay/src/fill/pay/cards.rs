@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use extension_core::Millis;
+use extension_core::checkout::CardValues;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
+use extension_core::tools::{ListedCard, Pay, StoreCardReply, word};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
 use store::crypto::{fingerprint, make_token};
 use store::now;
 use store::{ExpiringMap, Workspace};
@@ -15,7 +16,6 @@ use vault::access::AgentKey;
 use vault::gate::Requests;
 use vault::{Card, CardText};
 
-use super::Pay;
 use crate::fill::Fills;
 
 /// How long a supplied card waits for the call that asks the owner.
@@ -68,16 +68,28 @@ impl SuppliedCards {
 }
 
 impl Fills {
-    pub(crate) async fn supply_card(&self, key: &AgentKey, text: CardText) -> Result<Value> {
+    pub(crate) async fn supply_card(
+        &self,
+        key: &AgentKey,
+        values: CardValues,
+    ) -> Result<StoreCardReply> {
+        let text = CardText {
+            label: None,
+            name: Some(values.name),
+            number: values.number,
+            exp_month: values.exp_month.expose().to_owned(),
+            exp_year: values.exp_year.expose().to_owned(),
+            cvc: Some(values.cvc),
+        };
         let token = make_token("ct_");
         let card = self.vault.make_card_as(supplied_id(&token), text)?;
         card.require_current(now())?;
-        let reply = json!({
-            "cardToken": token,
-            "brand": card.brand,
-            "lastFour": card.last_four,
-            "expiresInSeconds": UNASKED_LIFETIME / 1000,
-        });
+        let reply = StoreCardReply {
+            card_token: token.clone(),
+            brand: word(card.brand),
+            last_four: card.last_four.clone(),
+            expires_in_seconds: UNASKED_LIFETIME as u64 / 1000,
+        };
         self.supplied_cards
             .unclaimed
             .put(&key.id, &token, (Arc::new(card), now()))
@@ -86,13 +98,16 @@ impl Fills {
     }
 
     /// Enough to pick a saved card by.
-    pub(crate) fn card_choices(&self) -> Vec<Value> {
+    pub(crate) fn card_choices(&self) -> Vec<ListedCard> {
         let cards = self.vault.cards.all();
         let current = cards
             .iter()
             .filter(|card| card.require_current(now()).is_ok());
-        let listed = current.map(|card| {
-            json!({ "cardId": card.id, "label": card.label, "brand": card.brand, "lastFour": card.last_four })
+        let listed = current.map(|card| ListedCard {
+            card_id: card.id.clone(),
+            label: card.label.clone(),
+            brand: word(card.brand),
+            last_four: card.last_four.clone(),
         });
         listed.collect()
     }
@@ -123,7 +138,7 @@ impl Fills {
                 Ok(supplied_id(token))
             }
             (None, None) => match &self.card_choices()[..] {
-                [only] => Ok(only["cardId"].as_str().unwrap_or_default().to_owned()),
+                [only] => Ok(only.card_id.clone()),
                 [] => refuse(
                     "No current card is saved. Ask the owner to add one with `blindfill card add`.",
                 ),

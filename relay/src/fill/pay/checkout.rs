@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use extension_core::checkout::{
-    DetectedCheckout, PaymentOutcome, Receiver, Total, serves_many_sellers,
+    CheckoutCall, DetectedCheckout, PaymentOutcome, Receiver, Total, serves_many_sellers,
 };
 use extension_core::error::Result;
 use extension_core::redact;
-use extension_core::tools::{Name, TabChoice};
+use extension_core::tools::{DetectCheckoutReply, ListedTotal, Name, Price, TabChoice};
 use extension_core::uri::PageUrl;
 use iso_currency::Currency;
-use serde_json::{Value, json};
+use serde_json::json;
 use vault::Card;
 use vault::access::AgentKey;
 use vault::gate::{Exposure, PageTotal, Payment, SentTotal};
@@ -100,7 +100,11 @@ impl Checkout {
 }
 
 impl Fills {
-    pub(crate) async fn detect_checkout(&self, key: &AgentKey, tab: TabChoice) -> Result<Value> {
+    pub(crate) async fn detect_checkout(
+        &self,
+        key: &AgentKey,
+        tab: TabChoice,
+    ) -> Result<DetectCheckoutReply> {
         let (_, detected) = self.find_checkout(key, &tab).await?;
         let DetectedCheckout {
             tab_id,
@@ -113,25 +117,26 @@ impl Fills {
         let total = total.map(|total| {
             let currency = likely_currency(&total, &url);
             let money = currency.and_then(|code| Money::from_figure(&total.figure, code));
-            let mut listed = money.map_or(json!({}), |money| json!(money));
-            listed["shown"] = shown(&total).into();
-            listed
+            ListedTotal {
+                price: money.map(Price::from),
+                shown: shown(&total),
+            }
         });
         let processor = receiver
             .as_ref()
             .ok()
-            .and_then(|it| Some(&it.processor.as_ref()?.name));
-        Ok(json!({
-            "tabId": tab_id,
-            "url": redact::url(url.as_str()),
-            "merchant": url.site(),
-            "processor": processor,
-            "total": total,
-            "obstacle": receiver.as_ref().err(),
-            "cards": self.card_choices(),
-            "forms": forms,
-            "untrusted": redact::UNTRUSTED,
-        }))
+            .and_then(|it| Some(it.processor.as_ref()?.name.clone()));
+        Ok(DetectCheckoutReply {
+            tab_id,
+            url: redact::url(url.as_str()),
+            merchant: url.site(),
+            processor,
+            total,
+            obstacle: receiver.err(),
+            cards: self.card_choices(),
+            forms,
+            untrusted: redact::UNTRUSTED,
+        })
     }
 
     pub(crate) async fn find_checkout(
@@ -140,9 +145,11 @@ impl Fills {
         tab: &TabChoice,
     ) -> Result<(Browser, DetectedCheckout)> {
         let browser = self.browsers.browser_for(key, tab).await?;
-        let mut arguments = json!(tab);
-        arguments["processors"] = json!(self.gate.known_processors());
-        let detected = browser.link.call(Name::DetectCheckout, arguments).await?;
+        let call = CheckoutCall {
+            tab: tab.clone(),
+            processors: self.gate.known_processors(),
+        };
+        let detected = browser.link.call(Name::DetectCheckout, json!(call)).await?;
         Ok((browser, detected))
     }
 

@@ -3,8 +3,8 @@
 use extension_core::checkout::{PaymentOutcome, PaymentReport};
 use extension_core::error::Error;
 use extension_core::redact;
+use extension_core::tools::PaymentReply;
 use seal::{CardStop, Untraced};
-use serde_json::{Value, json};
 use vault::gate::{Exposure, Payment, Release};
 
 /// What went wrong after a card was released.
@@ -17,7 +17,11 @@ pub enum Obstacle {
     TabClosed,
 }
 
-pub fn first(report: &PaymentReport, obstacle: Option<&Obstacle>, payment: &Payment) -> Value {
+pub fn first(
+    report: &PaymentReport,
+    obstacle: Option<&Obstacle>,
+    payment: &Payment,
+) -> PaymentReply {
     let next = match (obstacle, report.outcome, payment.exposure) {
         (Some(Obstacle::Refused(error)), ..) => error.message.clone(),
         (Some(Obstacle::Unsent(stopped)), ..) => unsent(stopped.as_ref(), payment),
@@ -40,16 +44,17 @@ pub fn first(report: &PaymentReport, obstacle: Option<&Obstacle>, payment: &Paym
     of(report, &next)
 }
 
-pub fn repeated(release: &Release) -> Value {
+pub fn repeated(release: &Release) -> PaymentReply {
     let report = release
         .report
         .clone()
         .unwrap_or(PaymentReport::bare(PaymentOutcome::Unknown));
     let next = "This is the earlier call's outcome; nothing was filled or paid again. Do not retry. \
         For a second payment, call request_confirmation first.";
-    let mut reply = of(&report, next);
-    reply["repeated"] = true.into();
-    reply
+    PaymentReply {
+        repeated: true,
+        ..of(&report, next)
+    }
 }
 
 pub fn outcome(release: &Release) -> PaymentOutcome {
@@ -59,13 +64,14 @@ pub fn outcome(release: &Release) -> PaymentOutcome {
         .map_or(PaymentOutcome::Unknown, |report| report.outcome)
 }
 
-fn of(report: &PaymentReport, next: &str) -> Value {
-    json!({
-        "outcome": report.outcome,
-        "filledFields": report.filled_fields,
-        "failedFields": report.failed_fields,
-        "next": next,
-    })
+fn of(report: &PaymentReport, next: &str) -> PaymentReply {
+    PaymentReply {
+        outcome: report.outcome,
+        filled_fields: report.filled_fields.clone(),
+        failed_fields: report.failed_fields.clone(),
+        next: next.to_owned(),
+        repeated: false,
+    }
 }
 
 fn advice(outcome: PaymentOutcome) -> &'static str {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use extension_core::error::{Code, Result};
+use extension_core::tools::Price;
 use extension_core::uri::Site;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -102,7 +103,7 @@ impl Policy {
         else {
             return None;
         };
-        let amount = |money: &Money| crate::money::MoneyText::from(*money).amount;
+        let amount = |money: &Money| Price::from(*money).amount;
         Some(Allowance {
             merchants: merchants.iter().map(Site::to_string).collect(),
             currency: per_day.currency().code().to_owned(),

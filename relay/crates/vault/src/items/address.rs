@@ -2,20 +2,19 @@
 
 use std::collections::BTreeMap;
 
+pub use extension_core::address::Part;
 use extension_core::error::{Code, Result};
 use extension_core::redact;
 use extension_core::secret::Secret;
+use extension_core::tools::limits::MAX_LINE;
 use extension_core::uri::Site;
 use serde::{Deserialize, Serialize};
 use store::Record;
 use store::crypto::{fingerprint, make_id};
-use ts_rs::TS;
 
 use super::Vault;
 use crate::access::checked_name;
 use crate::gate::Permit;
-
-const MAX_LINE: usize = 256;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Address {
@@ -29,24 +28,6 @@ pub struct Address {
 }
 
 pub type Profile = BTreeMap<Part, Secret>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub enum Part {
-    GivenName,
-    MiddleName,
-    FamilyName,
-    FullName,
-    Organization,
-    Line1,
-    Line2,
-    City,
-    Region,
-    PostalCode,
-    Country,
-    Phone,
-    Email,
-}
 
 impl Vault {
     /// The address with the changes made, to be stored. With no address, a new one. A part that is
