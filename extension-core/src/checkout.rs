@@ -4,7 +4,7 @@ mod arguments;
 mod card;
 mod outcome;
 mod processor;
-mod till;
+mod text;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ pub use self::arguments::{CardFillCall, CheckoutCall, StoreCardData};
 pub use self::card::CardValues;
 pub use self::outcome::{PaymentOutcome, PaymentReport, Watch};
 pub use self::processor::{Processor, built_in_processors, serves_many_sellers};
-pub use self::till::{Till, TillButton, Total};
+pub use self::text::{CheckoutButton, CheckoutText, Total};
 use crate::error::{Code, Error, Result};
 use crate::field::{Field, Form, Handle, Role};
 use crate::page::{self, Frame, Page};
@@ -106,14 +106,14 @@ impl<'a> MatchedCheckout<'a> {
         self.top
     }
 
-    /// The document and the button that send the payment. `till` is the top page's.
-    pub fn pay_button(&self, till: &Till) -> Option<(&'a str, Handle)> {
+    /// The document and the button that send the payment. `text` is the top page's.
+    pub fn pay_button(&self, text: &CheckoutText) -> Option<(&'a str, Handle)> {
         let (holder, _) = self.parts[0];
         let form = forms_showing(holder, Role::CardNumber).next();
         let own = form
             .and_then(|form| form.submit)
             .map(|button| (holder.document_id.as_str(), button));
-        let merchants = till
+        let merchants = text
             .pay_button()
             .map(|button| (self.top.document_id.as_str(), button));
         // A processor's frame has buttons of its own, such as the one that picks a card's network.

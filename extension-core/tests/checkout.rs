@@ -1,20 +1,23 @@
 //! Reading a checkout's total and button, spelling an expiry, and choosing from lists.
 
-use extension_core::checkout::{CardValues, Till, TillButton};
+use extension_core::checkout::{CardValues, CheckoutButton, CheckoutText};
 use extension_core::entry::{List, ListOption};
 use extension_core::field::{Field, FieldDescription, Role};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-fn till(lines: &str, buttons: &[&str]) -> Till {
-    let buttons = buttons.iter().zip(0..).map(|(text, handle)| TillButton {
-        handle,
-        text: (*text).to_owned(),
-        sends_card: false,
-        distance: 0,
-    });
+fn checkout_text(lines: &str, buttons: &[&str]) -> CheckoutText {
+    let buttons = buttons
+        .iter()
+        .zip(0..)
+        .map(|(text, handle)| CheckoutButton {
+            handle,
+            text: (*text).to_owned(),
+            sends_card: false,
+            distance: 0,
+        });
     let lines = lines.lines().map(str::to_owned).collect();
-    Till {
+    CheckoutText {
         lines,
         buttons: buttons.collect(),
         raised: Vec::new(),
@@ -43,7 +46,7 @@ fn the_total_is_the_sum_that_is_paid() {
         ("Total ₹1,23,456.00", "", "1,23,456.00 ₹"),
         ("Thank you", "Pay R$ 30,00", "30,00 R$"),
     ] {
-        let total = till(lines, &[button])
+        let total = checkout_text(lines, &[button])
             .total()
             .unwrap_or_else(|| panic!("{lines}"));
         assert_eq!(format!("{} {}", total.figure, total.mark), expected);
@@ -53,7 +56,7 @@ fn the_total_is_the_sum_that_is_paid() {
         "Order total $15\nTotal $19.90",
         "Total $29.90 $19.90",
     ] {
-        assert_eq!(till(unclear, &["Pay"]).total(), None, "{unclear}");
+        assert_eq!(checkout_text(unclear, &["Pay"]).total(), None, "{unclear}");
     }
 }
 
@@ -63,11 +66,11 @@ fn raised_cents_get_their_point_unless_the_same_digits_also_stand_level() {
         let raised = raised
             .iter()
             .map(|&(before, own)| (before.to_owned(), own.to_owned()));
-        let till = Till {
+        let text = CheckoutText {
             raised: raised.collect(),
-            ..till(lines, &[button])
+            ..checkout_text(lines, &[button])
         };
-        till.total().map_or("none".to_owned(), |total| total.figure)
+        text.total().map_or("none".to_owned(), |total| total.figure)
     };
     let price = ("$19", "90");
     assert_eq!(figure("Total $1990", "", &[price]), "19.90");
@@ -101,14 +104,17 @@ fn raised_cents_get_their_point_unless_the_same_digits_also_stand_level() {
 #[test]
 fn a_button_is_pressed_only_if_it_is_clearly_the_one() {
     assert_eq!(
-        till("", &["Apple Pay", "Apply coupon", "Place order", "Back"]).pay_button(),
+        checkout_text("", &["Apple Pay", "Apply coupon", "Place order", "Back"]).pay_button(),
         Some(2)
     );
     assert_eq!(
-        till("", &["Buy now", "Complete purchase"]).pay_button(),
+        checkout_text("", &["Buy now", "Complete purchase"]).pay_button(),
         None
     );
-    assert_eq!(till("", &["Pay with PayPal", "Help"]).pay_button(), None);
+    assert_eq!(
+        checkout_text("", &["Pay with PayPal", "Help"]).pay_button(),
+        None
+    );
 }
 
 #[test]
@@ -191,7 +197,7 @@ proptest! {
 
     #[test]
     fn no_text_makes_the_total_panic(lines in "(Total |[0-9.,$€ ]|\\PC|\n){0,40}") {
-        let total = till(&lines, &[]).total();
+        let total = checkout_text(&lines, &[]).total();
         prop_assert!(total.is_none_or(|total| lines.contains(&total.figure) || total.figure.contains(' ')));
     }
 }

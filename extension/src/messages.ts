@@ -1,5 +1,5 @@
 // What the worker says to the content script and to the popup, and they to it.
-import type { Cues, Decision, Entry, Failure, List, Plan, Sent, Status, Till, Treatment, Way, Written } from "./types";
+import type { CheckoutText, Cues, Decision, Entry, Failure, List, Plan, Sent, Status, Treatment, Way, Written } from "./types";
 
 export type Handle = number;
 
@@ -17,7 +17,7 @@ export interface Requests {
   submit: (request: { way: Way; field: Handle }) => Sent;
   lists: (request: { handles: Handle[]; country: string | null }) => { lists: [Handle, List][]; countryNames: string[] };
   enter: (request: { entries: Entry[]; treatment: Treatment }) => Failure[];
-  till: (request: { receiver: string | null }) => Till;
+  checkoutText: (request: { receiver: string | null }) => CheckoutText;
   clear: (request: object) => true;
   clearEcho: (request: { handles: Handle[] }) => true;
 }

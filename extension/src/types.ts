@@ -34,7 +34,7 @@ remains: boolean,
  */
 status: number, };
 
-export type Answer = { "type": "tabs", tabs: Array<Tab>, } | { "type": "survey", survey: Survey, } | { "type": "watch", survey: Survey, quiet: boolean, } | { "type": "read", values: Array<[string, Array<[number, string]>]>, } | { "type": "write", written: Written | null, } | { "type": "lists", lists: Array<[number, List]>, countryNames: Array<string>, } | { "type": "enter", failures: Array<Failure>, } | { "type": "till", till: Till, } | { "type": "clear", 
+export type Answer = { "type": "tabs", tabs: Array<Tab>, } | { "type": "survey", survey: Survey, } | { "type": "watch", survey: Survey, quiet: boolean, } | { "type": "read", values: Array<[string, Array<[number, string]>]>, } | { "type": "write", written: Written | null, } | { "type": "lists", lists: Array<[number, List]>, countryNames: Array<string>, } | { "type": "enter", failures: Array<Failure>, } | { "type": "checkoutText", text: CheckoutText, } | { "type": "clear", 
 /**
  * The document has done it, or is gone.
  */
@@ -216,7 +216,7 @@ export type Question = { "type": "tabs",
 /**
  * A `Glance` will follow, which the worker may begin at the tab that it expects.
  */
-beforeGlance: boolean, } | { "type": "survey", tabId: number, } | { "type": "glance", tabId: number, } | { "type": "watch", tabId: number, documentId: string, withinMs: number, cues: Cues, } | { "type": "read", fields: Array<[string, Array<number>]>, } | { "type": "write", documentId: string, plan: Plan, } | { "type": "submit", documentId: string, way: Way, field: number, } | { "type": "lists", documentId: string, handles: Array<number>, country: string | null, } | { "type": "enter", documents: Array<[string, Array<Entry>]>, treatment: Treatment, } | { "type": "till", documentId: string, receiver: string | null, } | { "type": "clear", documentId: string, } | { "type": "clearEcho", documentId: string, handles: Array<number>, };
+beforeGlance: boolean, } | { "type": "survey", tabId: number, } | { "type": "glance", tabId: number, } | { "type": "watch", tabId: number, documentId: string, withinMs: number, cues: Cues, } | { "type": "read", fields: Array<[string, Array<number>]>, } | { "type": "write", documentId: string, plan: Plan, } | { "type": "submit", documentId: string, way: Way, field: number, } | { "type": "lists", documentId: string, handles: Array<number>, country: string | null, } | { "type": "enter", documents: Array<[string, Array<Entry>]>, treatment: Treatment, } | { "type": "checkoutText", documentId: string, receiver: string | null, } | { "type": "clear", documentId: string, } | { "type": "clearEcho", documentId: string, handles: Array<number>, };
 
 export type Reason = "no_value" | "too_long" | "no_option" | "wrong_length" | "read_only" | "not_a_password_field" | "gone" | "not_kept" | "would_enter_url";
 
@@ -258,13 +258,13 @@ export type TextDescription = { position: number, kind: TextKind, text: string, 
 
 export type TextKind = "plain" | "heading" | "label" | "alert";
 
-export type Till = { lines: Array<string>, buttons: Array<TillButton>, 
+export type CheckoutText = { lines: Array<string>, buttons: Array<CheckoutButton>, 
 /**
  * For each superscript that shows, the end of the text before it and of its own.
  */
 raised: Array<[string, string]>, };
 
-export type TillButton = { handle: number, text: string, 
+export type CheckoutButton = { handle: number, text: string, 
 /**
  * It sends the form that the card's frame is in.
  */

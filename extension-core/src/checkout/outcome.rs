@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::till::Till;
+use super::text::CheckoutText;
 use crate::Millis;
 use crate::classify::mentions;
 use crate::field::{FormKind, Role};
@@ -86,11 +86,11 @@ impl PaymentReport {
 }
 
 impl Watch {
-    pub fn start(page: &Page, merchant: &PageUrl, till: &Till, now: Millis) -> Self {
+    pub fn start(page: &Page, merchant: &PageUrl, text: &CheckoutText, now: Millis) -> Self {
         Self {
             merchant: merchant.clone(),
             checkout_id: page.frames[0].document_id.clone(),
-            known: sayings(page, till).chain(bank_frames(page)).collect(),
+            known: sayings(page, text).chain(bank_frames(page)).collect(),
             had_challenge: asks_a_person(page),
             started: now,
             successor: None,
@@ -98,15 +98,20 @@ impl Watch {
     }
 
     /// `None` means that it is too soon to say.
-    pub fn judge(&mut self, page: &Page, till: &Till, now: Millis) -> Option<PaymentOutcome> {
+    pub fn judge(
+        &mut self,
+        page: &Page,
+        text: &CheckoutText,
+        now: Millis,
+    ) -> Option<PaymentOutcome> {
         let is_late = !(0..ANSWER_WITHIN).contains(&(now - self.started)) || page.frames.is_empty();
-        self.seen(page, till, now)
+        self.seen(page, text, now)
             .or(is_late.then_some(PaymentOutcome::Unknown))
     }
 
-    fn seen(&mut self, page: &Page, till: &Till, now: Millis) -> Option<PaymentOutcome> {
+    fn seen(&mut self, page: &Page, text: &CheckoutText, now: Millis) -> Option<PaymentOutcome> {
         let (top, url) = (page.frames.first()?, page.url().ok()?);
-        let news: Vec<_> = sayings(page, till)
+        let news: Vec<_> = sayings(page, text)
             .filter(|line| !self.known.contains(line))
             .collect();
         let says = |phrases| news.iter().any(|line| mentions(line, phrases));
@@ -139,7 +144,7 @@ impl Watch {
         let has_moved_on = url.shares_owner_with(&self.merchant)
             && top.activity.status < 400
             && !says(TROUBLE)
-            && !till.offers_to_pay()
+            && !text.offers_to_pay()
             && !super::shows_card_form(page)
             && page
                 .frames
@@ -156,13 +161,13 @@ impl Watch {
 
 /// The top page's text, and what the frames say beside their fields. Each line gets a full stop,
 /// so that a phrase can ask to be at its end.
-fn sayings<'a>(page: &'a Page, till: &'a Till) -> impl Iterator<Item = String> + 'a {
+fn sayings<'a>(page: &'a Page, text: &'a CheckoutText) -> impl Iterator<Item = String> + 'a {
     let texts = page
         .frames
         .iter()
         .flat_map(|frame| &frame.description.texts)
         .map(|text| &text.text);
-    till.lines
+    text.lines
         .iter()
         .chain(texts)
         .map(|line| line.to_lowercase().replace('’', "'") + ".")

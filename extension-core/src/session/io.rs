@@ -5,7 +5,7 @@ use ts_rs::TS;
 
 use crate::approval::{Decision, RequestView, Waiting};
 use crate::bridge::Credentials;
-use crate::checkout::Till;
+use crate::checkout::CheckoutText;
 use crate::entry::{Entry, List};
 use crate::field::Handle;
 use crate::outcome::Cues;
@@ -132,7 +132,7 @@ pub enum Question {
         treatment: Treatment,
     },
     /// `receiver` is the origin of the frames that hold the card.
-    Till {
+    CheckoutText {
         document_id: String,
         receiver: Option<String>,
     },
@@ -177,8 +177,8 @@ pub enum Answer {
     Enter {
         failures: Vec<Failure>,
     },
-    Till {
-        till: Till,
+    CheckoutText {
+        text: CheckoutText,
     },
     Clear {
         /// The document has done it, or is gone.

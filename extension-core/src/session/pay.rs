@@ -4,8 +4,8 @@ use super::io::{Answer, Question, Sent, Treatment};
 use super::routine::Worker;
 use crate::Millis;
 use crate::checkout::{
-    CardFillCall, CheckoutCall, DetectedCheckout, MatchedCheckout, PaymentOutcome, PaymentReport,
-    StoreCardData, Till, Watch,
+    CardFillCall, CheckoutCall, CheckoutText, DetectedCheckout, MatchedCheckout, PaymentOutcome,
+    PaymentReport, StoreCardData, Watch,
 };
 use crate::entry::Entry;
 use crate::error::Result;
@@ -23,15 +23,15 @@ pub async fn detect(worker: Worker, call: CheckoutCall) -> Result<DetectedChecko
     let url = page.url()?.clone();
     let document_id = page.frames[0].document_id.clone();
     let matched = MatchedCheckout::find(&page, &call.processors);
-    let till = till(&worker, &page, matched.as_ref().ok()).await;
+    let text = checkout_text(&worker, &page, matched.as_ref().ok()).await;
     let has_card = |form: &Form| form.fields.iter().any(|field| field.role.is_card());
     Ok(DetectedCheckout {
         tab_id: page.tab_id,
         has_pay_button: matched
             .as_ref()
-            .is_ok_and(|matched| matched.pay_button(&till).is_some()),
+            .is_ok_and(|matched| matched.pay_button(&text).is_some()),
         receiver: matched.map(|matched| matched.receiver),
-        total: till.total(),
+        total: text.total(),
         forms: redact::listing(&page, &url, has_card, &Values::new()).forms,
         url,
         document_id,
@@ -114,7 +114,7 @@ async fn send(
     report: &mut PaymentReport,
 ) {
     report.outcome = PaymentOutcome::Failed;
-    let before = till(worker, page, Some(matched)).await;
+    let before = checkout_text(worker, page, Some(matched)).await;
     let (Ok(merchant), Some((document_id, button))) = (page.url(), matched.pay_button(&before))
     else {
         return;
@@ -147,26 +147,34 @@ async fn send(
             .frames
             .first()
             .map_or(watched, |top| top.document_id.clone());
-        if let Some(outcome) = watch.judge(&page, &till(worker, &page, None).await, worker.now()) {
+        if let Some(outcome) = watch.judge(
+            &page,
+            &checkout_text(worker, &page, None).await,
+            worker.now(),
+        ) {
             break outcome;
         }
     };
     report.ended_on = Some(watched);
 }
 
-async fn till(worker: &Worker, page: &Page, matched: Option<&MatchedCheckout<'_>>) -> Till {
+async fn checkout_text(
+    worker: &Worker,
+    page: &Page,
+    matched: Option<&MatchedCheckout<'_>>,
+) -> CheckoutText {
     let receiver = matched.map(|matched| matched.receiver.url.origin());
     let Some(top) = page.frames.first() else {
-        return Till::default();
+        return CheckoutText::default();
     };
     match worker
-        .ask(Question::Till {
+        .ask(Question::CheckoutText {
             document_id: top.document_id.clone(),
             receiver,
         })
         .await
     {
-        Answer::Till { till } => till,
-        _ => Till::default(),
+        Answer::CheckoutText { text } => text,
+        _ => CheckoutText::default(),
     }
 }

@@ -6,7 +6,7 @@ import { elementOf } from "./handles";
 import { clear, clearEcho } from "./held";
 import { look } from "./look";
 import { submit } from "./submit";
-import { till } from "./till";
+import { checkoutText } from "./checkout-text";
 import { keepFramesComing, nextChange, parsed } from "./watch";
 import { read } from "./withheld";
 
@@ -70,8 +70,8 @@ async function serve(request: Request): Promise<unknown> {
       return { lists: lists(request.handles), countryNames: countryNames(request.country) };
     case "enter":
       return enter(request.entries, request.treatment);
-    case "till":
-      return till(request.receiver);
+    case "checkoutText":
+      return checkoutText(request.receiver);
     case "clear":
       clear();
       return true;

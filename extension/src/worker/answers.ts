@@ -68,9 +68,9 @@ export async function answer(question: Question): Promise<Answer> {
       }
       return { type: "enter", failures };
     }
-    case "till": {
-      const till = await ask(question, "till", { receiver: question.receiver }, REPLY_LIMIT_MS);
-      return till ? { type: "till", till } : { type: "gone" };
+    case "checkoutText": {
+      const text = await ask(question, "checkoutText", { receiver: question.receiver }, REPLY_LIMIT_MS);
+      return text ? { type: "checkoutText", text } : { type: "gone" };
     }
     case "clear":
       return cleared(question.documentId, await ask(question, "clear", {}, REPLY_LIMIT_MS));

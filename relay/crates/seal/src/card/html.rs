@@ -1,6 +1,6 @@
 //! What a page's HTML says as the server sent it, before any script has changed it.
 
-use extension_core::checkout::{Till, TillButton};
+use extension_core::checkout::{CheckoutButton, CheckoutText};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use url::Url;
 
@@ -14,7 +14,7 @@ const INLINE: &str =
 
 #[derive(Default)]
 pub struct Html {
-    pub till: Till,
+    pub checkout_text: CheckoutText,
     pub forms: Vec<Form>,
     /// The text of each inline script.
     pub scripts: Vec<String>,
@@ -220,7 +220,7 @@ impl Reader {
 
     fn add_button(&mut self, text: String) {
         let form = self.html.forms.last().filter(|_| self.is_in_form);
-        self.html.till.buttons.push(TillButton {
+        self.html.checkout_text.buttons.push(CheckoutButton {
             handle: 0,
             text: collapsed(&text),
             sends_card: form.is_some_and(|it| it.card_fields() > 0),
@@ -243,7 +243,7 @@ impl Reader {
     fn end_line(&mut self) {
         let line = collapsed(&std::mem::take(&mut self.line));
         self.html
-            .till
+            .checkout_text
             .lines
             .extend((!line.is_empty()).then_some(line));
     }

@@ -63,7 +63,10 @@ impl ServedCheckout {
         };
         let counts_cents =
             self.shop.is_shared || codes().any(|it| DIVIDES_BY_100.is_match(it.as_bytes()));
-        let mut lines = self.sources.iter().flat_map(|it| &it.html.till.lines);
+        let mut lines = self
+            .sources
+            .iter()
+            .flat_map(|it| &it.html.checkout_text.lines);
         let names_currency =
             |it: &String| it.contains(&amount.symbol) || has_token(it, &amount.currency);
         let is_currency_named = lines.any(names_currency)
@@ -74,13 +77,13 @@ impl ServedCheckout {
             .iter()
             .filter(|it| it.kind == ResponseKind::Page);
         let printed: Vec<_> = pages
-            .flat_map(|it| it.html.till.named_totals())
+            .flat_map(|it| it.html.checkout_text.named_totals())
             .filter_map(|it| amount.read(&it.figure))
             .collect();
         let mut named = Vec::new();
         for source in &self.sources {
             let is_repeated = |it: &Total| source.was_sent(&it.figure);
-            let in_html = source.html.till.named_totals().into_iter();
+            let in_html = source.html.checkout_text.named_totals().into_iter();
             named.extend(in_html.map(|total| (is_repeated(&total), total)));
             for JsonTotal {
                 mut total,
@@ -154,7 +157,7 @@ impl Amount {
 
 impl Source {
     pub(super) fn has_total(&self) -> bool {
-        !self.html.till.named_totals().is_empty() || !self.json_totals().is_empty()
+        !self.html.checkout_text.named_totals().is_empty() || !self.json_totals().is_empty()
     }
 
     fn json_totals(&self) -> Vec<JsonTotal> {

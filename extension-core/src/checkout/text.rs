@@ -38,16 +38,16 @@ static PRICE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The visible text and the buttons of one document. A live page's stay in the extension.
 #[derive(Debug, Default, Deserialize, TS)]
-pub struct Till {
+pub struct CheckoutText {
     pub lines: Vec<String>,
-    pub buttons: Vec<TillButton>,
+    pub buttons: Vec<CheckoutButton>,
     /// For each superscript that shows, the end of the text before it and of its own.
     pub raised: Vec<(String, String)>,
 }
 
 #[derive(Debug, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct TillButton {
+pub struct CheckoutButton {
     pub handle: Handle,
     pub text: String,
     /// It sends the form that the card's frame is in.
@@ -64,7 +64,7 @@ pub struct Total {
     pub mark: String,
 }
 
-impl Till {
+impl CheckoutText {
     /// The sum that is named as the total, or else the price on the button. Where the page gives
     /// several that differ, none is picked.
     pub fn total(&self) -> Option<Total> {
@@ -112,7 +112,7 @@ impl Till {
         buttons.retain(|button| {
             button.says(PAYS) || button.says(GOES_ON) || button.sends_card && button.says("")
         });
-        let rank = |button: &TillButton| match button.sends_card {
+        let rank = |button: &CheckoutButton| match button.sends_card {
             true => (0, u32::from(!button.says(PAYS))),
             false => (1, button.distance),
         };
@@ -162,7 +162,7 @@ impl Till {
     }
 }
 
-impl TillButton {
+impl CheckoutButton {
     fn says(&self, phrases: &str) -> bool {
         let text = self.text.to_lowercase();
         mentions(&text, phrases) && !mentions(&text, PAYS_ANOTHER_WAY)

@@ -1,5 +1,5 @@
 // What a checkout shows apart from its fields.
-import type { Till } from "../types";
+import type { CheckoutText } from "../types";
 import { isVisible } from "./describe";
 import { clip } from "./describe/text";
 import { handleOf } from "./handles";
@@ -10,7 +10,7 @@ const MAX_LINES = 2000;
 const MAX_RAISED = 50;
 
 /** `receiver` is the origin of the frames that hold the card. */
-export function till(receiver: string | null): Till {
+export function checkoutText(receiver: string | null): CheckoutText {
   const tidy = (text: string) => clip(text.trim(), 200);
   const lines = (document.body?.innerText ?? "").split("\n").map(tidy).filter(Boolean);
   const card = [...document.querySelectorAll("iframe")].find((frame) => frame.src.startsWith(`${receiver}/`) && isVisible(frame));
