@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use ts_rs::TS;
 use zeroize::Zeroizing;
 
 use crate::Millis;
@@ -16,7 +15,7 @@ use crate::secret::Secret;
 /// Either end drops a connection on which it has heard nothing for this long.
 pub const SILENCE_LIMIT: Millis = 45_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Credentials {
     pub browser_id: String,

@@ -1,15 +1,15 @@
 //! What to put in a card or address field: the spelling that it takes, or the option that means it.
 
 use regex_lite::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::field::{Field, FieldDescription, Handle, Role};
 use crate::plan::{Failure, Reason};
 use crate::secret::Secret;
 
 /// One field's part in a fill.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Entry {
     pub handle: Handle,
     pub role: Role,
@@ -19,7 +19,7 @@ pub struct Entry {
 }
 
 /// How a value is written and read back.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryKind {
     /// Letter case, spaces and hyphens may change.
@@ -30,14 +30,14 @@ pub enum EntryKind {
     Option,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct ListOption {
     pub value: String,
     pub text: String,
 }
 
 /// A list's options that can be chosen, and the one that is.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 pub struct List {
     pub options: Vec<ListOption>,
     pub chosen: Option<String>,

@@ -5,7 +5,6 @@ mod watch;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 pub use self::signs::{CUES, Cues};
 pub use self::watch::{Judgement, Watch};
@@ -13,7 +12,7 @@ use crate::field::Role;
 use crate::page::{Detection, Step};
 use crate::plan::Failure;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// The form was sent, and no refusal was seen.

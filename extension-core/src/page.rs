@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::classify::{self, Challenge};
 use crate::error::{Code, Error, Result};
@@ -15,7 +14,7 @@ use crate::uri::PageUrl;
 const OPTIONAL: &str = "option|opcional|opzional|facultati|if enabled|if you|falls |任意|可选|选填";
 
 /// What the worker found in a tab.
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Survey {
     /// Empty if the tab has closed.
@@ -23,7 +22,7 @@ pub struct Survey {
     pub loading: bool,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct FrameSurvey {
     pub frame_id: u32,
@@ -38,7 +37,7 @@ pub struct FrameSurvey {
 }
 
 /// What the content script says of its document.
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Look {
     pub description: PageDescription,
@@ -51,7 +50,7 @@ pub struct Look {
 }
 
 /// What a document has done since its form was sent, and the state that it is in.
-#[derive(Clone, Copy, Debug, Default, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Activity {
     /// A form's submit event fired.
@@ -97,7 +96,7 @@ pub struct Frame {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Step {

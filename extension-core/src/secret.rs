@@ -5,13 +5,12 @@ use std::fmt;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use zeroize::Zeroizing;
 
 /// A string that is wiped on drop and hidden from `Debug`. It serializes in the clear, so a type
 /// that holds one is serialized only into an encrypted record, an encrypted frame or the write itself.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-pub struct Secret(#[ts(type = "string")] Zeroizing<String>);
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Secret(Zeroizing<String>);
 
 impl Secret {
     pub fn expose(&self) -> &str {

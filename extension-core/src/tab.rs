@@ -1,8 +1,8 @@
 //! Finding the one tab that a call means.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use ts_rs::TS;
 use url::Url;
 
 use crate::error::{Code, Result};
@@ -12,7 +12,7 @@ use crate::uri::PageUrl;
 
 const MAX_CANDIDATES: usize = 20;
 
-#[derive(Clone, Debug, Deserialize, TS)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Tab {
     pub id: u32,
     pub url: String,

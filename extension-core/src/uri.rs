@@ -8,7 +8,6 @@ use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use url::{Host, Url};
 
 use self::pattern::Pattern;
@@ -115,7 +114,7 @@ impl fmt::Display for PageUrl {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Strategy {
     #[default]
@@ -127,7 +126,7 @@ pub enum Strategy {
 }
 
 /// A URI as it is typed, stored and sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct UriText {
     #[schemars(length(max = MAX_URI_LENGTH))]
     pub uri: String,

@@ -24,13 +24,13 @@ use extension_core::secret::Secret;
 use extension_core::uri::Site;
 use import::ImportFile;
 pub use import::ImportReport;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::audit::EntryKind;
 use store::now;
 use store::{ExpiringMap, Record, Records, Table};
 use tokio::sync::broadcast;
-use ts_rs::TS;
 use vault::LoginChanges;
 use vault::Vault;
 use vault::access::{AgentKey, Console, Keys, Proofs, Scope};
@@ -59,7 +59,7 @@ const LONGEST_POLL: Duration = Duration::from_secs(25);
 const POLL_AFTER_ANOTHER_RELAY: Duration = Duration::from_secs(1);
 
 /// Where a request names a `login`, `key` or `browser`, an id or a unique name will do.
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(
     tag = "type",
     rename_all = "camelCase",
@@ -113,7 +113,7 @@ pub enum OwnerRequest {
         changes: LoginChanges,
         // The owner gave new addresses without saying how they match. The console always says.
         #[serde(default)]
-        #[ts(skip)]
+        #[schemars(skip)]
         assumes_domain: bool,
     },
     RemoveLogin {
@@ -176,7 +176,7 @@ pub enum OwnerRequest {
     Repair,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
     revision: u64,

@@ -7,6 +7,7 @@ use blindfill::owner::{
     BrowserView, ImportReport, KeyView, LoginPage, Overview, OwnerRequest, PinList, ProofView,
     Wallet,
 };
+use extension_core::address::Part;
 use reference::Declarations;
 use store::audit::Numbered;
 use vault::gate::SiteRule;
@@ -15,6 +16,7 @@ use vault::gate::SiteRule;
 fn the_console_types_are_current() {
     let requests = Declarations::default()
         .with::<OwnerRequest>()
+        .with::<Part>()
         .with::<Proof>()
         .with::<EnrolmentStep>();
     let replies = requests

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use super::text::CheckoutText;
 use crate::Millis;
@@ -39,7 +38,7 @@ const TROUBLE: &str = "error|went wrong|failed|unsuccessful|try again|timed out|
 const WAITING: &str = "processing.|processing…|processing payment|processing your payment|please wait|redirecting|payment is pending|\
     bitte warten|patienter|procesando";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PaymentOutcome {
     Filled,

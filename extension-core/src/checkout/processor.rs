@@ -2,7 +2,6 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::tools::limits::MAX_LINE;
 use crate::uri::{PageUrl, Site};
@@ -23,7 +22,7 @@ const ADYEN_REGIONS: [&str; 7] = [
     "live-nea",
 ];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Processor {
     #[schemars(length(max = MAX_LINE))]

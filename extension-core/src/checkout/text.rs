@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::classify::mentions;
 use crate::field::Handle;
@@ -37,7 +37,7 @@ static PRICE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The visible text and the buttons of one document. A live page's stay in the extension.
-#[derive(Debug, Default, Deserialize, TS)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct CheckoutText {
     pub lines: Vec<String>,
     pub buttons: Vec<CheckoutButton>,
@@ -45,7 +45,7 @@ pub struct CheckoutText {
     pub raised: Vec<(String, String)>,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CheckoutButton {
     pub handle: Handle,

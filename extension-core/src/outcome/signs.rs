@@ -1,7 +1,7 @@
 //! What one frame shows about the attempt that was just made.
 
+use schemars::JsonSchema;
 use serde::Serialize;
-use ts_rs::TS;
 
 use crate::classify::{self, is_one_of, mentions};
 use crate::field::{Form, FormKind, PageDescription, Role, TextDescription, TextKind};
@@ -18,7 +18,7 @@ const WORKING: &str = "please wait|loading|one moment|redirect|bitte warten|pati
     espere|aguarde|attendere|подождите|お待ち|请稍|잠시만";
 
 /// Selectors for what the content script is to look for while an outcome is awaited.
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Cues {
     spinner: &'static str,

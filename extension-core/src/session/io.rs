@@ -1,7 +1,7 @@
 //! What passes between the core and the worker's JavaScript.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::approval::{Decision, RequestView, Waiting};
 use crate::bridge::Credentials;
@@ -13,7 +13,7 @@ use crate::page::Survey;
 use crate::plan::{Failure, Plan, Way};
 use crate::tab::Tab;
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(
     tag = "type",
     rename_all = "camelCase",
@@ -27,7 +27,7 @@ pub enum Event {
     Opened,
     Received {
         #[serde(with = "serde_bytes")]
-        #[ts(type = "Uint8Array")]
+        #[schemars(with = "Vec<u8>", extend("x-typescript" = "Uint8Array"))]
         frame: Vec<u8>,
     },
     Closed,
@@ -45,7 +45,7 @@ pub enum Event {
     },
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(
     tag = "type",
     rename_all = "camelCase",
@@ -57,7 +57,7 @@ pub enum Effect {
     },
     Send {
         #[serde(with = "serde_bytes")]
-        #[ts(type = "Uint8Array<ArrayBuffer>")]
+        #[schemars(with = "Vec<u8>", extend("x-typescript" = "Uint8Array<ArrayBuffer>"))]
         frame: Vec<u8>,
     },
     Disconnect,
@@ -82,7 +82,7 @@ pub enum Effect {
     },
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(
     tag = "type",
     rename_all = "camelCase",
@@ -146,7 +146,7 @@ pub enum Question {
     },
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(
     tag = "type",
     rename_all = "camelCase",
@@ -188,7 +188,7 @@ pub enum Answer {
     Gone,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Treatment {
     /// Write, and clear after 30 s at the latest.
@@ -199,7 +199,7 @@ pub enum Treatment {
     Check,
 }
 
-#[derive(Debug, Deserialize, TS)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Written {
     /// If a field failed, the others have been cleared and the form has not been sent.
@@ -208,7 +208,7 @@ pub struct Written {
 }
 
 /// What came of one way of sending a form.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Sent {
     Yes,
@@ -224,7 +224,7 @@ pub enum Sent {
     Gone,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Status {
     pub browser_id: Option<String>,

@@ -13,11 +13,11 @@ use axum::{Json, Router};
 use cookie::{Cookie, SameSite};
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::crypto::make_token;
-use ts_rs::TS;
 
 use super::auth::header;
 use super::reply::{Arguments, Refusal, Reply, large_body};
@@ -67,7 +67,7 @@ struct Console {
 }
 
 /// What anybody who loads the page may know.
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ConsoleState {
     origin: String,

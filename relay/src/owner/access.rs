@@ -6,17 +6,17 @@ use std::sync::Arc;
 use extension_core::Millis;
 use extension_core::error::{Code, Result};
 use extension_core::tools::word;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::Entry;
-use ts_rs::TS;
 use vault::access::{AgentKey, NewKey, Pairing, Scope};
 
 use super::{named, setup};
 use crate::owner::Owner;
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct KeyView {
     id: String,
@@ -27,14 +27,14 @@ pub struct KeyView {
     last_call: Option<Millis>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct ProofView {
     id: String,
     kind: &'static str,
     created: Millis,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BrowserView {
     id: String,

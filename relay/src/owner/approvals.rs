@@ -6,12 +6,12 @@ use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::word;
 use extension_core::uri::{Site, Strategy, UriText};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::Entry;
 use store::now;
-use ts_rs::TS;
 use vault::LoginChanges;
 use vault::gate::{
     Grant, LoginUse, Pins, ProposedChange, Purpose, Request, RequestKind, Rule, SiteRule, State,
@@ -20,7 +20,7 @@ use vault::gate::{
 use crate::fill::tidied_code;
 use crate::owner::Owner;
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GrantView {
     id: String,

@@ -4,23 +4,23 @@ use extension_core::Millis;
 use extension_core::error::{Code, Result};
 use extension_core::tools::word;
 use extension_core::uri::{Strategy, UriText};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::{Entry, EntryKind};
-use ts_rs::TS;
 use vault::{Login, LoginChanges};
 
 use super::named;
 use crate::owner::Owner;
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct LoginPage {
     logins: Vec<LoginView>,
     total: usize,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LoginView {
     id: String,

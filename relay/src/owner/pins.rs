@@ -2,21 +2,21 @@
 
 use extension_core::error::Result;
 use extension_core::uri::Site;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::Entry;
-use ts_rs::TS;
 
 use super::named;
 use crate::owner::Owner;
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct PinList {
     pins: Vec<PinView>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PinView {
     site: Site,

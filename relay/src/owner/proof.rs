@@ -4,24 +4,24 @@ use std::sync::Arc;
 
 use extension_core::error::Result;
 use extension_core::secret::Secret;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::Entry;
 use store::now;
 use store::to_completion;
-use ts_rs::TS;
 use vault::access::{Checked, Means};
 
 use super::Authority;
 use super::Owner;
 
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Proof {
     Passkey {
         ceremony: Secret,
-        #[ts(type = "unknown")]
+        #[schemars(with = "serde_json::Value")]
         credential: Value,
     },
     Code {
@@ -29,13 +29,13 @@ pub enum Proof {
     },
 }
 
-#[derive(Deserialize, TS)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum EnrolmentStep {
     BeginPasskey,
     BeginApp,
     Finish {
-        #[ts(type = "unknown")]
+        #[schemars(with = "serde_json::Value")]
         answer: Value,
     },
 }

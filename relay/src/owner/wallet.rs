@@ -3,12 +3,12 @@
 use extension_core::checkout::{Processor, built_in_processors, serves_many_sellers};
 use extension_core::error::{Code, Result};
 use extension_core::tools::word;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::audit::{Entry, EntryKind};
 use store::now;
 use store::{Batch, Record, Table};
-use ts_rs::TS;
 use vault::gate::{AddedProcessor, Allowance, Policy};
 use vault::{Card, CardText, Profile};
 
@@ -16,7 +16,7 @@ use super::{Authority, named};
 use crate::owner::Owner;
 
 /// Where a request names a `card`, `address` or `processor`, an id or a unique name will do.
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
 pub enum WalletRequest {
     List,
@@ -54,14 +54,14 @@ pub enum WalletRequest {
     },
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct Wallet {
     cards: Vec<CardView>,
     addresses: Vec<AddressView>,
     processors: Vec<ProcessorView>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CardView {
     id: String,
@@ -74,14 +74,14 @@ pub struct CardView {
     allowance: Option<Allowance>,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct AddressView {
     id: String,
     name: String,
     verified: bool,
 }
 
-#[derive(Serialize, TS)]
+#[derive(Serialize, JsonSchema)]
 pub struct ProcessorView {
     /// Absent for one that is built in.
     id: Option<String>,

@@ -16,9 +16,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use ts_rs::TS;
 use zeroize::Zeroizing;
 
 pub use self::export::Export;
@@ -30,14 +30,15 @@ pub const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_ROWS: usize = 100_000;
 
 /// A file, and what opens it.
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[ts(optional_fields)]
 pub struct ImportFile {
     /// In base64.
     pub contents: Secret,
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub password: Option<Secret>,
     /// In base64.
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub key_file: Option<Secret>,
 }
 

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use extension_core::error::{Code, Result};
 use extension_core::uri::{Strategy, UriText};
+use schemars::JsonSchema;
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use store::Batch;
-use ts_rs::TS;
 use vault::gate::{Gate, Rule};
 use vault::totp::Seed;
 use vault::{Address, Card, CardSecrets, CardText, Login, LoginChanges, Profile, Vault};
@@ -17,7 +17,7 @@ use vault::{Address, Card, CardSecrets, CardText, Login, LoginChanges, Profile, 
 use crate::{Found, Item, Row};
 
 /// Each entry of the file is in one of the counts, or in `skipped`.
-#[derive(Default, Serialize, Deserialize, TS)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ImportReport {
     pub format: String,
@@ -31,7 +31,7 @@ pub struct ImportReport {
     pub notices: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize, TS)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct RowReport {
     /// Its place among the file's entries, from 1.
     pub row: usize,

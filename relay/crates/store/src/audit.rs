@@ -11,9 +11,9 @@ use std::sync::Arc;
 use extension_core::Millis;
 use extension_core::error::{Code, Result};
 use extension_core::uri::Site;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{RwLock, mpsc, oneshot};
-use ts_rs::TS;
 
 use self::chain::Chain;
 pub use self::chain::Verification;
@@ -30,7 +30,7 @@ pub struct Audit {
     queue: mpsc::Sender<(Entry, oneshot::Sender<Result<()>>)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub at: Millis,
@@ -44,7 +44,7 @@ pub struct Entry {
     pub login: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryKind {
     Decision,

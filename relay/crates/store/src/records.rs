@@ -7,10 +7,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use extension_core::error::{Code, Error, Result};
+use schemars::JsonSchema;
 use serde::Serialize;
 use sqlx::Connection;
 use tokio::sync::{Mutex, MutexGuard};
-use ts_rs::TS;
 
 pub use self::batch::Batch;
 use self::batch::Update;
@@ -53,7 +53,7 @@ pub struct Frozen<'a> {
 }
 
 /// How the rows on disk compare with what the relay wrote.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Integrity {
     /// No row is missing, and none has been put back from an earlier time.

@@ -5,10 +5,10 @@ use extension_core::error::Result;
 use extension_core::key::Key;
 use futures_util::TryStreamExt;
 use parking_lot::Mutex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use sqlx::{AnyConnection, AnyExecutor};
-use ts_rs::TS;
 
 use super::Entry;
 use crate::crypto::{encrypt_json, open_json};
@@ -39,7 +39,7 @@ pub struct Link {
 
 pub type Row = (i64, Vec<u8>, Vec<u8>);
 
-#[derive(Debug, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Verification {
     /// How many records were found in order.

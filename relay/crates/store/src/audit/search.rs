@@ -1,8 +1,8 @@
 //! Reading the log, newest first.
 
 use extension_core::error::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
-use ts_rs::TS;
 
 use super::chain::{Link, Row};
 use super::{Audit, Entry, EntryKind, words};
@@ -26,7 +26,7 @@ macro_rules! with_words {
     };
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Numbered {
     pub sequence: i64,
     #[serde(flatten)]

@@ -7,12 +7,12 @@ use extension_core::Millis;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::Access;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use store::crypto::{fingerprint, make_id, make_token};
 use store::{Record, Table, Workspace};
-use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, JsonSchema)]
 pub enum Scope {
     /// Call every tool but the two store_* tools
     #[serde(rename = "agent")]

@@ -5,8 +5,8 @@ use std::fmt;
 use extension_core::error::{Code, Result};
 use extension_core::tools::Price;
 use extension_core::uri::Site;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::money::Money;
 
@@ -30,7 +30,7 @@ pub enum Policy {
 }
 
 /// A policy that allows, as the owner types it.
-#[derive(Debug, Serialize, Deserialize, TS)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Allowance {
     pub merchants: Vec<String>,

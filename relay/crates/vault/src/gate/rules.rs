@@ -2,12 +2,12 @@
 
 use extension_core::error::Result;
 use extension_core::uri::Site;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use store::crypto::make_id;
 use store::{Record, Records, Table};
-use ts_rs::TS;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rule {
     /// The owner decides each time (the default)
@@ -18,7 +18,7 @@ pub enum Rule {
     Never,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SiteRule {
     pub id: String,

@@ -4,11 +4,11 @@ use extension_core::Millis;
 use extension_core::error::{Code, Error, Result};
 use extension_core::secret::Secret;
 use extension_core::uri::Site;
+use schemars::JsonSchema;
 use seal::Plaintext;
 use serde::{Deserialize, Serialize};
 use store::Record;
 use store::crypto::make_id;
-use ts_rs::TS;
 
 use super::Vault;
 use crate::access::checked_name;
@@ -45,17 +45,19 @@ struct StoredCard {
 }
 
 /// A card as a person types it or a file holds it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-#[ts(optional_fields)]
 pub struct CardText {
     /// What the owner and agents call it. Default: the brand and the last four digits.
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
     /// The name on the card.
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub name: Option<Secret>,
     pub number: Secret,
     pub exp_month: String,
     pub exp_year: String,
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub cvc: Option<Secret>,
 }
 

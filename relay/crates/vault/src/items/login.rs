@@ -5,11 +5,11 @@ use extension_core::error::{Code, Result};
 use extension_core::redact;
 use extension_core::secret::Secret;
 use extension_core::uri::{Site, Strategy, Uri, UriText};
+use schemars::JsonSchema;
 use seal::Plaintext;
 use serde::{Deserialize, Serialize};
 use store::Record;
 use store::crypto::make_id;
-use ts_rs::TS;
 
 use crate::access::checked_name;
 use crate::totp::{Seed, StoredSeed};
@@ -56,16 +56,21 @@ impl From<StoredLogin> for LoginSecrets {
 }
 
 /// What is absent stays as it is, and what is empty is removed.
-#[derive(Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[ts(optional_fields)]
 pub struct LoginChanges {
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub uris: Option<Vec<UriText>>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub username: Option<String>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub email: Option<String>,
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub password: Option<Secret>,
     /// A base32 seed or an `otpauth://` link.
+    #[schemars(skip_serializing_if = "Option::is_none")]
     pub totp: Option<Secret>,
 }
 
