@@ -34,7 +34,7 @@ pub fn router(relay: Arc<Workspaces>, owner: OwnerEndpoint) -> Router {
         .route("/v1/vault/tokens", post(http::issue_token))
         .route("/v1/vault/tokens/exchange", post(http::exchange_token))
         .route("/v1/bridge/credentials", post(http::bridge_credentials))
-        .route("/mcp", mcp::route(&relay.main.workspace()))
+        .route("/mcp", mcp::route(relay.main.workspace()))
         .route_layer(from_fn_with_state(relay.clone(), auth::require_key));
     let for_owner = Router::new()
         .route("/v1/owner", get(owner::challenge).post(owner::serve))
