@@ -147,10 +147,12 @@ fn swap_card(case: &Case) -> Option<()> {
     })
     .expect("a good card");
     let cvc_stand_in = sealed.cvc_stand_in()?;
-    let request = case.request(|text| {
+    let mut request = case.request(|text| {
         text.replace("%N", NUMBER_STAND_IN)
             .replace("%C", cvc_stand_in)
     });
+    // Credentials that the shop never served would stop the card before any swap.
+    request.headers.remove("Authorization");
     let swap = seal.claims(&request).then(|| seal.swap(&request))??;
 
     let url = Url::parse(&request.url).expect("it went to an address");
