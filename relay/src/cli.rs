@@ -11,6 +11,7 @@ mod new_file;
 mod output;
 mod owner;
 mod progress;
+mod runtime;
 mod secrets;
 mod stdio;
 mod up;
@@ -27,6 +28,7 @@ use serde_json::json;
 use self::arguments::{Arguments, Command};
 use self::home::Home;
 use self::output::Output;
+use self::runtime::block_on;
 use crate::embedded;
 
 pub fn run() -> ExitCode {
@@ -74,23 +76,16 @@ fn dispatch(
             );
             Ok(())
         }
+        Command::Completions { shell } => {
+            let script = arguments::completion_script(shell);
+            output.print(&json!({ "script": script }), &script);
+            Ok(())
+        }
         Command::Workspace(command) => workspaces::run(&home, command, output),
         Command::Wallet(command) => wallet::run(&home, command, output),
         Command::Owner(command) => owner::run(&home, command, output),
         Command::Upkeep(command) => upkeep::run(&home, command, output),
     }
-}
-
-fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|cause| {
-        Code::Unavailable.because(format!(
-            "Threads cannot be started ({cause}). Check the system's limits."
-        ))
-    })?;
-    let result = runtime.block_on(work);
-    // A thread that is blocked reading standard input must not hold up the exit.
-    runtime.shutdown_background();
-    result
 }
 
 /// No core file, and on Linux no debugger or `/proc` reader of the same user either.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use vault::LoginChanges;
 
 use super::arguments::Approval;
-use super::client::Owner;
+use super::client::OwnerClient;
 use super::output::{Column, Output, table, text, time};
 use super::secrets;
 use crate::owner::OwnerRequest;
@@ -26,7 +26,7 @@ const GRANTS: &[Column] = &[
 ];
 
 /// Prints each request as it arrives, until interrupted.
-pub fn watch(owner: &Owner, output: Output) -> Result<()> {
+pub fn watch(owner: &OwnerClient, output: Output) -> Result<()> {
     eprintln!("Waiting for requests. Press Ctrl-C to stop.");
     let (mut after, mut shown) = (None, HashSet::new());
     loop {
@@ -45,7 +45,7 @@ pub fn watch(owner: &Owner, output: Output) -> Result<()> {
 }
 
 /// Asks for whatever the request needs typed.
-pub fn approval(owner: &Owner, approval: Approval) -> Result<OwnerRequest> {
+pub fn approval(owner: &OwnerClient, approval: Approval) -> Result<OwnerRequest> {
     let Approval {
         request,
         scope,

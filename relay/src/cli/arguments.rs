@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use extension_core::approval::GrantScope;
 use extension_core::uri::Strategy;
 use vault::access::Scope;
 use vault::gate::Rule;
 
 use super::wallet::WalletCommand;
-
-pub const DEFAULT_LISTEN: &str = "127.0.0.1:7419";
 
 const EXAMPLES: &str = "\
 Getting started:
@@ -56,6 +55,11 @@ pub enum Command {
     Wallet(WalletCommand),
     #[command(flatten)]
     Upkeep(super::upkeep::UpkeepCommand),
+    /// Print a shell's completion script
+    #[command(after_help = "Examples:\n  \
+        blindfill completions bash > ~/.local/share/bash-completion/completions/blindfill\n  \
+        blindfill completions fish > ~/.config/fish/completions/blindfill.fish")]
+    Completions { shell: Shell },
     /// Keep several people's logins apart in one vault
     #[command(subcommand)]
     Workspace(super::workspaces::WorkspaceCommand),
@@ -67,6 +71,12 @@ pub enum Command {
     Mcp,
     /// Write the extension for this relay, to load in your everyday browser
     Extension { dir: PathBuf },
+}
+
+pub fn completion_script(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "blindfill", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 impl Command {

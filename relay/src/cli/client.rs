@@ -35,7 +35,7 @@ pub struct Client {
 }
 
 /// A client that has stretched the passphrase.
-pub struct Owner {
+pub struct OwnerClient {
     client: Client,
     home: Home,
     key: Key,
@@ -132,7 +132,7 @@ impl Client {
     }
 }
 
-impl Owner {
+impl OwnerClient {
     /// Asks for the passphrase only once the relay is known to be there.
     pub fn connect(home: &Home, passphrase: impl FnOnce() -> Result<Secret>) -> Result<Self> {
         let client = Client::keyless(home)?;

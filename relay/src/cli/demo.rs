@@ -1,11 +1,10 @@
 //! `blindfill demo`: one real sign-in with a throwaway vault, told from both sides.
 
 mod driver;
+mod failure;
 mod site;
 
-use std::fmt::Display;
-
-use extension_core::error::{Code, Error, Result};
+use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::typed;
 use extension_core::uri::{Strategy, UriText};
@@ -17,6 +16,7 @@ use vault::LoginChanges;
 use vault::gate::Rule;
 
 use self::driver::Driver;
+use self::failure::failed;
 use self::site::{Account, Site};
 use super::client::Client;
 use super::home::setting;
@@ -196,11 +196,4 @@ The vault was a throwaway. To make your own, run `blindfill up`.",
         username = account.username,
         password = account.password,
     )
-}
-
-/// `step` completes the sentence "The demo could not ...".
-fn failed(step: &str, cause: impl Display) -> Error {
-    Code::Unavailable.because(format!(
-        "The demo could not {step} ({cause}). Run it again; if it fails again, report it."
-    ))
 }

@@ -2,16 +2,17 @@
 
 mod agents;
 mod browser;
+mod check;
 mod machine;
 
 use std::path::PathBuf;
 
 use clap::Args;
 use extension_core::error::{Code, Error, Result};
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::client::{Client, Owner};
+use self::check::{Check, Status, or_ok};
+use super::client::{Client, OwnerClient};
 use super::home::Home;
 use super::output::{Output, text};
 use super::progress::working;
@@ -26,22 +27,6 @@ pub struct Doctor {
     /// An MCP client's configuration. Repeat for more [default: the usual places]
     #[arg(long, value_name = "FILE")]
     config: Vec<PathBuf>,
-}
-
-#[derive(Serialize)]
-struct Check {
-    name: &'static str,
-    status: Status,
-    found: String,
-    fix: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Status {
-    Ok,
-    Warning,
-    Failed,
 }
 
 pub fn run(home: &Home, options: &Doctor, output: Output) -> Result<()> {
@@ -105,7 +90,7 @@ fn pairings(home: &Home) -> Vec<Check> {
         let found = "Paired browsers were not checked, since that takes the passphrase.";
         return vec![Check::warning("pairing", found, "Run this in a terminal.")];
     }
-    let listed = Owner::connect(home, secrets::passphrase)
+    let listed = OwnerClient::connect(home, secrets::passphrase)
         .and_then(|owner| owner.ask(&OwnerRequest::ListBrowsers));
     let listed = match listed {
         Ok(listed) => listed,
@@ -124,61 +109,4 @@ fn pairings(home: &Home) -> Vec<Check> {
         "pairing",
         "No running or paired browser is out of reach.",
     )
-}
-
-fn or_ok(problems: Vec<Check>, name: &'static str, found: impl Into<String>) -> Vec<Check> {
-    if problems.is_empty() {
-        vec![Check::ok(name, found)]
-    } else {
-        problems
-    }
-}
-
-impl Check {
-    fn ok(name: &'static str, found: impl Into<String>) -> Self {
-        Self {
-            name,
-            status: Status::Ok,
-            found: found.into(),
-            fix: None,
-        }
-    }
-
-    fn warning(name: &'static str, found: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            name,
-            status: Status::Warning,
-            found: found.into(),
-            fix: Some(fix.into()),
-        }
-    }
-
-    fn failed(name: &'static str, found: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            status: Status::Failed,
-            ..Self::warning(name, found, fix)
-        }
-    }
-
-    /// A message gives the cause in its first sentence, and then the next step.
-    fn from_error(name: &'static str, error: &Error) -> Self {
-        match error.message.split_once(". ") {
-            Some((cause, next)) => Self::failed(name, format!("{cause}."), next),
-            None => Self::failed(name, &error.message, "Look at the relay's output."),
-        }
-    }
-
-    fn in_words(&self) -> String {
-        let fix = self
-            .fix
-            .as_ref()
-            .map(|fix| format!("\n{:18}Fix: {fix}", ""))
-            .unwrap_or_default();
-        format!(
-            "{:9}{:9}{}{fix}",
-            extension_core::tools::word(self.status),
-            self.name,
-            self.found
-        )
-    }
 }

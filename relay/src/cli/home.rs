@@ -11,9 +11,10 @@ use extension_core::error::{Code, Error, Result};
 use store::crypto::make_id;
 use url::Url;
 
-use super::arguments::DEFAULT_LISTEN;
 use crate::api::folder_key::FolderKey;
 use crate::host::Addresses;
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:7419";
 
 const PROFILES: &str = "profiles";
 const ID: &str = "id";

@@ -7,6 +7,7 @@ use extension_core::error::Error;
 use extension_core::redact;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 const MAX_CELL: usize = 300;
@@ -19,7 +20,26 @@ pub struct Output {
 /// A table's heading, and how to get its cell from a row.
 pub type Column = (&'static str, fn(&Value) -> String);
 
+/// A command's result in both of its forms: JSON for programs, and text for people.
+pub struct Printable {
+    json: Value,
+    text: String,
+}
+
+impl Printable {
+    pub fn new(json: &impl Serialize, text: impl Into<String>) -> Self {
+        Self {
+            json: json!(json),
+            text: text.into(),
+        }
+    }
+}
+
 impl Output {
+    pub fn show(self, result: &Printable) {
+        self.print(&result.json, &result.text);
+    }
+
     pub fn print(self, json: &Value, text: &str) {
         let mut out = io::stdout();
         // A reader that has gone away, as `head` does, is not a fault.

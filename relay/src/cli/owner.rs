@@ -13,7 +13,7 @@ use super::arguments::{
     ApprovalCommand, BrowserCommand, KeyCommand, LoginCommand, LoginFields, OwnerCommand,
     RuleCommand, WebhookCommand,
 };
-use super::client::Owner;
+use super::client::OwnerClient;
 use super::home::Home;
 use super::new_file::NewFile;
 use super::output::{Output, text};
@@ -32,7 +32,7 @@ pub fn run(home: &Home, command: OwnerCommand, output: Output) -> Result<()> {
         }
         _ => None,
     };
-    let owner = Owner::connect(home, secrets::passphrase)?;
+    let owner = OwnerClient::connect(home, secrets::passphrase)?;
     if matches!(command, OwnerCommand::Approval(ApprovalCommand::Watch)) {
         return approvals::watch(&owner, output);
     }
@@ -47,7 +47,7 @@ pub fn run(home: &Home, command: OwnerCommand, output: Output) -> Result<()> {
 }
 
 fn save_configuration(
-    owner: &Owner,
+    owner: &OwnerClient,
     create_key: &OwnerRequest,
     path: &Path,
     force: bool,
@@ -69,7 +69,7 @@ fn save_configuration(
     Ok(())
 }
 
-fn request_for(owner: &Owner, command: OwnerCommand) -> Result<OwnerRequest> {
+fn request_for(owner: &OwnerClient, command: OwnerCommand) -> Result<OwnerRequest> {
     Ok(match command {
         OwnerCommand::Login(command) => match command {
             LoginCommand::Add(fields) => AddLogin {

@@ -25,8 +25,7 @@ use url::Position::{AfterPath, BeforeHost};
 use url::Url;
 
 use self::process::{LogFormat, cannot_listen, listen, relock, stop_signal};
-use super::arguments::DEFAULT_LISTEN;
-use super::home::{Home, setting};
+use super::home::{DEFAULT_LISTEN, Home, setting};
 use super::output::Output;
 use super::{database_url, secrets};
 use crate::api;

@@ -4,20 +4,18 @@ mod backup;
 mod transfer;
 
 use std::path::PathBuf;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
-use clap::{CommandFactory, Subcommand};
-use clap_complete::Shell;
+use clap::Subcommand;
 use extension_core::error::{Code, Result};
 use serde_json::{Value, json};
 use store::crypto::PassphraseKeys;
 
 pub use self::transfer::counts;
-use super::arguments::Arguments;
-use super::client::{Client, Owner};
+use super::client::{Client, OwnerClient};
 use super::home::Home;
-use super::output::Output;
+use super::output::{Output, Printable};
 use super::progress::working;
 use super::{database_url, secrets};
 use crate::api::locked::{UNLOCK_PATH, Unlock, UnlockSettings};
@@ -66,15 +64,10 @@ pub enum UpkeepCommand {
         #[arg(long, value_name = "URL")]
         database_url: Option<String>,
     },
-    /// Print a shell's completion script
-    #[command(after_help = "Examples:\n  \
-        blindfill completions bash > ~/.local/share/bash-completion/completions/blindfill\n  \
-        blindfill completions fish > ~/.config/fish/completions/blindfill.fish")]
-    Completions { shell: Shell },
 }
 
 pub fn run(home: &Home, command: UpkeepCommand, output: Output) -> Result<()> {
-    let (json, text) = match command {
+    let printable = match command {
         UpkeepCommand::Import(options) => transfer::import(home, &options)?,
         UpkeepCommand::Export(options) => transfer::export(home, &options)?,
         UpkeepCommand::Lock => lock(home)?,
@@ -98,32 +91,28 @@ pub fn run(home: &Home, command: UpkeepCommand, output: Output) -> Result<()> {
                 ));
             }
         },
-        UpkeepCommand::Completions { shell } => completions(shell),
     };
-    output.print(&json, &text);
+    output.show(&printable);
     Ok(())
 }
 
-/// What a command has to say, to programs and to people.
-type Said = (Value, String);
-
-fn lock(home: &Home) -> Result<Said> {
+fn lock(home: &Home) -> Result<Printable> {
     let client = Client::keyless(home)?;
     if !client.is_locked()? {
-        let reply = Owner::connect(home, secrets::passphrase)?.upkeep(&Upkeep::Lock)?;
+        let reply = OwnerClient::connect(home, secrets::passphrase)?.upkeep(&Upkeep::Lock)?;
         settle(home, true)?;
         if reply["othersLocked"] == false {
             return Err(Code::Unavailable
                 .because("This relay is locked, but not all of the others answered. Stop those."));
         }
     }
-    Ok((
-        json!({ "locked": true }),
-        "Locked. `blindfill unlock` opens the vault again.".to_owned(),
+    Ok(Printable::new(
+        &json!({ "locked": true }),
+        "Locked. `blindfill unlock` opens the vault again.",
     ))
 }
 
-fn unlock(home: &Home) -> Result<Said> {
+fn unlock(home: &Home) -> Result<Printable> {
     let client = Client::keyless(home)?;
     if client.is_locked()? {
         let folder_key = home.folder_key().ok_or_else(|| {
@@ -143,7 +132,7 @@ fn unlock(home: &Home) -> Result<Said> {
         )?;
         settle(home, false)?;
     }
-    Ok((json!({ "locked": false }), "Unlocked.".to_owned()))
+    Ok(Printable::new(&json!({ "locked": false }), "Unlocked."))
 }
 
 /// Waits until the relay has become locked, or unlocked.
@@ -166,8 +155,8 @@ fn settle(home: &Home, locked: bool) -> Result<()> {
     }
 }
 
-fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Said> {
-    let owner = Owner::connect(home, secrets::passphrase)?;
+fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Printable> {
+    let owner = OwnerClient::connect(home, secrets::passphrase)?;
     owner.check()?;
     let chosen = secrets::choose(
         "new passphrase",
@@ -177,19 +166,19 @@ fn change_passphrase(home: &Home, file: Option<PathBuf>) -> Result<Said> {
     reencrypt(&owner, PassphraseKeys::make(&chosen)?, true)?;
     let text = "Changed the passphrase, and sealed the vault under new keys.\n\
         Earlier backups still open with the old one. If you keep it in a file, change that too.";
-    Ok((json!({ "changed": true }), text.to_owned()))
+    Ok(Printable::new(&json!({ "changed": true }), text))
 }
 
-fn rotate(home: &Home) -> Result<Said> {
-    let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
+fn rotate(home: &Home) -> Result<Printable> {
+    let (owner, passphrase) = OwnerClient::connect_with_passphrase(home)?;
     reencrypt(&owner, PassphraseKeys::make(&passphrase)?, false)?;
-    Ok((
-        json!({ "rotated": true }),
-        "Sealed the vault under new keys.".to_owned(),
+    Ok(Printable::new(
+        &json!({ "rotated": true }),
+        "Sealed the vault under new keys.",
     ))
 }
 
-fn reencrypt(owner: &Owner, keys: PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
+fn reencrypt(owner: &OwnerClient, keys: PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
     let rotate = Upkeep::Rotate {
         keys,
         is_new_passphrase,
@@ -202,11 +191,4 @@ fn reencrypt(owner: &Owner, keys: PassphraseKeys, is_new_passphrase: bool) -> Re
         }
         error
     })
-}
-
-fn completions(shell: Shell) -> Said {
-    let mut script = io::Cursor::new(Vec::new());
-    clap_complete::generate(shell, &mut Arguments::command(), "blindfill", &mut script);
-    let script = String::from_utf8_lossy(script.get_ref()).into_owned();
-    (json!({ "script": script }), script)
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use vault::gate::Allowance;
 use vault::{CardText, Part, Profile};
 
-use super::client::Owner;
+use super::client::OwnerClient;
 use super::home::Home;
 use super::output::{Column, Output, table, text};
 use super::secrets;
@@ -167,7 +167,7 @@ pub enum ProcessorCommand {
 }
 
 pub fn run(home: &Home, command: WalletCommand, output: Output) -> Result<()> {
-    let owner = Owner::connect(home, secrets::passphrase)?;
+    let owner = OwnerClient::connect(home, secrets::passphrase)?;
     let (request, list, columns) = match command {
         WalletCommand::Card(command) => (card_request(command)?, "cards", CARDS),
         WalletCommand::Address(command) => (address_request(command)?, "addresses", ADDRESSES),

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use extension_core::error::{Code, Result};
 use vault::gate::Rule;
 
-use super::client::Owner;
+use super::client::OwnerClient;
 use super::home::Home;
 use super::output::{Column, Output, table, text};
 use super::secrets;
@@ -57,7 +57,7 @@ pub fn run(home: &Home, command: WorkspaceCommand, output: Output) -> Result<()>
             ));
         }
     };
-    let reply = Owner::connect(home, secrets::passphrase)?.upkeep(&request)?;
+    let reply = OwnerClient::connect(home, secrets::passphrase)?.upkeep(&request)?;
     let (id, name) = (text(&reply["id"]), text(&reply["name"]));
     let said = match request {
         Upkeep::CreateWorkspace { .. } => {

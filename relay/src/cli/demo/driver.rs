@@ -11,6 +11,8 @@ use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::{self, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
+use super::failure::failed;
+
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Driver {
@@ -112,5 +114,5 @@ fn refused(cause: tungstenite::Error) -> Error {
 }
 
 fn broken(cause: impl Display) -> Error {
-    super::failed("drive the browser", cause)
+    failed("drive the browser", cause)
 }

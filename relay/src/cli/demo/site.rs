@@ -13,6 +13,8 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::net::TcpListener;
 
+use super::failure::failed;
+
 const SIGN_IN_PAGE: &str = r#"<!doctype html>
 <title>Sample site</title>
 <form method="post">
@@ -45,7 +47,7 @@ impl Site {
         };
         let (address, listener) = bind
             .await
-            .map_err(|cause| super::failed("start its sample site", cause))?;
+            .map_err(|cause| failed("start its sample site", cause))?;
         let books = Arc::new(Books {
             account,
             received: Mutex::default(),

@@ -7,8 +7,8 @@ use directories::BaseDirs;
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::check::{Check, or_ok};
 use super::machine::exposure;
-use super::{Check, or_ok};
 use crate::cli::client::Client;
 use crate::cli::home::Home;
 use crate::cli::secrets::PASSPHRASE_FILE;

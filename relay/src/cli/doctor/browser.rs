@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use extension_core::error::{Code, Result};
 
-use super::Check;
+use super::check::Check;
 use crate::cli::home::setting;
-use crate::cli::{block_on, up};
+use crate::cli::runtime::block_on;
+use crate::cli::up;
 use crate::owner::{Authority, OwnerRequest};
 use crate::server::Relay;
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use extension_core::Millis;
 
-use super::{Check, or_ok};
+use super::check::{Check, or_ok};
 use crate::cli::home::{Home, setting};
 use crate::cli::secrets::PASSPHRASE_FILE;
 

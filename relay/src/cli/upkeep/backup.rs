@@ -10,12 +10,13 @@ use serde_json::json;
 use store::audit::{Audit, Entry, Verification};
 use store::{Database, Records, Workspace};
 
-use super::Said;
-use crate::cli::client::Owner;
+use crate::cli::client::OwnerClient;
 use crate::cli::home::Home;
 use crate::cli::new_file::NewFile;
+use crate::cli::output::Printable;
 use crate::cli::progress::{bar, working};
-use crate::cli::{block_on, secrets};
+use crate::cli::runtime::block_on;
+use crate::cli::secrets;
 
 const REVOKED_ARE_BACK: &str =
     "Keys and grants that you revoked since the backup are back, so look them over.";
@@ -28,10 +29,10 @@ enum Purpose<'a> {
     RestoreInto(&'a str),
 }
 
-pub fn make(home: &Home, path: &Path, overwrites: bool) -> Result<Said> {
+pub fn make(home: &Home, path: &Path, overwrites: bool) -> Result<Printable> {
     home.require_outside(path)?;
     NewFile::require_free(path, overwrites)?;
-    let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
+    let (owner, passphrase) = OwnerClient::connect_with_passphrase(home)?;
     let (size, contents) = working("Taking a snapshot", || owner.download_backup())?;
     let mut backup = NewFile::begin(path, overwrites)?;
     let bytes = backup.fill(bar("Copying", size).wrap_read(contents))?;
@@ -42,13 +43,13 @@ pub fn make(home: &Home, path: &Path, overwrites: bool) -> Result<Said> {
         path.display(),
         remark(&audit)
     );
-    Ok((
-        json!({ "file": path.to_string_lossy(), "bytes": bytes, "audit": audit }),
+    Ok(Printable::new(
+        &json!({ "file": path.to_string_lossy(), "bytes": bytes, "audit": audit }),
         text,
     ))
 }
 
-pub fn restore(home: &Home, path: &Path, replaces: bool) -> Result<Said> {
+pub fn restore(home: &Home, path: &Path, replaces: bool) -> Result<Printable> {
     let source = open(path)?;
     let _claim = home.claim().map_err(|error| match error.code {
         Code::Conflict => error
@@ -80,14 +81,14 @@ pub fn restore(home: &Home, path: &Path, replaces: bool) -> Result<Said> {
             .unwrap_or_default(),
         remark(&audit)
     );
-    Ok((
-        json!({ "restored": true, "setAside": set_aside, "audit": audit }),
+    Ok(Printable::new(
+        &json!({ "restored": true, "setAside": set_aside, "audit": audit }),
         text,
     ))
 }
 
 /// `url` is a PostgreSQL database's.
-pub fn restore_into(path: &Path, url: &str) -> Result<Said> {
+pub fn restore_into(path: &Path, url: &str) -> Result<Printable> {
     let (mut source, passphrase) = (open(path)?, secrets::passphrase()?);
     let copy = tempfile::tempdir().and_then(|folder| {
         io::copy(
@@ -111,7 +112,10 @@ pub fn restore_into(path: &Path, url: &str) -> Result<Said> {
          {REVOKED_ARE_BACK}{}",
         remark(&audit)
     );
-    Ok((json!({ "restored": true, "audit": audit }), text))
+    Ok(Printable::new(
+        &json!({ "restored": true, "audit": audit }),
+        text,
+    ))
 }
 
 fn open(path: &Path) -> Result<File> {

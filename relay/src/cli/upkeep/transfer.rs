@@ -11,11 +11,10 @@ use import::{self, ImportFile, MAX_FILE_BYTES, bitwarden};
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
-use super::Said;
-use crate::cli::client::Owner;
+use crate::cli::client::OwnerClient;
 use crate::cli::home::Home;
 use crate::cli::new_file::NewFile;
-use crate::cli::output::{Column, table, text};
+use crate::cli::output::{Column, Printable, table, text};
 use crate::cli::progress::working;
 use crate::cli::secrets;
 use crate::owner::OwnerRequest;
@@ -83,10 +82,10 @@ impl FilePassword {
     }
 }
 
-pub fn import(home: &Home, options: &Import) -> Result<Said> {
+pub fn import(home: &Home, options: &Import) -> Result<Printable> {
     let contents = read(&options.file, MAX_FILE_BYTES)?.ok_or_else(import::too_large)?;
     let key_file = options.key_file.as_deref().map(read_key_file).transpose()?;
-    let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
+    let (owner, passphrase) = OwnerClient::connect_with_passphrase(home)?;
     let password = options
         .password
         .source()
@@ -115,13 +114,13 @@ pub fn import(home: &Home, options: &Import) -> Result<Said> {
         answered => answered,
     }?;
     let words = in_words(&report, own.is_some() || file.password.is_some());
-    Ok((report, words))
+    Ok(Printable::new(&report, words))
 }
 
-pub fn export(home: &Home, options: &Export) -> Result<Said> {
+pub fn export(home: &Home, options: &Export) -> Result<Printable> {
     home.require_outside(&options.file)?;
     NewFile::require_free(&options.file, options.force)?;
-    let (owner, passphrase) = Owner::connect_with_passphrase(home)?;
+    let (owner, passphrase) = OwnerClient::connect_with_passphrase(home)?;
     let source = options.password.source();
     let (password, opens) = if options.plain {
         (None, "It is not encrypted, so delete it when you are done.")
@@ -153,7 +152,7 @@ pub fn export(home: &Home, options: &Export) -> Result<Said> {
         counts(&reply),
         options.file.display()
     );
-    Ok((reply, words))
+    Ok(Printable::new(&reply, words))
 }
 
 /// Nothing, if it is over `limit`.
