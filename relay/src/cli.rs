@@ -1,6 +1,5 @@
 //! The command line. Every command but `up` is an HTTP client of a running relay.
 
-mod approvals;
 mod arguments;
 mod client;
 mod database_url;

@@ -17,7 +17,7 @@ use vault::access::{Console, Keys};
 use vault::gate::Gate;
 
 pub use self::calls::Caller;
-pub use self::workspaces::Workspaces;
+pub use self::workspaces::{WorkspaceView, Workspaces};
 use crate::browsers::Browsers;
 use crate::fill::Fills;
 use crate::host::Host;

@@ -1,37 +1,39 @@
 //! `extension/src/console/types.ts` is generated from the Rust types. `UPDATE_TYPES=1` rewrites it.
 
 use blindfill::api::ConsoleState;
-use blindfill::owner::EnrolmentStep;
-use blindfill::owner::Proof;
 use blindfill::owner::{
-    BrowserView, ImportReport, KeyView, LoginPage, Overview, OwnerRequest, PinList, ProofView,
-    Wallet,
+    EnrolmentStep, OwnerRequest, Proof, addresses, audit, browsers, integrity, keys, logins,
+    overview, pins, proof, rules, transfer, wallet,
 };
 use extension_core::address::Part;
 use reference::Declarations;
-use store::audit::Numbered;
-use vault::gate::SiteRule;
 
 #[test]
 fn the_console_types_are_current() {
     let requests = Declarations::default()
         .with::<OwnerRequest>()
-        .with::<Part>()
         .with::<Proof>()
         .with::<EnrolmentStep>();
-    let replies = requests
+    // Only the replies that the console reads are listed.
+    let all = requests
         .with::<ConsoleState>()
-        .with::<Overview>()
-        .with::<LoginPage>()
-        .with::<PinList>()
-        .with::<Numbered>();
-    let all = replies
-        .with::<KeyView>()
-        .with::<BrowserView>()
-        .with::<ProofView>()
-        .with::<SiteRule>()
-        .with::<ImportReport>()
-        .with::<Wallet>();
+        .with::<Part>()
+        .with::<import::ImportReport>()
+        .with::<audit::AuditPage>()
+        .with::<browsers::BrowserList>()
+        .with::<integrity::Verified>()
+        .with::<keys::CreatedKey>()
+        .with::<keys::KeyList>()
+        .with::<logins::LoginPage>()
+        .with::<logins::RevealedLogin>()
+        .with::<overview::Overview>()
+        .with::<pins::PinList>()
+        .with::<proof::Invitation>()
+        .with::<proof::ProofList>()
+        .with::<rules::RuleList>()
+        .with::<transfer::Exported>()
+        .with::<addresses::ShownAddress>()
+        .with::<wallet::Wallet>();
     all.assert_matches(concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/../extension/src/console/types.ts"

@@ -13,6 +13,14 @@ export type Allowance = {
   perDay: string;
 };
 
+export type AuditPage = {
+  records: Array<Numbered>;
+};
+
+export type BrowserList = {
+  browsers: Array<BrowserView>;
+};
+
 export type BrowserView = {
   id: string;
   name: string;
@@ -60,12 +68,33 @@ export type ConsoleState = {
   hasApp: boolean;
 };
 
+export type CreatedKey = {
+  key: string;
+  cdpUrl: string;
+  /** The configuration for an MCP client. */
+  configuration: unknown;
+  warning: string;
+  /** The command that starts Claude Code with that configuration. */
+  claudeCode: string;
+  /** The entry for chrome-devtools-mcp, to use in place of Playwright. */
+  chromeDevtools: unknown;
+  id: string;
+};
+
 export type EnrolmentStep =
   | { type: "beginPasskey" }
   | { type: "beginApp" }
   | { type: "finish"; answer: unknown };
 
 export type EntryKind = "decision" | "fill" | "reveal" | "change" | "alert";
+
+export type Exported = {
+  logins: number;
+  cards: number;
+  addresses: number;
+  /** The file, in the format that Bitwarden exports. */
+  contents: string;
+};
 
 export type Fact = {
   label: string;
@@ -106,6 +135,25 @@ export type ImportReport = {
 
 export type Input = "login" | "code";
 
+export type Integrity = {
+  /** No row is missing, and none has been put back from an earlier time. */
+  complete: boolean;
+  /** Rows that do not open. They are ignored. */
+  foreignRows: number;
+};
+
+export type Invitation = {
+  /** The console's address. */
+  url: string;
+  enrolUrl: string;
+};
+
+export type Invite = Record<string, unknown>;
+
+export type KeyList = {
+  keys: Array<KeyView>;
+};
+
 export type KeyView = {
   id: string;
   name: string;
@@ -114,6 +162,16 @@ export type KeyView = {
   /** Since the relay started. */
   lastCall: number | null;
 };
+
+export type ListBrowsers = Record<string, unknown>;
+
+export type ListKeys = Record<string, unknown>;
+
+export type ListProofs = Record<string, unknown>;
+
+export type ListRules = Record<string, unknown>;
+
+export type ListWallet = Record<string, unknown>;
 
 export type LoginChanges = {
   name?: string;
@@ -171,32 +229,32 @@ export type OwnerRequest =
   | { type: "approve"; request: string; scope: GrantScope | null; login: LoginChanges | null; code: string | null }
   | { type: "deny"; request: string }
   | { type: "revokeGrant"; grant: string }
-  | { type: "revealLogin"; login: string }
-  | { type: "invite" }
-  | { type: "listProofs" }
+  | { type: "invite" } & Invite
+  | { type: "listProofs" } & ListProofs
   | { type: "removeProof"; proof: string }
   | { type: "setWebhook"; url: string | null }
   | { type: "listLogins"; query: string; offset: number; limit: number }
   | { type: "addLogin"; changes: LoginChanges }
   | { type: "editLogin"; login: string; changes: LoginChanges }
+  | { type: "revealLogin"; login: string }
   | { type: "removeLogin"; login: string }
   | { type: "listPins"; login: string }
   | { type: "forgetPins"; login: string }
-  | { type: "wallet"; request: WalletRequest }
   | { type: "import"; file: ImportFile; dryRun: boolean }
   | { type: "export"; password: string | null }
-  | { type: "listKeys" }
+  | { type: "listKeys" } & ListKeys
   | { type: "createKey"; name: string; scopes: Array<Scope> }
   | { type: "revokeKey"; key: string }
-  | { type: "listBrowsers" }
+  | { type: "listBrowsers" } & ListBrowsers
   | { type: "pairBrowser"; name: string; keys: Array<string>; skipsCode: boolean }
   | { type: "unpairBrowser"; browser: string }
-  | { type: "listRules" }
+  | { type: "listRules" } & ListRules
   | { type: "setRule"; site: string; rule: Rule; unsubmitted: boolean; direct: boolean }
   | { type: "setDefaultRule"; rule: Rule }
   | { type: "searchAudit"; query: string; kind: EntryKind | null; before: number | null; limit: number }
-  | { type: "verify" }
-  | { type: "repair" };
+  | { type: "verify" } & Verify
+  | { type: "repair" } & Repair
+  | { type: "wallet"; request: WalletRequest };
 
 export type Part = "givenName" | "middleName" | "familyName" | "fullName" | "organization" | "line1" | "line2" | "city" | "region" | "postalCode" | "country" | "phone" | "email";
 
@@ -239,11 +297,17 @@ export type Proof =
   | { type: "passkey"; ceremony: string; credential: unknown }
   | { type: "code"; code: string };
 
+export type ProofList = {
+  proofs: Array<ProofView>;
+};
+
 export type ProofView = {
   id: string;
   kind: string;
   created: number;
 };
+
+export type Repair = Record<string, unknown>;
 
 export type RequestView = {
   id: string;
@@ -260,6 +324,11 @@ export type RequestView = {
   approvalUrl: string;
 };
 
+export type RevealedLogin = {
+  id: string;
+  password: string | null;
+};
+
 export type RowReport = {
   /** Its place among the file's entries, from 1. */
   row: number;
@@ -269,7 +338,17 @@ export type RowReport = {
 
 export type Rule = "ask" | "allow" | "never";
 
+export type RuleList = {
+  rules: Array<SiteRule>;
+  default: Rule;
+};
+
 export type Scope = "agent" | "card:supply" | "vault:inject" | "extension:bridge" | "master";
+
+export type ShownAddress = {
+  id: string;
+  profile: { city?: string; country?: string; email?: string; familyName?: string; fullName?: string; givenName?: string; line1?: string; line2?: string; middleName?: string; organization?: string; phone?: string; postalCode?: string; region?: string };
+};
 
 export type Site = string;
 
@@ -292,6 +371,20 @@ export type UriText = {
   match: Strategy;
 };
 
+export type Verification = {
+  /** How many records were found in order. */
+  records: number;
+  /** The number of the first record that was changed, added or removed. */
+  brokenAt: number | null;
+};
+
+export type Verified = {
+  audit: Verification;
+  records: Integrity;
+};
+
+export type Verify = Record<string, unknown>;
+
 export type Wallet = {
   cards: Array<CardView>;
   addresses: Array<AddressView>;
@@ -299,7 +392,7 @@ export type Wallet = {
 };
 
 export type WalletRequest =
-  | { type: "list" }
+  | { type: "list" } & ListWallet
   | { type: "addCard"; card: CardText }
   | { type: "setPolicy"; card: string; allowance: Allowance | null }
   | { type: "removeCard"; card: string }

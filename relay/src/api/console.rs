@@ -67,7 +67,7 @@ struct Console {
 }
 
 /// What anybody who loads the page may know.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ConsoleState {
     origin: String,
@@ -75,8 +75,8 @@ pub struct ConsoleState {
     workspace: Option<String>,
     extension_id: String,
     signed_in: bool,
-    has_passkey: bool,
-    has_app: bool,
+    pub has_passkey: bool,
+    pub has_app: bool,
 }
 
 #[derive(Deserialize)]

@@ -4,7 +4,7 @@
 //! resulting key together with a fresh challenge; the reply comes back encrypted too. Another program
 //! that has taken the relay's port therefore reads neither the passphrase nor a password being saved.
 
-mod upkeep;
+pub mod upkeep;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -22,11 +22,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-pub use self::upkeep::Upkeep;
 pub(super) use self::upkeep::back_up;
+use self::upkeep::{Context, Upkeep};
 use super::folder_key::FolderKey;
 use super::reply::{Arguments, Reply, large_body};
-use crate::owner::{Authority, OwnerRequest};
+use crate::owner::{Authority, Command, OwnerRequest};
 use crate::server::Workspaces;
 use store::crypto::{PassphraseKeys, Stretching, decode, encode, encrypt_json, open_json};
 use store::now;
@@ -128,7 +128,12 @@ pub(super) async fn serve(
                 .await
         }
         Asked::Upkeep(asked) => {
-            to_completion(upkeep::serve(workspaces, endpoint, asked, key.clone())).await
+            let context = Context {
+                workspaces,
+                endpoint,
+                key: key.clone(),
+            };
+            to_completion(async move { asked.run(&context).await }).await
         }
     };
     Ok(Json(Envelope::encrypt(

@@ -15,8 +15,10 @@ use url::Url;
 use super::home::Home;
 use super::secrets;
 use crate::api::MAX_BODY_BYTES;
-use crate::api::owner::{ADMISSION, Challenge, Direction, Envelope, Upkeep};
-use crate::owner::OwnerRequest;
+use crate::api::owner::upkeep::{BackUp, Context, InWorkspace, Upkeep};
+use crate::api::owner::{ADMISSION, Challenge, Direction, Envelope};
+use crate::owner::proof::ListProofs;
+use crate::owner::{Command, OwnerRequest};
 
 /// Longer than any call: a sign-in of three slow steps, or checking a long audit log.
 const CALL_LIMIT: Duration = Duration::from_secs(180);
@@ -159,23 +161,27 @@ impl OwnerClient {
 
     /// Fails if the passphrase is wrong, so that the owner learns it before typing more.
     pub fn check(&self) -> Result<()> {
-        self.ask(&OwnerRequest::ListProofs).map(drop)
+        self.ask(ListProofs {}).map(drop)
     }
 
-    pub fn ask(&self, request: &OwnerRequest) -> Result<Value> {
-        match &self.home.workspace {
-            Some(workspace) => self.exchange(
-                &json!({ "type": "inWorkspace", "workspace": workspace, "request": request }),
-            ),
-            None => self.exchange(request),
+    /// Runs a command in the workspace that `--workspace` names, or else in the main one.
+    pub fn ask<C: Command + Into<OwnerRequest>>(&self, command: C) -> Result<C::Reply> {
+        let request: OwnerRequest = command.into();
+        match self.home.workspace.clone() {
+            Some(workspace) => self.exchange(&Upkeep::from(InWorkspace {
+                workspace,
+                request: Box::new(request),
+            })),
+            None => self.exchange(&request),
         }
     }
 
-    pub fn upkeep(&self, request: &Upkeep) -> Result<Value> {
-        self.exchange(request)
+    /// Runs a command that concerns the vault as a whole.
+    pub fn upkeep<C: Command<Context> + Into<Upkeep>>(&self, command: C) -> Result<C::Reply> {
+        self.exchange(&command.into())
     }
 
-    fn exchange(&self, request: &impl Serialize) -> Result<Value> {
+    fn exchange<T: DeserializeOwned>(&self, request: &impl Serialize) -> Result<T> {
         let sent = self.encrypt(request)?;
         let reply: Envelope = self.client.read(self.send(OWNER_PATH, &sent)?)?;
         let opened = reply
@@ -186,7 +192,7 @@ impl OwnerClient {
 
     /// The backup's size, and its bytes as they arrive.
     pub fn download_backup(&self) -> Result<(u64, impl Read + use<>)> {
-        match self.send("v1/owner/backup", &self.encrypt(&Upkeep::BackUp)?)? {
+        match self.send("v1/owner/backup", &self.encrypt(&Upkeep::from(BackUp {}))?)? {
             Ok(response) if response.status().is_success() => {
                 let body = response.into_body();
                 Ok((
@@ -213,7 +219,7 @@ impl OwnerClient {
         if envelope.size() > MAX_BODY_BYTES / 2 {
             // A refusal in the middle of an upload would show only as a broken connection.
             self.check()?;
-            let admission = self.encrypt(&OwnerRequest::ListProofs)?;
+            let admission = self.encrypt(&OwnerRequest::from(ListProofs {}))?;
             request = request.header(ADMISSION, json!(admission).to_string());
         }
         Ok(request

@@ -6,9 +6,7 @@ mod site;
 
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
-use extension_core::tools::typed;
 use extension_core::uri::{Strategy, UriText};
-use serde::Deserialize;
 use serde_json::{Value, json};
 use store::blocking;
 use store::crypto::make_token;
@@ -22,17 +20,13 @@ use super::client::Client;
 use super::home::setting;
 use super::output::Output;
 use super::up::{self, Running};
-use crate::owner::{Authority, OwnerRequest};
+use crate::owner::Authority;
+use crate::owner::keys::CreateKey;
+use crate::owner::logins::AddLogin;
+use crate::owner::rules::SetRule;
+use crate::owner::setup::Instructions;
 
 const USERNAME: &str = "alice@example.com";
-
-/// What the owner hands to an agent.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Access {
-    key: Secret,
-    cdp_url: String,
-}
 
 /// Everything that came back to the agent.
 struct Seen {
@@ -87,7 +81,11 @@ async fn demonstrate(running: &Running, output: Output) -> Result<()> {
 }
 
 /// `login add`, `rule set` and `key create`. Gives the login's id and the agent's access.
-async fn act_as_owner(running: &Running, site: &Site, password: Secret) -> Result<(Value, Access)> {
+async fn act_as_owner(
+    running: &Running,
+    site: &Site,
+    password: Secret,
+) -> Result<(String, Instructions)> {
     let relay = &running.workspaces.main;
     let changes = LoginChanges {
         name: Some("Sample site".to_owned()),
@@ -101,14 +99,14 @@ async fn act_as_owner(running: &Running, site: &Site, password: Secret) -> Resul
     };
     let saved = relay
         .owner
-        .administer(Authority::Passphrase, OwnerRequest::AddLogin { changes })
+        .administer(Authority::Passphrase, AddLogin { changes })
         .await?;
     let site = site.address.to_string();
     relay
         .owner
         .administer(
             Authority::Passphrase,
-            OwnerRequest::SetRule {
+            SetRule {
                 site,
                 rule: Rule::Allow,
                 unsubmitted: false,
@@ -116,21 +114,19 @@ async fn act_as_owner(running: &Running, site: &Site, password: Secret) -> Resul
             },
         )
         .await?;
-    let key = OwnerRequest::CreateKey {
+    let key = CreateKey {
         name: "demo-agent".to_owned(),
         scopes: Vec::new(),
     };
-    Ok((
-        saved["id"].clone(),
-        typed(relay.owner.administer(Authority::Passphrase, key).await?)?,
-    ))
+    let created = relay.owner.administer(Authority::Passphrase, key).await?;
+    Ok((saved.id, created.instructions))
 }
 
 /// Uses only what an agent has: the HTTP interface with a key, and a driver at `cdp_url`.
 async fn act_as_agent(
     relay: Client,
     cdp_url: &str,
-    login_id: &Value,
+    login_id: &str,
     site: &Site,
     impostor: &Site,
 ) -> Result<Seen> {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use extension_core::error::{Code, Error, Result};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::check::{Check, Status, or_ok};
 use super::client::{Client, OwnerClient};
@@ -17,7 +17,8 @@ use super::home::Home;
 use super::output::{Output, text};
 use super::progress::working;
 use super::secrets;
-use crate::owner::OwnerRequest;
+use crate::api::ConsoleState;
+use crate::owner::browsers::ListBrowsers;
 
 #[derive(Args)]
 #[command(
@@ -72,8 +73,8 @@ pub fn run(home: &Home, options: &Doctor, output: Output) -> Result<()> {
 }
 
 fn proofs(client: &Client) -> Check {
-    match client.get::<Value>("console/state") {
-        Ok(state) if state["hasPasskey"] == true || state["hasApp"] == true => {
+    match client.get::<ConsoleState>("console/state") {
+        Ok(state) if state.has_passkey || state.has_app => {
             Check::ok("console", "A passkey or an authenticator app is enrolled.")
         }
         Ok(_) => Check::warning(
@@ -91,18 +92,17 @@ fn pairings(home: &Home) -> Vec<Check> {
         return vec![Check::warning("pairing", found, "Run this in a terminal.")];
     }
     let listed = OwnerClient::connect(home, secrets::passphrase)
-        .and_then(|owner| owner.ask(&OwnerRequest::ListBrowsers));
+        .and_then(|owner| owner.ask(ListBrowsers {}));
     let listed = match listed {
         Ok(listed) => listed,
         Err(error) => return vec![Check::from_error("pairing", &error)],
     };
-    let browsers = listed["browsers"].as_array().into_iter().flatten();
-    let away = browsers.filter(|browser| browser["connected"] != true).map(|browser| {
-        let fix = match browser["guarded"] == true {
+    let away = listed.browsers.iter().filter(|browser| !browser.connected).map(|browser| {
+        let fix = match browser.guarded {
             true => "Run `blindfill lock` and `blindfill unlock` to restart it.",
             false => "Open it and choose Connect in the extension's popup, or run `blindfill browser unpair`.",
         };
-        Check::warning("pairing", format!("{} is not connected.", text(&browser["name"])), fix)
+        Check::warning("pairing", format!("{} is not connected.", text(&browser.name)), fix)
     });
     or_ok(
         away.collect(),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use extension_core::error::Error;
-use extension_core::redact;
+use extension_core::{Millis, redact};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -18,7 +18,7 @@ pub struct Output {
 }
 
 /// A table's heading, and how to get its cell from a row.
-pub type Column = (&'static str, fn(&Value) -> String);
+pub type Column<Row> = (&'static str, fn(&Row) -> String);
 
 /// A command's result in both of its forms: JSON for programs, and text for people.
 pub struct Printable {
@@ -58,10 +58,10 @@ impl Output {
     }
 }
 
-pub fn table(rows: &Value, columns: &[Column], when_empty: &str) -> String {
-    let Some(rows) = rows.as_array().filter(|rows| !rows.is_empty()) else {
+pub fn table<Row>(rows: &[Row], columns: &[Column<Row>], when_empty: &str) -> String {
+    if rows.is_empty() {
         return when_empty.to_owned();
-    };
+    }
     let mut table = Table::new();
     table
         .load_preset(presets::NOTHING)
@@ -76,8 +76,8 @@ pub fn table(rows: &Value, columns: &[Column], when_empty: &str) -> String {
 }
 
 /// A value as a cell. Text from agents and pages cannot steer the terminal.
-pub fn text(value: &Value) -> String {
-    match value {
+pub fn text(value: &impl Serialize) -> String {
+    match &json!(value) {
         Value::Null => String::new(),
         Value::Bool(yes) => if *yes { "yes" } else { "no" }.to_owned(),
         Value::String(text) => redact::capped(text, MAX_CELL),
@@ -87,14 +87,12 @@ pub fn text(value: &Value) -> String {
 }
 
 /// Milliseconds since the epoch, as local time.
-pub fn time(value: &Value) -> String {
-    let at = value
-        .as_i64()
-        .and_then(|millis| Timestamp::from_millisecond(millis).ok());
-    at.map(|at| {
-        at.to_zoned(TimeZone::system())
-            .strftime("%Y-%m-%d %H:%M:%S")
-            .to_string()
-    })
-    .unwrap_or_default()
+pub fn time(millis: Millis) -> String {
+    Timestamp::from_millisecond(millis)
+        .map(|at| {
+            at.to_zoned(TimeZone::system())
+                .strftime("%Y-%m-%d %H:%M:%S")
+                .to_string()
+        })
+        .unwrap_or_default()
 }

@@ -1,194 +1,114 @@
-//! The owner's commands: each becomes one request.
+//! The owner's commands for one workspace. Each group has a file with its options and its output.
 
-mod replies;
+mod approvals;
+mod audit;
+mod browsers;
+mod console;
+mod keys;
+mod logins;
+mod rules;
+mod webhook;
 
-use std::path::Path;
-
+use clap::Subcommand;
 use extension_core::error::Result;
-use extension_core::uri::UriText;
-use vault::LoginChanges;
 
-use self::replies::in_words;
-use super::arguments::{
-    ApprovalCommand, BrowserCommand, KeyCommand, LoginCommand, LoginFields, OwnerCommand,
-    RuleCommand, WebhookCommand,
-};
+use self::approvals::ApprovalCommand;
+use self::browsers::BrowserCommand;
+use self::keys::KeyCommand;
+use self::logins::LoginCommand;
+use self::rules::RuleCommand;
+use self::webhook::WebhookCommand;
 use super::client::OwnerClient;
 use super::home::Home;
-use super::new_file::NewFile;
-use super::output::{Output, text};
-use super::{approvals, secrets};
-use crate::owner::OwnerRequest::{self, *};
+use super::output::Output;
+use super::secrets;
+use crate::owner::audit::SearchAudit;
+
+/// The commands that ask for the passphrase.
+#[derive(Subcommand)]
+pub enum OwnerCommand {
+    /// Save and change logins
+    #[command(subcommand)]
+    Login(LoginCommand),
+    /// Create and revoke agents' keys
+    #[command(subcommand)]
+    Key(KeyCommand),
+    /// Answer agents' requests, and revoke what you have granted
+    #[command(subcommand)]
+    Approval(ApprovalCommand),
+    /// Print the console's address, and a link that enrols a passkey or an authenticator app
+    Console {
+        /// Remove an enrolled passkey or app instead
+        #[arg(long, value_name = "ID", conflicts_with = "list")]
+        remove: Option<String>,
+        /// List what is enrolled instead
+        #[arg(long)]
+        list: bool,
+    },
+    /// Have each request posted to an ntfy-compatible address
+    #[command(subcommand)]
+    Webhook(WebhookCommand),
+    /// Say where agents may sign in and fill addresses
+    #[command(subcommand)]
+    Rule(RuleCommand),
+    /// List, pair and unpair browsers
+    #[command(subcommand)]
+    Browser(BrowserCommand),
+    /// Show the audit log, newest first
+    #[command(
+        after_help = "Examples:\n  blindfill audit example.com denied\n  blindfill audit --verify"
+    )]
+    Audit {
+        /// Only records with all of these words
+        words: Vec<String>,
+        /// Only records numbered below this
+        #[arg(long, value_name = "NUMBER")]
+        before: Option<i64>,
+        #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u32).range(1..=1000))]
+        limit: u32,
+        /// Check that neither the log nor the vault was changed outside Blindfill
+        #[arg(long, conflicts_with_all = ["words", "before", "limit"])]
+        verify: bool,
+    },
+    /// Make a vault that was changed outside Blindfill usable again
+    ///
+    /// Logins and `never` rules are kept. If the relay started from the changed vault, every key,
+    /// pairing and other rule is withdrawn.
+    Repair,
+}
 
 pub fn run(home: &Home, command: OwnerCommand, output: Output) -> Result<()> {
-    let saving = match &command {
-        OwnerCommand::Key(KeyCommand::Create {
-            save: Some(path),
-            force,
-            ..
-        }) => {
-            NewFile::require_free(path, *force)?;
-            Some((path.clone(), *force))
-        }
-        _ => None,
-    };
-    let owner = OwnerClient::connect(home, secrets::passphrase)?;
-    if matches!(command, OwnerCommand::Approval(ApprovalCommand::Watch)) {
-        return approvals::watch(&owner, output);
-    }
-    let request = request_for(&owner, command)?;
-    if let Some((path, force)) = saving {
-        home.require_outside(&path)?;
-        return save_configuration(&owner, &request, &path, force, output);
-    }
-    let reply = owner.ask(&request)?;
-    output.print(&reply, &in_words(&request, &reply));
-    Ok(())
-}
-
-fn save_configuration(
-    owner: &OwnerClient,
-    create_key: &OwnerRequest,
-    path: &Path,
-    force: bool,
-    output: Output,
-) -> Result<()> {
-    // A key is shown once, so none is made unless the file can be.
-    let mut file = NewFile::begin(path, force)?;
-    let reply = owner.ask(create_key)?;
-    file.fill(format!("{:#}\n", reply["configuration"]).as_bytes())?;
-    file.finish()?;
-    let path = path.display();
-    let claude_code = text(&reply["claudeCode"]).replace("blindfill.json", &format!("'{path}'"));
-    let words = format!(
-        "Wrote the MCP configuration to {path}. It holds the key, so keep it out of repositories.\n\
-         {}\nFor Claude Code, run:\n\n  {claude_code}",
-        text(&reply["warning"]),
-    );
-    output.print(&reply, &words);
-    Ok(())
-}
-
-fn request_for(owner: &OwnerClient, command: OwnerCommand) -> Result<OwnerRequest> {
-    Ok(match command {
-        OwnerCommand::Login(command) => match command {
-            LoginCommand::Add(fields) => AddLogin {
-                changes: changes(fields, true)?,
-            },
-            LoginCommand::List { query } => ListLogins {
-                query: query.unwrap_or_default(),
-                offset: 0,
-                limit: usize::MAX,
-            },
-            LoginCommand::Edit {
-                login,
-                fields,
-                ask_password,
-            } => {
-                let assumes_domain = !fields.url.is_empty() && fields.strategy.is_none();
-                EditLogin {
-                    login,
-                    changes: changes(fields, ask_password)?,
-                    assumes_domain,
-                }
-            }
-            LoginCommand::Reveal { login } => RevealLogin { login },
-            LoginCommand::Pins {
-                login,
-                forget: false,
-            } => ListPins { login },
-            LoginCommand::Pins { login, .. } => ForgetPins { login },
-            LoginCommand::Remove { login } => RemoveLogin { login },
-        },
-        OwnerCommand::Key(command) => match command {
-            KeyCommand::Create { name, scope, .. } => CreateKey {
-                name,
-                scopes: scope,
-            },
-            KeyCommand::List => ListKeys,
-            KeyCommand::Revoke { key } => RevokeKey { key },
-        },
-        OwnerCommand::Rule(command) => match command {
-            RuleCommand::Set {
-                site,
-                rule,
-                unsubmitted,
-                direct,
-            } => SetRule {
-                site,
-                rule,
-                unsubmitted,
-                direct,
-            },
-            RuleCommand::Default { rule } => SetDefaultRule { rule },
-            RuleCommand::List => ListRules,
-        },
-        OwnerCommand::Browser(command) => match command {
-            BrowserCommand::List => ListBrowsers,
-            BrowserCommand::Pair { name, key, no_code } => PairBrowser {
-                name,
-                keys: key,
-                skips_code: no_code,
-            },
-            BrowserCommand::Unpair { browser } => UnpairBrowser { browser },
-        },
-        OwnerCommand::Approval(command) => match command {
-            ApprovalCommand::List | ApprovalCommand::Watch => Overview { after: None },
-            ApprovalCommand::Approve(approval) => approvals::approval(owner, approval)?,
-            ApprovalCommand::Deny { request } => Deny { request },
-            ApprovalCommand::Revoke { grant } => RevokeGrant { grant },
-        },
-        OwnerCommand::Webhook(command) => SetWebhook {
-            url: match command {
-                WebhookCommand::Set { stdin: true } => Some(secrets::from_stdin()?),
-                WebhookCommand::Set { .. } => {
-                    Some(secrets::prompt("The webhook's address: ", "pass --stdin")?)
-                }
-                WebhookCommand::Off => None,
-            },
-        },
+    let connect = || OwnerClient::connect(home, secrets::passphrase);
+    let printable = match command {
+        OwnerCommand::Login(command) => logins::run(&connect()?, command),
+        OwnerCommand::Key(command) => keys::run(home, command),
+        OwnerCommand::Approval(command) => approvals::run(&connect()?, command, output),
         OwnerCommand::Console {
             remove: Some(proof),
             ..
-        } => RemoveProof { proof },
-        OwnerCommand::Console { list: true, .. } => ListProofs,
-        OwnerCommand::Console { .. } => Invite,
-        OwnerCommand::Audit { verify: true, .. } => Verify,
+        } => console::remove(&connect()?, proof),
+        OwnerCommand::Console { list: true, .. } => console::list(&connect()?),
+        OwnerCommand::Console { .. } => console::invite(&connect()?),
+        OwnerCommand::Webhook(command) => webhook::run(&connect()?, command),
+        OwnerCommand::Rule(command) => rules::run(&connect()?, command),
+        OwnerCommand::Browser(command) => browsers::run(&connect()?, command),
+        OwnerCommand::Audit { verify: true, .. } => audit::verify(&connect()?),
         OwnerCommand::Audit {
             words,
             before,
             limit,
             ..
-        } => SearchAudit {
-            query: words.join(" "),
-            kind: None,
-            before,
-            limit,
-        },
-        OwnerCommand::Repair => Repair,
-    })
-}
-
-fn changes(fields: LoginFields, ask_password: bool) -> Result<LoginChanges> {
-    let password = (fields.password_stdin || ask_password)
-        .then(|| secrets::password(fields.password_stdin))
-        .transpose()?;
-    let strategy = fields.strategy.unwrap_or_default();
-    let uris: Vec<_> = fields
-        .url
-        .into_iter()
-        .map(|uri| UriText { uri, strategy })
-        .collect();
-    Ok(LoginChanges {
-        name: fields.name,
-        uris: Some(uris).filter(|uris| !uris.is_empty()),
-        username: fields.username,
-        email: fields.email,
-        password,
-        totp: fields
-            .totp_file
-            .as_deref()
-            .map(secrets::from_file)
-            .transpose()?,
-    })
+        } => {
+            let search = SearchAudit {
+                query: words.join(" "),
+                kind: None,
+                before,
+                limit,
+            };
+            audit::search(&connect()?, search)
+        }
+        OwnerCommand::Repair => audit::repair(&connect()?),
+    }?;
+    output.show(&printable);
+    Ok(())
 }

@@ -34,7 +34,8 @@ use crate::api::owner::{LocalResources, OwnerEndpoint};
 use crate::embedded;
 use crate::host::Addresses;
 use crate::host::Settings;
-use crate::owner::{Authority, OwnerRequest};
+use crate::owner::Authority;
+use crate::owner::proof::Invite;
 use crate::server::Workspaces;
 
 const CALLS_A_SECOND: NonZeroU32 = NonZeroU32::new(200).expect("it is not zero");
@@ -226,12 +227,12 @@ impl Running {
                 .workspaces
                 .main
                 .owner
-                .administer(Authority::Passphrase, OwnerRequest::Invite)
+                .administer(Authority::Passphrase, Invite {})
                 .await
         {
             println!(
                 "\nOr set up in your browser, within ten minutes:\n\n  {}\n",
-                super::output::text(&invited["enrolUrl"])
+                super::output::text(&invited.enrol_url)
             );
         }
     }

@@ -12,14 +12,13 @@ use extension_core::error::{Code, Result};
 use serde_json::{Value, json};
 use store::crypto::PassphraseKeys;
 
-pub use self::transfer::counts;
 use super::client::{Client, OwnerClient};
 use super::home::Home;
 use super::output::{Output, Printable};
 use super::progress::working;
 use super::{database_url, secrets};
 use crate::api::locked::{UNLOCK_PATH, Unlock, UnlockSettings};
-use crate::api::owner::Upkeep;
+use crate::api::owner::upkeep::{Lock, Rotate};
 
 /// Longer than browsers take to close, or a large vault to load.
 const SETTLING_LIMIT: Duration = Duration::from_secs(60);
@@ -99,9 +98,9 @@ pub fn run(home: &Home, command: UpkeepCommand, output: Output) -> Result<()> {
 fn lock(home: &Home) -> Result<Printable> {
     let client = Client::keyless(home)?;
     if !client.is_locked()? {
-        let reply = OwnerClient::connect(home, secrets::passphrase)?.upkeep(&Upkeep::Lock)?;
+        let reply = OwnerClient::connect(home, secrets::passphrase)?.upkeep(Lock {})?;
         settle(home, true)?;
-        if reply["othersLocked"] == false {
+        if !reply.others_locked {
             return Err(Code::Unavailable
                 .because("This relay is locked, but not all of the others answered. Stop those."));
         }
@@ -179,11 +178,11 @@ fn rotate(home: &Home) -> Result<Printable> {
 }
 
 fn reencrypt(owner: &OwnerClient, keys: PassphraseKeys, is_new_passphrase: bool) -> Result<()> {
-    let rotate = Upkeep::Rotate {
+    let rotate = Rotate {
         keys,
         is_new_passphrase,
     };
-    let done = working("Sealing the vault under new keys", || owner.upkeep(&rotate));
+    let done = working("Sealing the vault under new keys", || owner.upkeep(rotate));
     done.map(drop).map_err(|mut error| {
         if is_new_passphrase && error.code == Code::Unavailable {
             error.message +=

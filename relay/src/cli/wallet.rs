@@ -4,16 +4,22 @@ use clap::Subcommand;
 use extension_core::checkout::Processor;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 use vault::gate::Allowance;
 use vault::{CardText, Part, Profile};
 
 use super::client::OwnerClient;
 use super::home::Home;
-use super::output::{Column, Output, table, text};
+use super::output::{Column, Output, Printable, table, text};
 use super::secrets;
-use crate::owner::{OwnerRequest, WalletRequest};
+use crate::owner::addresses::{
+    RemoveAddress, SaveAddress, ShowAddress, ShownAddress, VerifyAddress,
+};
+use crate::owner::cards::{AddCard, RemoveCard, SetPolicy};
+use crate::owner::processors::{AddProcessor, RemoveProcessor};
+use crate::owner::wallet::{AddressView, CardView, ListWallet, ProcessorView, WalletChange};
 
 const CARD_JSON: &str = "name, number, expMonth, expYear, cvc and, if you like, label";
 const ADDRESS_JSON: &str = "any of givenName, middleName, familyName, fullName, organization, \
@@ -31,23 +37,23 @@ const ASKED_PARTS: [(Part, &str); 10] = [
     (Part::Email, "Email"),
 ];
 
-const CARDS: &[Column] = &[
-    ("ID", |row| text(&row["id"])),
-    ("LABEL", |row| text(&row["label"])),
-    ("BRAND", |row| text(&row["brand"])),
-    ("LAST FOUR", |row| text(&row["lastFour"])),
-    ("EXPIRES", |row| text(&row["expires"])),
-    ("POLICY", |row| text(&row["policy"])),
+const CARDS: &[Column<CardView>] = &[
+    ("ID", |row| text(&row.id)),
+    ("LABEL", |row| text(&row.label)),
+    ("BRAND", |row| text(&row.brand)),
+    ("LAST FOUR", |row| text(&row.last_four)),
+    ("EXPIRES", |row| text(&row.expires)),
+    ("POLICY", |row| text(&row.policy)),
 ];
-const ADDRESSES: &[Column] = &[
-    ("ID", |row| text(&row["id"])),
-    ("NAME", |row| text(&row["name"])),
-    ("VERIFIED", |row| text(&row["verified"])),
+const ADDRESSES: &[Column<AddressView>] = &[
+    ("ID", |row| text(&row.id)),
+    ("NAME", |row| text(&row.name)),
+    ("VERIFIED", |row| text(&row.verified)),
 ];
-const PROCESSORS: &[Column] = &[
-    ("NAME", |row| text(&row["name"])),
-    ("ENCRYPTS", |row| text(&row["encrypts"])),
-    ("FRAMES", |row| text(&row["frames"])),
+const PROCESSORS: &[Column<ProcessorView>] = &[
+    ("NAME", |row| text(&row.processor.name)),
+    ("ENCRYPTS", |row| text(&row.processor.encrypts)),
+    ("FRAMES", |row| text(&row.processor.frames)),
 ];
 
 #[derive(Subcommand)]
@@ -168,28 +174,20 @@ pub enum ProcessorCommand {
 
 pub fn run(home: &Home, command: WalletCommand, output: Output) -> Result<()> {
     let owner = OwnerClient::connect(home, secrets::passphrase)?;
-    let (request, list, columns) = match command {
-        WalletCommand::Card(command) => (card_request(command)?, "cards", CARDS),
-        WalletCommand::Address(command) => (address_request(command)?, "addresses", ADDRESSES),
-        WalletCommand::Processor(command) => (processor_request(command), "processors", PROCESSORS),
-    };
-    let reply = owner.ask(&OwnerRequest::Wallet { request })?;
-    if let Some(rows) = reply.get(list) {
-        output.print(
-            &json!({ list: rows }),
-            &table(rows, columns, &format!("No {list} are saved.")),
-        );
-    } else {
-        output.print(&reply, &in_words(&reply));
-    }
+    output.show(&match command {
+        WalletCommand::Card(command) => card(&owner, command)?,
+        WalletCommand::Address(command) => address(&owner, command)?,
+        WalletCommand::Processor(command) => processor(&owner, command)?,
+    });
     Ok(())
 }
 
-fn card_request(command: CardCommand) -> Result<WalletRequest> {
-    Ok(match command {
-        CardCommand::Add { stdin: true } => WalletRequest::AddCard {
+fn card(owner: &OwnerClient, command: CardCommand) -> Result<Printable> {
+    let change = match command {
+        CardCommand::List => return Ok(list("cards", &owner.ask(ListWallet {})?.cards, CARDS)),
+        CardCommand::Add { stdin: true } => owner.ask(AddCard {
             card: read_json(CARD_JSON)?,
-        },
+        }),
         CardCommand::Add { .. } => {
             let card = CardText {
                 number: secrets::prompt("Card number: ", "pass --stdin")?,
@@ -199,9 +197,8 @@ fn card_request(command: CardCommand) -> Result<WalletRequest> {
                 name: Some(ask("Name on the card")?),
                 label: None,
             };
-            WalletRequest::AddCard { card }
+            owner.ask(AddCard { card })
         }
-        CardCommand::List => WalletRequest::List,
         CardCommand::Allow {
             card,
             merchant: merchants,
@@ -215,23 +212,31 @@ fn card_request(command: CardCommand) -> Result<WalletRequest> {
                 per_payment,
                 per_day,
             });
-            WalletRequest::SetPolicy { card, allowance }
+            owner.ask(SetPolicy { card, allowance })
         }
-        CardCommand::Confirm { card } => WalletRequest::SetPolicy {
+        CardCommand::Confirm { card } => owner.ask(SetPolicy {
             card,
             allowance: None,
-        },
-        CardCommand::Remove { card } => WalletRequest::RemoveCard { card },
-    })
+        }),
+        CardCommand::Remove { card } => owner.ask(RemoveCard { card }),
+    };
+    change.map(changed)
 }
 
-fn address_request(command: AddressCommand) -> Result<WalletRequest> {
-    let save = |address, name, changes| WalletRequest::SaveAddress {
-        address,
-        name,
-        changes,
+fn address(owner: &OwnerClient, command: AddressCommand) -> Result<Printable> {
+    let save = |address, name, changes| {
+        owner.ask(SaveAddress {
+            address,
+            name,
+            changes,
+        })
     };
-    Ok(match command {
+    let change = match command {
+        AddressCommand::List => {
+            let wallet = owner.ask(ListWallet {})?;
+            return Ok(list("addresses", &wallet.addresses, ADDRESSES));
+        }
+        AddressCommand::Show { address } => return owner.ask(ShowAddress { address }).map(shown),
         AddressCommand::Add { name, stdin } => save(None, Some(name), read_profile(stdin)?),
         AddressCommand::Edit {
             address,
@@ -243,31 +248,52 @@ fn address_request(command: AddressCommand) -> Result<WalletRequest> {
             name,
             stdin,
         } => save(Some(address), name, read_profile(stdin)?),
-        AddressCommand::List => WalletRequest::List,
-        AddressCommand::Show { address } => WalletRequest::ShowAddress { address },
-        AddressCommand::Verify { address } => WalletRequest::VerifyAddress { address },
-        AddressCommand::Remove { address } => WalletRequest::RemoveAddress { address },
-    })
+        AddressCommand::Verify { address } => owner.ask(VerifyAddress { address }),
+        AddressCommand::Remove { address } => owner.ask(RemoveAddress { address }),
+    };
+    change.map(changed)
 }
 
-fn processor_request(command: ProcessorCommand) -> WalletRequest {
-    match command {
+fn processor(owner: &OwnerClient, command: ProcessorCommand) -> Result<Printable> {
+    let change = match command {
+        ProcessorCommand::List => {
+            let wallet = owner.ask(ListWallet {})?;
+            return Ok(list("processors", &wallet.processors, PROCESSORS));
+        }
         ProcessorCommand::Add {
             name,
             frame: frames,
             posts_to,
             encrypts,
-        } => WalletRequest::AddProcessor {
+        } => owner.ask(AddProcessor {
             processor: Processor {
                 name,
                 frames,
                 posts_to,
                 encrypts,
             },
-        },
-        ProcessorCommand::List => WalletRequest::List,
-        ProcessorCommand::Remove { name } => WalletRequest::RemoveProcessor { processor: name },
-    }
+        }),
+        ProcessorCommand::Remove { name } => owner.ask(RemoveProcessor { processor: name }),
+    };
+    change.map(changed)
+}
+
+fn list<Row: Serialize>(name: &str, rows: &[Row], columns: &[Column<Row>]) -> Printable {
+    let words = table(rows, columns, &format!("No {name} are saved."));
+    Printable::new(&json!({ name: rows }), words)
+}
+
+fn changed(change: WalletChange) -> Printable {
+    let words = format!("{} ({}).", text(&change.summary), text(&change.id));
+    Printable::new(&change, words)
+}
+
+fn shown(address: ShownAddress) -> Printable {
+    let lines = address
+        .profile
+        .iter()
+        .map(|(part, value)| format!("{:<12} {}", text(part), text(value)));
+    Printable::new(&address, lines.collect::<Vec<_>>().join("\n"))
 }
 
 fn read_profile(is_on_stdin: bool) -> Result<Profile> {
@@ -309,14 +335,4 @@ fn ask(question: &str) -> Result<Secret> {
         .and_then(Result::ok)
         .map(Secret::from)
         .ok_or_else(no_answer)
-}
-
-fn in_words(reply: &Value) -> String {
-    let Some(profile) = reply["profile"].as_object() else {
-        return format!("{} ({}).", text(&reply["summary"]), text(&reply["id"]));
-    };
-    let lines = profile
-        .iter()
-        .map(|(part, value)| format!("{part:<12} {}", text(value)));
-    lines.collect::<Vec<_>>().join("\n")
 }

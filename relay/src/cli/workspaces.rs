@@ -6,14 +6,13 @@ use vault::gate::Rule;
 
 use super::client::OwnerClient;
 use super::home::Home;
-use super::output::{Column, Output, table, text};
+use super::output::{Column, Output, Printable, table, text};
 use super::secrets;
-use crate::api::owner::Upkeep;
+use crate::api::owner::upkeep::{CreateWorkspace, ListWorkspaces, RemoveWorkspace};
+use crate::server::WorkspaceView;
 
-const WORKSPACES: &[Column] = &[
-    ("ID", |row| text(&row["id"])),
-    ("NAME", |row| text(&row["name"])),
-];
+const WORKSPACES: &[Column<WorkspaceView>] =
+    &[("ID", |row| text(&row.id)), ("NAME", |row| text(&row.name))];
 
 #[derive(Subcommand)]
 pub enum WorkspaceCommand {
@@ -42,30 +41,31 @@ pub enum WorkspaceCommand {
 }
 
 pub fn run(home: &Home, command: WorkspaceCommand, output: Output) -> Result<()> {
-    let request = match command {
+    let connect = || OwnerClient::connect(home, secrets::passphrase);
+    let printable = match command {
         WorkspaceCommand::Create { name, default_rule } => {
-            Upkeep::CreateWorkspace { name, default_rule }
+            let reply = connect()?.upkeep(CreateWorkspace { name, default_rule })?;
+            let (id, name) = (text(&reply.id), text(&reply.name));
+            let words = format!("Created {name}, as {id}. Pass --workspace to work in it.");
+            Printable::new(&reply, words)
         }
-        WorkspaceCommand::List => Upkeep::ListWorkspaces,
+        WorkspaceCommand::List => {
+            let reply = connect()?.upkeep(ListWorkspaces {})?;
+            Printable::new(&reply, table(&reply.workspaces, WORKSPACES, ""))
+        }
         WorkspaceCommand::Remove {
             workspace,
             yes: true,
-        } => Upkeep::RemoveWorkspace { workspace },
+        } => {
+            let reply = connect()?.upkeep(RemoveWorkspace { workspace })?;
+            Printable::new(&reply, format!("Removed {}.", text(&reply.name)))
+        }
         WorkspaceCommand::Remove { .. } => {
             return Err(Code::InvalidArguments.because(
                 "This deletes everything in the workspace, for good. Pass --yes to go ahead.",
             ));
         }
     };
-    let reply = OwnerClient::connect(home, secrets::passphrase)?.upkeep(&request)?;
-    let (id, name) = (text(&reply["id"]), text(&reply["name"]));
-    let said = match request {
-        Upkeep::CreateWorkspace { .. } => {
-            format!("Created {name}, as {id}. Pass --workspace to work in it.")
-        }
-        Upkeep::RemoveWorkspace { .. } => format!("Removed {name}."),
-        _ => table(&reply["workspaces"], WORKSPACES, ""),
-    };
-    output.print(&reply, &said);
+    output.show(&printable);
     Ok(())
 }

@@ -1,78 +1,143 @@
 //! The owner's answers to requests, and the grants that come of them.
 
-use extension_core::Millis;
 use extension_core::approval::{GrantScope, RequestView};
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
 use extension_core::tools::word;
-use extension_core::uri::{Site, Strategy, UriText};
+use extension_core::uri::{Strategy, UriText};
 use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Deserializer, Serialize};
 use store::Batch;
-use store::audit::Entry;
 use store::now;
 use vault::LoginChanges;
 use vault::gate::{
-    Grant, LoginUse, Pins, ProposedChange, Purpose, Request, RequestKind, Rule, SiteRule, State,
+    Grant, LoginUse, ProposedChange, Purpose, Request, RequestKind, Rule, SiteRule, State,
 };
 
+use super::Owner;
+use super::authority::Authority;
+use super::command::{Affected, Command};
 use crate::fill::tidied_code;
-use crate::owner::Owner;
 
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct GrantView {
-    id: String,
-    key: String,
-    login: String,
-    site: Site,
-    covers: String,
-    scope: GrantScope,
-    expires: Option<Millis>,
+/// Shows the request that an approval link is for.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ShowLink {
+    pub link: Secret,
 }
 
-impl Owner {
-    pub(crate) fn waiting_requests(&self) -> Vec<RequestView> {
-        self.gate
-            .requests
-            .pending(now())
-            .iter()
-            .map(|request| request.view())
-            .collect()
+impl Command for ShowLink {
+    type Reply = RequestView;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Nobody
     }
 
-    pub(super) fn live_grants(&self) -> Vec<GrantView> {
-        let mut grants = self.gate.grants.all();
-        grants.retain(|grant| self.browsers.is_live(grant) && !grant.is_used_up());
-        grants.sort_by_key(|grant| -grant.granted);
-        let view = |grant: &Grant| {
-            Some(GrantView {
-                id: grant.id.clone(),
-                key: self.keys.get(&grant.key_id)?.name.clone(),
-                login: self.vault.item_name(&grant.what)?,
-                site: grant.what.site.clone(),
-                covers: grant.what.in_words(),
-                scope: grant.scope,
-                expires: grant.expires(),
-            })
-        };
-        grants.iter().filter_map(|grant| view(grant)).collect()
+    async fn run(self, owner: &Owner) -> Result<RequestView> {
+        let request = owner.gate.requests.with_link(&self.link, now())?;
+        Ok(request.require_pending()?.view())
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DenyLink {
+    pub link: Secret,
+}
+
+impl Command for DenyLink {
+    type Reply = Affected;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Nobody
     }
 
-    /// `login` is what the owner typed, for a request to save one, and `code` for one that wants
-    /// a site's code.
-    pub(super) async fn approve(
-        &self,
-        id: &str,
-        scope: Option<GrantScope>,
-        login: Option<LoginChanges>,
-        code: Option<Secret>,
-    ) -> Result<Value> {
-        let _changing = self.storage.changing.lock().await?;
-        self.drop_ended().await?;
-        let _spending = self.gate.spending.lock().await?;
-        let request = self.gate.requests.with_id(id, now())?.require_pending()?;
+    async fn run(self, owner: &Owner) -> Result<Affected> {
+        let request = owner.gate.requests.with_link(&self.link, now())?;
+        owner.deny(&request.id, "holder of the link").await
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Deny {
+    pub request: String,
+}
+
+impl Command for Deny {
+    type Reply = Affected;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Session
+    }
+
+    async fn run(self, owner: &Owner) -> Result<Affected> {
+        owner.deny(&self.request, "owner").await
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Approve {
+    pub request: String,
+    pub scope: Option<GrantScope>,
+    /// What the owner typed, for a request to save a login.
+    pub login: Option<LoginChanges>,
+    /// What the owner typed, for a request that wants a site's code.
+    pub code: Option<Secret>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Approved {
+    /// The grant or rule that was made, or else the request.
+    pub id: String,
+    pub request_id: String,
+    /// Absent if nothing was granted, and null if the request offered no choice.
+    #[serde(
+        default,
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "present"
+    )]
+    pub scope: Option<Option<GrantScope>>,
+}
+
+impl Approved {
+    fn without_grant(request: &Request) -> Self {
+        Self {
+            id: request.id.clone(),
+            request_id: request.id.clone(),
+            scope: None,
+        }
+    }
+}
+
+/// Keeps a `null` apart from a key that is absent.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    value: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(value).map(Some)
+}
+
+impl Command for Approve {
+    type Reply = Approved;
+
+    fn authority(&self, owner: &Owner) -> Authority {
+        let request = owner.gate.requests.with_id(&self.request, now());
+        Authority::for_change(request.is_ok_and(|request| request.kind.could_expose_a_secret()))
+    }
+
+    async fn run(self, owner: &Owner) -> Result<Approved> {
+        let Self {
+            request: id,
+            scope,
+            login,
+            code,
+        } = self;
+        let _changing = owner.storage.changing.lock().await?;
+        owner.drop_ended().await?;
+        let _spending = owner.gate.spending.lock().await?;
+        let request = owner.gate.requests.with_id(&id, now())?.require_pending()?;
         let view = request.view();
         // A request with nothing to pick from is for one use anyway.
         let scope = scope.filter(|scope| *scope != GrantScope::Once || !view.choices.is_empty());
@@ -92,19 +157,19 @@ impl Owner {
                 }
             )));
         }
-        self.gate.require_not_forbidden(&request.kind.site())?;
+        owner.gate.require_not_forbidden(&request.kind.site())?;
 
         let mut batch = Batch::default();
         let (what, run) = match request.kind.clone() {
             RequestKind::UseLogin { what, run } => (what, run),
             RequestKind::Unblock { what, change } => {
-                self.apply(change, &what, &mut batch);
+                owner.apply(change, &what, &mut batch);
                 (what, None)
             }
             RequestKind::TypeCode { what } => {
-                return self.take_in_code(&request, &what, code).await;
+                return owner.take_in_code(&request, &what, code).await;
             }
-            RequestKind::Pay(_) => return self.confirm(&request).await,
+            RequestKind::Pay(_) => return owner.confirm(&request).await,
             RequestKind::SaveLogin { url } => {
                 let typed = login.filter(LoginChanges::has_password);
                 let mut changes = typed.ok_or_else(|| {
@@ -117,9 +182,9 @@ impl Owner {
                     uri: url.to_string(),
                     strategy: Strategy::Domain,
                 }]);
-                let login = self.vault.revise(None, changes)?;
+                let login = owner.vault.revise(None, changes)?;
                 let what = LoginUse::of(&login, url.site(), Purpose::Fill);
-                batch.put(&self.vault.logins, login);
+                batch.put(&owner.vault.logins, login);
                 (what, None)
             }
         };
@@ -138,27 +203,44 @@ impl Owner {
             let rule = SiteRule {
                 rule: Rule::Allow,
                 is_default: false,
-                ..self.gate.rules.of(&grant.what.site)
+                ..owner.gate.rules.of(&grant.what.site)
             };
             let id = rule.id.clone();
             happened.push_str(" and set the rule to allow");
-            batch.put(&self.gate.rules.by_site, rule);
+            batch.put(&owner.gate.rules.by_site, rule);
             id
         } else {
-            batch.put(&self.gate.grants, grant);
+            batch.put(&owner.gate.grants, grant);
             reply
         };
-        self.gate
+        owner
+            .gate
             .requests
             .settle(&mut batch, &request, State::Approved(scope));
-        self.storage
+        owner
+            .storage
             .change(request.entry("owner", &happened), batch)
             .await?;
-        Ok(json!({ "id": id, "requestId": request.id, "scope": scope }))
+        Ok(Approved {
+            id,
+            request_id: request.id.clone(),
+            scope: Some(scope),
+        })
+    }
+}
+
+impl Owner {
+    pub(crate) fn waiting_requests(&self) -> Vec<RequestView> {
+        self.gate
+            .requests
+            .pending(now())
+            .iter()
+            .map(|request| request.view())
+            .collect()
     }
 
     /// A payment's approval is no grant. It stays with its request, for one use.
-    async fn confirm(&self, request: &Request) -> Result<Value> {
+    async fn confirm(&self, request: &Request) -> Result<Approved> {
         let mut batch = Batch::default();
         self.gate
             .requests
@@ -166,11 +248,11 @@ impl Owner {
         self.storage
             .change(request.entry("owner", "Confirmed"), batch)
             .await?;
-        Ok(json!({ "id": request.id, "requestId": request.id }))
+        Ok(Approved::without_grant(request))
     }
 
     /// `actor` is not the owner if all that is known is that they held the link.
-    pub(super) async fn deny(&self, id: &str, actor: &str) -> Result<Value> {
+    async fn deny(&self, id: &str, actor: &str) -> Result<Affected> {
         let _changing = self.storage.changing.lock().await?;
         let _spending = self.gate.spending.lock().await?;
         let request = self.gate.requests.with_id(id, now())?;
@@ -191,52 +273,7 @@ impl Owner {
             .audit
             .record(request.entry(actor, "Denied"))
             .await?;
-        Ok(json!({ "id": id }))
-    }
-
-    pub(super) async fn revoke_grant(&self, id: &str) -> Result<Value> {
-        let locks = (
-            self.storage.changing.lock().await?,
-            self.gate.spending.lock().await?,
-        );
-        let grant = self.gate.grants.get(id).ok_or_else(|| {
-            Code::NotFound
-                .because("There is no grant with that id. It may have ended; list the grants.")
-        })?;
-        let mut batch = Batch::default();
-        batch.remove(&self.gate.grants, id);
-        let entry = Entry::change(format!("Revoked {id}"))
-            .at_site(&grant.what.site)
-            .for_login(&grant.what.login_name);
-        self.storage.change(entry, batch).await?;
-        // A browser may be slow to sign out.
-        drop(locks);
-        self.browsers
-            .end_sign_ins(|kept| kept.is_under(&grant))
-            .await?;
-        Ok(json!({ "id": id }))
-    }
-
-    /// Drops the requests and grants that time, or another change, has ended.
-    pub(crate) async fn drop_ended(&self) -> Result<()> {
-        if self.ended().is_empty() || self.storage.records.require_trusted().is_err() {
-            return Ok(());
-        }
-        let _spending = self.gate.spending.lock().await?;
-        self.storage.records.commit(self.ended()).await
-    }
-
-    fn ended(&self) -> Batch {
-        let mut batch = Batch::default();
-        self.gate
-            .requests
-            .sweep(&mut batch, now(), |request| self.is_void(request));
-        batch.remove_where(&self.gate.grants, |grant| !self.browsers.is_live(grant));
-        self.drop_unused_pins(&mut batch);
-        batch.remove_where(&self.browsers.sign_ins, |kept| {
-            self.keys.get(&kept.key_id).is_none()
-        });
-        batch
+        Ok(Affected { id: id.to_owned() })
     }
 
     /// Makes the change that the owner approved.
@@ -262,23 +299,13 @@ impl Owner {
         }
     }
 
-    /// Pins go with their login, and with a `never` for their site.
-    fn drop_unused_pins(&self, batch: &mut Batch) {
-        batch.remove_where(&self.gate.pins, |pins: &Pins| {
-            pins.login_id
-                .as_ref()
-                .is_some_and(|id| self.vault.logins.get(id).is_none())
-                || self.gate.rules.forbidding(&pins.site).is_some()
-        });
-    }
-
     /// The owner's answer to a request for a site's code. It grants nothing: the fill still passes the gate.
     async fn take_in_code(
         &self,
         request: &Request,
         what: &LoginUse,
         typed: Option<Secret>,
-    ) -> Result<Value> {
+    ) -> Result<Approved> {
         let code = tidied_code(&typed.unwrap_or_default())?;
         self.storage
             .audit
@@ -290,21 +317,6 @@ impl Owner {
             .requests
             .settle(&mut batch, request, State::Approved(None));
         self.storage.records.commit(batch).await?;
-        Ok(json!({ "id": request.id, "requestId": request.id }))
-    }
-
-    fn is_void(&self, request: &Request) -> bool {
-        match &request.kind {
-            // Made before requests were pinned whole, so it says nothing that could be allowed.
-            RequestKind::Unblock {
-                change: ProposedChange::Pin { requests, .. },
-                ..
-            } if requests.is_empty() => true,
-            RequestKind::UseLogin { what, .. } => !self.browsers.is_possible(&request.key_id, what),
-            _ => {
-                self.keys.get(&request.key_id).is_none()
-                    || self.gate.rules.forbidding(&request.kind.site()).is_some()
-            }
-        }
+        Ok(Approved::without_grant(request))
     }
 }

@@ -3,62 +3,96 @@
 use extension_core::error::Result;
 use extension_core::uri::Site;
 use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use store::Batch;
 use store::audit::Entry;
 
-use super::named;
-use crate::owner::Owner;
+use super::Owner;
+use super::authority::Authority;
+use super::command::{Affected, Command, named};
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct PinList {
-    pins: Vec<PinView>,
+    pub pins: Vec<PinView>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PinView {
-    site: Site,
+    pub site: Site,
     /// "password", "code" or "password and code".
-    secret: &'static str,
-    goes_to: String,
+    pub secret: String,
+    pub goes_to: String,
     /// What else the request must have.
-    values: Vec<String>,
+    pub values: Vec<String>,
 }
 
-impl Owner {
-    pub(super) fn owner_pins(&self, which: &str) -> Result<PinList> {
-        let login = named(&self.vault.logins, which, |login| &login.name)?;
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListPins {
+    pub login: String,
+}
+
+impl Command for ListPins {
+    type Reply = PinList;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Session
+    }
+
+    async fn run(self, owner: &Owner) -> Result<PinList> {
+        let login = named(&owner.vault.logins, &self.login, |login| &login.name)?;
         let mut pins = Vec::new();
-        for record in self.gate.pins.find(&login.id) {
-            pins.extend(record.requests.iter().map(|pin| PinView {
-                site: record.site.clone(),
-                secret: match (&pin.password_field, pin.code_fields.is_empty()) {
-                    (None, _) => "code",
-                    (Some(_), true) => "password",
-                    (Some(_), false) => "password and code",
-                },
-                goes_to: pin.to_string(),
-                values: pin.steady_values(),
+        for record in owner.gate.pins.find(&login.id) {
+            pins.extend(record.requests.iter().map(|pin| {
+                PinView {
+                    site: record.site.clone(),
+                    secret: match (&pin.password_field, pin.code_fields.is_empty()) {
+                        (None, _) => "code",
+                        (Some(_), true) => "password",
+                        (Some(_), false) => "password and code",
+                    }
+                    .to_owned(),
+                    goes_to: pin.to_string(),
+                    values: pin.steady_values(),
+                }
             }));
         }
         Ok(PinList { pins })
     }
+}
 
-    pub(super) async fn forget_pins(&self, which: &str) -> Result<Value> {
-        let _changing = self.storage.changing.lock().await?;
-        let login = named(&self.vault.logins, which, |login| &login.name)?;
+/// Forgets a login's pins. The next sign-in learns them again.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ForgetPins {
+    pub login: String,
+}
+
+impl Command for ForgetPins {
+    type Reply = Affected;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        // The next sign-in could then be on any form of the site.
+        Authority::Passkey
+    }
+
+    async fn run(self, owner: &Owner) -> Result<Affected> {
+        let _changing = owner.storage.changing.lock().await?;
+        let login = named(&owner.vault.logins, &self.login, |login| &login.name)?;
         let mut batch = Batch::default();
-        batch.remove_where(&self.gate.pins, |pins| {
+        batch.remove_where(&owner.gate.pins, |pins| {
             pins.login_id.as_ref() == Some(&login.id)
         });
-        self.storage
+        owner
+            .storage
             .change(
                 Entry::change("Forgot the pins").for_login(&login.name),
                 batch,
             )
             .await?;
-        Ok(json!({ "id": login.id }))
+        Ok(Affected {
+            id: login.id.clone(),
+        })
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use extension_core::approval::{Decision, Waiting};
 use extension_core::bridge::ToExtension;
 use extension_core::error::{Code, Result};
-use serde_json::Value;
 use tokio::sync::mpsc;
 use vault::access::Pairing;
 
 use super::Owner;
+use super::approvals::{Approve, Deny};
+use super::authority::Authority;
 use super::proof::Proof;
-use super::{Authority, OwnerRequest};
 use crate::browsers::bridge::Link;
 
 impl Owner {
@@ -61,7 +61,7 @@ impl Owner {
         self: &Arc<Self>,
         pairing: &Pairing,
         decision: Decision,
-    ) -> Result<Value> {
+    ) -> Result<()> {
         // Another relay may have unpaired it a moment ago.
         self.storage.require_current().await?;
         if self
@@ -82,8 +82,9 @@ impl Owner {
         } = decision;
         if !approve {
             return self
-                .administer(Authority::Session, OwnerRequest::Deny { request })
-                .await;
+                .administer(Authority::Session, Deny { request })
+                .await
+                .map(drop);
         }
         let authority = match code {
             _ if pairing.skips_code => Authority::Code,
@@ -92,7 +93,7 @@ impl Owner {
         };
         self.administer(
             authority,
-            OwnerRequest::Approve {
+            Approve {
                 request,
                 scope,
                 login: None,
@@ -100,5 +101,6 @@ impl Owner {
             },
         )
         .await
+        .map(drop)
     }
 }

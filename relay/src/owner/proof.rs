@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use extension_core::Millis;
 use extension_core::error::Result;
 use extension_core::secret::Secret;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use store::Batch;
 use store::audit::Entry;
@@ -13,20 +14,15 @@ use store::now;
 use store::to_completion;
 use vault::access::{Checked, Means};
 
-use super::Authority;
 use super::Owner;
+use super::authority::Authority;
+use super::command::{Affected, Command, named};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Proof {
-    Passkey {
-        ceremony: Secret,
-        #[schemars(with = "serde_json::Value")]
-        credential: Value,
-    },
-    Code {
-        code: Secret,
-    },
+    Passkey { ceremony: Secret, credential: Value },
+    Code { code: Secret },
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,10 +30,113 @@ pub enum Proof {
 pub enum EnrolmentStep {
     BeginPasskey,
     BeginApp,
-    Finish {
-        #[schemars(with = "serde_json::Value")]
-        answer: Value,
-    },
+    Finish { answer: Value },
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListProofs {}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ProofList {
+    pub proofs: Vec<ProofView>,
+}
+
+impl Command for ListProofs {
+    type Reply = ProofList;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Session
+    }
+
+    async fn run(self, owner: &Owner) -> Result<ProofList> {
+        let enrolled = owner.proofs.enrolled.all().into_iter();
+        let proofs = enrolled
+            .map(|proof| ProofView {
+                id: proof.id.clone(),
+                kind: proof.kind().to_owned(),
+                created: proof.created,
+            })
+            .collect();
+        Ok(ProofList { proofs })
+    }
+}
+
+/// Makes the link that enrols a proof. Asking for it also turns locked codes on again.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Invite {}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Invitation {
+    /// The console's address.
+    pub url: String,
+    pub enrol_url: String,
+}
+
+impl Command for Invite {
+    type Reply = Invitation;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Passkey
+    }
+
+    async fn run(self, owner: &Owner) -> Result<Invitation> {
+        let _changing = owner.storage.changing.lock().await?;
+        let mut batch = Batch::default();
+        if let Some(app) = owner.proofs.app() {
+            batch.put(&owner.proofs.enrolled, app.forgiven());
+        }
+        owner
+            .storage
+            .change(
+                Entry::change("Made a link that enrols a passkey or an app"),
+                batch,
+            )
+            .await?;
+        // In the fragment, which is never sent to a server or a proxy.
+        let link = format!(
+            "{}#{}",
+            owner.console.page("enrol"),
+            owner.proofs.invite().await?.expose()
+        );
+        Ok(Invitation {
+            url: owner.console.page(""),
+            enrol_url: link,
+        })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RemoveProof {
+    pub proof: String,
+}
+
+impl Command for RemoveProof {
+    type Reply = Affected;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Passkey
+    }
+
+    async fn run(self, owner: &Owner) -> Result<Affected> {
+        let _changing = owner.storage.changing.lock().await?;
+        let enrolled = named(&owner.proofs.enrolled, &self.proof, |enrolled| {
+            enrolled.kind()
+        })?;
+        let mut batch = Batch::default();
+        batch.remove(&owner.proofs.enrolled, &enrolled.id);
+        owner
+            .storage
+            .change(
+                Entry::change(format!("Removed the {} {}", enrolled.kind(), enrolled.id)),
+                batch,
+            )
+            .await?;
+        Ok(Affected {
+            id: enrolled.id.clone(),
+        })
+    }
 }
 
 impl Owner {
@@ -115,40 +214,11 @@ impl Owner {
             }
         }
     }
+}
 
-    /// The link that enrols a proof. Asking for it also turns locked codes on again.
-    pub(super) async fn invite(&self) -> Result<Value> {
-        let _changing = self.storage.changing.lock().await?;
-        let mut batch = Batch::default();
-        if let Some(app) = self.proofs.app() {
-            batch.put(&self.proofs.enrolled, app.forgiven());
-        }
-        self.storage
-            .change(
-                Entry::change("Made a link that enrols a passkey or an app"),
-                batch,
-            )
-            .await?;
-        // In the fragment, which is never sent to a server or a proxy.
-        let link = format!(
-            "{}#{}",
-            self.console.page("enrol"),
-            self.proofs.invite().await?.expose()
-        );
-        Ok(json!({ "url": self.console.page(""), "enrolUrl": link }))
-    }
-
-    pub(super) async fn remove_proof(&self, id: &str) -> Result<Value> {
-        let _changing = self.storage.changing.lock().await?;
-        let enrolled = super::named(&self.proofs.enrolled, id, |enrolled| enrolled.kind())?;
-        let mut batch = Batch::default();
-        batch.remove(&self.proofs.enrolled, &enrolled.id);
-        self.storage
-            .change(
-                Entry::change(format!("Removed the {} {}", enrolled.kind(), enrolled.id)),
-                batch,
-            )
-            .await?;
-        Ok(json!({ "id": enrolled.id }))
-    }
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ProofView {
+    pub id: String,
+    pub kind: String,
+    pub created: Millis,
 }

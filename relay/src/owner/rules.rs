@@ -3,33 +3,85 @@
 use extension_core::error::Result;
 use extension_core::tools::word;
 use extension_core::uri::Site;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::Batch;
 use store::audit::Entry;
 use vault::gate::{DefaultRule, Rule, SiteRule};
 
-use crate::owner::Owner;
+use super::Owner;
+use super::authority::Authority;
+use super::command::Command;
 
-impl Owner {
-    pub(super) fn owner_rules(&self) -> Value {
-        let stored = self.gate.rules.by_site.all();
-        let mut rules: Vec<_> = stored
-            .iter()
-            .map(|it| self.gate.rules.of(&it.site))
-            .collect();
-        rules.sort_by(|a, b| a.site.cmp(&b.site));
-        json!({ "rules": rules, "default": self.gate.rules.default_rule() })
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ListRules {}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct RuleList {
+    pub rules: Vec<SiteRule>,
+    pub default: Rule,
+}
+
+impl Command for ListRules {
+    type Reply = RuleList;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Session
     }
 
-    pub(super) async fn set_rule(
-        &self,
-        site: Site,
-        rule: Rule,
-        unsubmitted: bool,
-        direct: bool,
-    ) -> Result<Value> {
-        let changing = self.storage.changing.lock().await?;
-        let old = self.gate.rules.of(&site);
+    async fn run(self, owner: &Owner) -> Result<RuleList> {
+        let stored = owner.gate.rules.by_site.all();
+        let mut rules: Vec<_> = stored
+            .iter()
+            .map(|it| owner.gate.rules.of(&it.site))
+            .collect();
+        rules.sort_by(|a, b| a.site.cmp(&b.site));
+        Ok(RuleList {
+            rules,
+            default: owner.gate.rules.default_rule(),
+        })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetRule {
+    pub site: String,
+    pub rule: Rule,
+    pub unsubmitted: bool,
+    #[serde(default)]
+    pub direct: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedRule {
+    #[serde(flatten)]
+    pub saved: SiteRule,
+    /// A wider site whose `never` rule still covers this one.
+    pub overridden_by: Option<Site>,
+}
+
+impl Command for SetRule {
+    type Reply = SavedRule;
+
+    fn authority(&self, owner: &Owner) -> Authority {
+        Authority::for_change(Site::parse(&self.site).is_ok_and(|site| {
+            let old = owner.gate.rules.of(&site);
+            self.direct && !old.direct || self.unsubmitted && !old.unsubmitted
+        }))
+    }
+
+    async fn run(self, owner: &Owner) -> Result<SavedRule> {
+        let Self {
+            site,
+            rule,
+            unsubmitted,
+            direct,
+        } = self;
+        let site = Site::parse(&site)?;
+        let changing = owner.storage.changing.lock().await?;
+        let old = owner.gate.rules.of(&site);
         let was_allowed = old.rule == Rule::Allow;
         let record = SiteRule {
             rule,
@@ -38,7 +90,6 @@ impl Owner {
             is_default: false,
             ..old
         };
-        let mut reply = json!(record);
         let extra = if unsubmitted {
             ", and may leave the form unsent"
         } else {
@@ -48,45 +99,67 @@ impl Owner {
         let entry =
             Entry::change(format!("Set the rule to {}{fill}{extra}", word(rule))).at_site(&site);
         let mut batch = Batch::default();
-        batch.put(&self.gate.rules.by_site, record);
-        self.storage.change(entry, batch).await?;
+        batch.put(&owner.gate.rules.by_site, record.clone());
+        owner.storage.change(entry, batch).await?;
         // A `never` ends the site's grants for good, even if it is lifted again.
-        self.drop_ended().await?;
+        owner.drop_ended().await?;
         drop(changing);
-        self.browsers
+        owner
+            .browsers
             .end_sign_ins(|kept| {
                 let has_lost_allow =
-                    was_allowed && kept.what.site == site && !self.browsers.may_keep(kept);
-                has_lost_allow || self.browsers.is_forbidden(kept)
+                    was_allowed && kept.what.site == site && !owner.browsers.may_keep(kept);
+                has_lost_allow || owner.browsers.is_forbidden(kept)
             })
             .await?;
-        reply["overriddenBy"] = json!(
-            self.gate
-                .rules
-                .forbidding(&site)
-                .filter(|ruled| *ruled != site)
-        );
-        Ok(reply)
+        let forbidding = owner.gate.rules.forbidding(&site);
+        Ok(SavedRule {
+            saved: record,
+            overridden_by: forbidding.filter(|ruled| *ruled != site),
+        })
+    }
+}
+
+/// Sets the rule for the sites that have none.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetDefaultRule {
+    pub rule: Rule,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct SavedDefault {
+    pub default: Rule,
+}
+
+impl Command for SetDefaultRule {
+    type Reply = SavedDefault;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Passphrase
     }
 
-    pub(crate) async fn set_default_rule(&self, rule: Rule) -> Result<Value> {
-        let changing = self.storage.changing.lock().await?;
-        let was_allowed = self.gate.rules.default_rule() == Rule::Allow;
+    async fn run(self, owner: &Owner) -> Result<SavedDefault> {
+        let rule = self.rule;
+        let changing = owner.storage.changing.lock().await?;
+        let was_allowed = owner.gate.rules.default_rule() == Rule::Allow;
         let mut batch = Batch::default();
-        batch.put(&self.gate.rules.otherwise, DefaultRule { rule });
-        self.storage
+        batch.put(&owner.gate.rules.otherwise, DefaultRule { rule });
+        owner
+            .storage
             .change(
                 Entry::change(format!("Set the default rule to {}", word(rule))),
                 batch,
             )
             .await?;
-        self.drop_ended().await?;
+        owner.drop_ended().await?;
         drop(changing);
-        self.browsers
+        owner
+            .browsers
             .end_sign_ins(|kept| {
-                was_allowed && !self.browsers.may_keep(kept) || self.browsers.is_forbidden(kept)
+                was_allowed && !owner.browsers.may_keep(kept) || owner.browsers.is_forbidden(kept)
             })
             .await?;
-        Ok(json!({ "default": rule }))
+        Ok(SavedDefault { default: rule })
     }
 }

@@ -1,6 +1,8 @@
 //! The configuration that connects an agent: Blindfill's tools, and a driver pointed at its browser.
 
 use extension_core::secret::Secret;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -10,9 +12,24 @@ const CHROME_DEVTOOLS_MCP: &str = "chrome-devtools-mcp@1.13.0";
 /// Playwright MCP has no setting that turns it off, so the client must.
 const UNSAFE_TOOL: &str = "browser_run_code_unsafe";
 
-/// What the owner is shown of a new key, once. Secrets go in the environment, where other users
-/// cannot list them, wherever the program will read them there.
-pub fn instructions(relay: &Url, key: &Secret, cdp_url: &str) -> Value {
+/// What the owner is shown of a new key, once.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Instructions {
+    pub key: Secret,
+    pub cdp_url: String,
+    /// The configuration for an MCP client.
+    pub configuration: Value,
+    pub warning: String,
+    /// The command that starts Claude Code with that configuration.
+    pub claude_code: String,
+    /// The entry for chrome-devtools-mcp, to use in place of Playwright.
+    pub chrome_devtools: Value,
+}
+
+/// Secrets go in the environment, where other users cannot list them, wherever the program will
+/// read them there.
+pub(super) fn instructions(relay: &Url, key: &Secret, cdp_url: &str) -> Instructions {
     let program =
         std::env::current_exe().map_or("blindfill".to_owned(), |path| path.display().to_string());
     let servers = json!({
@@ -37,12 +54,16 @@ pub fn instructions(relay: &Url, key: &Secret, cdp_url: &str) -> Value {
         "--no-category-memory",
         "--no-usage-statistics",
     ];
-    json!({
-        "key": key,
-        "cdpUrl": cdp_url,
-        "configuration": { "mcpServers": servers },
-        "warning": format!("Turn off Playwright's tool {UNSAFE_TOOL} in your client: it gives the agent a shell."),
-        "claudeCode": format!("claude --mcp-config blindfill.json --disallowedTools mcp__playwright__{UNSAFE_TOOL}"),
-        "chromeDevtools": { "command": "npx", "args": devtools_arguments },
-    })
+    Instructions {
+        key: key.clone(),
+        cdp_url: cdp_url.to_owned(),
+        configuration: json!({ "mcpServers": servers }),
+        warning: format!(
+            "Turn off Playwright's tool {UNSAFE_TOOL} in your client: it gives the agent a shell."
+        ),
+        claude_code: format!(
+            "claude --mcp-config blindfill.json --disallowedTools mcp__playwright__{UNSAFE_TOOL}"
+        ),
+        chrome_devtools: json!({ "command": "npx", "args": devtools_arguments }),
+    }
 }

@@ -2,19 +2,36 @@
 
 use extension_core::error::Result;
 use extension_core::secret::Secret;
-use import::{Export, ImportFile, ImportReport};
-use serde_json::{Value, json};
+use import::{ImportFile, ImportReport};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::audit::{Entry, EntryKind};
 use store::blocking;
 use tokio::task::block_in_place;
 
 use super::Owner;
+use super::authority::Authority;
+use super::command::Command;
 
-impl Owner {
-    pub(super) async fn import(&self, file: ImportFile, dry_run: bool) -> Result<Value> {
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Import {
+    pub file: ImportFile,
+    pub dry_run: bool,
+}
+
+impl Command for Import {
+    type Reply = ImportReport;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Code
+    }
+
+    async fn run(self, owner: &Owner) -> Result<ImportReport> {
+        let Self { file, dry_run } = self;
         let found = blocking(move || import::read(&file)).await?;
-        let _changing = self.storage.changing.lock().await?;
-        let (batch, report) = block_in_place(|| import::plan(&self.vault, &self.gate, found))?;
+        let _changing = owner.storage.changing.lock().await?;
+        let (batch, report) = block_in_place(|| import::plan(&owner.vault, &owner.gate, found))?;
         let ImportReport {
             logins,
             cards,
@@ -25,33 +42,59 @@ impl Owner {
         let counts = format!("{logins} logins, {cards} cards and {addresses} addresses");
         if dry_run {
             // It tells which of the file's passwords the vault holds.
-            self.storage
+            owner
+                .storage
                 .audit
                 .record(Entry::change(format!("Previewed an import of {counts}")))
                 .await?;
         } else {
-            self.storage
+            owner
+                .storage
                 .change(
                     Entry::change(format!("Imported {counts} from {format}")),
                     batch,
                 )
                 .await?;
         }
-        Ok(json!(ImportReport { dry_run, ..report }))
+        Ok(ImportReport { dry_run, ..report })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Export {
+    /// With no password, the file is not encrypted.
+    pub password: Option<Secret>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Exported {
+    pub logins: usize,
+    pub cards: usize,
+    pub addresses: usize,
+    /// The file, in the format that Bitwarden exports.
+    pub contents: Secret,
+}
+
+impl Command for Export {
+    type Reply = Exported;
+
+    fn authority(&self, _: &Owner) -> Authority {
+        Authority::Passkey
     }
 
-    pub(super) async fn export(&self, password: Option<Secret>) -> Result<Value> {
+    async fn run(self, owner: &Owner) -> Result<Exported> {
         let export = {
-            let _changing = self.storage.changing.lock().await?;
-            Export::of(&self.vault, password)?
+            let _changing = owner.storage.changing.lock().await?;
+            import::Export::of(&owner.vault, self.password)?
         };
         let entry = Entry::new(EntryKind::Reveal, "owner", "Exported the whole vault");
-        let permit = self.gate.permit_export(entry).await?;
-        Ok(json!({
-            "logins": export.logins.len(),
-            "cards": export.cards.len(),
-            "addresses": export.addresses.len(),
-            "contents": block_in_place(|| export.write(&self.vault, &permit))?,
-        }))
+        let permit = owner.gate.permit_export(entry).await?;
+        Ok(Exported {
+            logins: export.logins.len(),
+            cards: export.cards.len(),
+            addresses: export.addresses.len(),
+            contents: block_in_place(|| export.write(&owner.vault, &permit))?,
+        })
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use store::audit::Entry;
 use store::{Batch, Record};
 use tokio::sync::broadcast;
@@ -15,12 +15,14 @@ use url::Url;
 use vault::gate::Request;
 
 use super::Owner;
+use super::authority::Authority;
+use super::command::Command;
 
 const DELIVERY_LIMIT: Duration = Duration::from_secs(10);
 
 /// Whoever knows an ntfy topic's address can read it, so the address is a secret.
 #[derive(Serialize, Deserialize)]
-pub struct Webhook {
+pub(super) struct Webhook {
     url: Secret,
 }
 
@@ -29,6 +31,64 @@ impl Record for Webhook {
 
     fn id(&self) -> &str {
         Self::KIND
+    }
+}
+
+/// An address is kept only once a test message has reached it.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetWebhook {
+    /// With no address, the webhook is turned off.
+    pub url: Option<Secret>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct WebhookChange {
+    pub summary: String,
+}
+
+impl Command for SetWebhook {
+    type Reply = WebhookChange;
+
+    fn authority(&self, owner: &Owner) -> Authority {
+        // The relay would post, from inside its network, to wherever a tenant chose.
+        if self.url.is_some() && owner.storage.workspace.name.is_some() {
+            Authority::Passphrase
+        } else {
+            Authority::Code
+        }
+    }
+
+    async fn run(self, owner: &Owner) -> Result<WebhookChange> {
+        let mut batch = Batch::default();
+        let summary = match self.url {
+            Some(url) => {
+                let parsed = Url::parse(url.expose().trim())
+                    .ok()
+                    .filter(|url| matches!(url.scheme(), "http" | "https"));
+                let parsed = parsed.ok_or_else(|| {
+                    Code::InvalidArguments.because("The webhook is not an http or https address. Give your ntfy topic's full URL.")
+                })?;
+                let url = Secret::from(parsed.as_str());
+                deliver(
+                    url.clone(),
+                    "Requests will arrive here.".to_owned(),
+                    owner.console.page(""),
+                )
+                .await?;
+                batch.put(&owner.webhook, Webhook { url });
+                format!(
+                    "Set the webhook to an address at {}",
+                    parsed.host_str().unwrap_or_default()
+                )
+            }
+            None => {
+                batch.remove(&owner.webhook, Webhook::KIND);
+                "Turned the webhook off".to_owned()
+            }
+        };
+        owner.storage.change(Entry::change(&summary), batch).await?;
+        Ok(WebhookChange { summary })
     }
 }
 
@@ -51,39 +111,6 @@ impl Owner {
                     .inspect_err(|error| tracing::warn!("{error}"))
             });
         }
-    }
-
-    /// An address is kept only once a test message has reached it.
-    pub(crate) async fn set_webhook(&self, url: Option<Secret>) -> Result<Value> {
-        let mut batch = Batch::default();
-        let summary = match url {
-            Some(url) => {
-                let parsed = Url::parse(url.expose().trim())
-                    .ok()
-                    .filter(|url| matches!(url.scheme(), "http" | "https"));
-                let parsed = parsed.ok_or_else(|| {
-                    Code::InvalidArguments.because("The webhook is not an http or https address. Give your ntfy topic's full URL.")
-                })?;
-                let url = Secret::from(parsed.as_str());
-                deliver(
-                    url.clone(),
-                    "Requests will arrive here.".to_owned(),
-                    self.console.page(""),
-                )
-                .await?;
-                batch.put(&self.webhook, Webhook { url });
-                format!(
-                    "Set the webhook to an address at {}",
-                    parsed.host_str().unwrap_or_default()
-                )
-            }
-            None => {
-                batch.remove(&self.webhook, Webhook::KIND);
-                "Turned the webhook off".to_owned()
-            }
-        };
-        self.storage.change(Entry::change(&summary), batch).await?;
-        Ok(json!({ "summary": summary }))
     }
 }
 

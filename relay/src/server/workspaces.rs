@@ -9,7 +9,8 @@ use extension_core::secret::Secret;
 use extension_core::tokens::SWEEP_EVERY;
 use futures_util::future::join_all;
 use parking_lot::RwLock;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use store::audit::Entry;
 use store::{Keyring, Records, Workspace};
 use tokio::sync::{Mutex, mpsc};
@@ -19,6 +20,8 @@ use vault::gate::Rule;
 use super::{Caller, Relay};
 use crate::cluster::{Cluster, Event};
 use crate::host::{Addresses, Host, Settings};
+use crate::owner::Command;
+use crate::owner::rules::SetDefaultRule;
 
 /// What the command line calls the workspace that is made with the vault.
 const MAIN: &str = "main";
@@ -33,6 +36,12 @@ pub struct Workspaces {
     /// Held while one is opened, so that it is opened once, and not across a change of keys.
     pub(super) opening: Mutex<()>,
     looking: Mutex<()>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct WorkspaceView {
+    pub id: String,
+    pub name: String,
 }
 
 impl Workspaces {
@@ -113,14 +122,14 @@ impl Workspaces {
         self.with_id(&found.id).await
     }
 
-    pub async fn list(&self) -> Result<Value> {
+    pub async fn list(&self) -> Result<Vec<WorkspaceView>> {
         let mut all = self.keyring.others().await?;
         all.push(self.keyring.main.clone());
         all.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(json!({ "workspaces": all.iter().map(view).collect::<Vec<_>>() }))
+        Ok(all.iter().map(view).collect())
     }
 
-    pub async fn create(&self, name: &str, default_rule: Rule) -> Result<Value> {
+    pub async fn create(&self, name: &str, default_rule: Rule) -> Result<WorkspaceView> {
         let name = checked_name(name)?;
         if name.eq_ignore_ascii_case(MAIN) || Workspace::is_id(&name) {
             return Err(Code::Conflict.because("That name is reserved. Choose another."));
@@ -136,16 +145,15 @@ impl Workspaces {
         let workspace = self.keyring.add(&name).await?;
         drop(changing);
         if default_rule != Rule::Ask {
-            self.with_id(&workspace.id)
-                .await?
-                .owner
-                .set_default_rule(default_rule)
+            let relay = self.with_id(&workspace.id).await?;
+            SetDefaultRule { rule: default_rule }
+                .run(&relay.owner)
                 .await?;
         }
         Ok(view(&workspace))
     }
 
-    pub async fn remove(&self, which: &str) -> Result<Value> {
+    pub async fn remove(&self, which: &str) -> Result<WorkspaceView> {
         let relay = self.named(which).await?;
         let Some(name) = &relay.storage.workspace.name else {
             return Err(Code::InvalidArguments
@@ -236,6 +244,9 @@ impl Workspaces {
     }
 }
 
-fn view(workspace: &Workspace) -> Value {
-    json!({ "id": workspace.id, "name": workspace.name.as_deref().unwrap_or(MAIN) })
+fn view(workspace: &Workspace) -> WorkspaceView {
+    WorkspaceView {
+        id: workspace.id.clone(),
+        name: workspace.name.as_deref().unwrap_or(MAIN).to_owned(),
+    }
 }

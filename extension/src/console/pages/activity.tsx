@@ -4,7 +4,7 @@ import { Problem, useAction } from "../../ui/controls";
 import { query as ask } from "../api";
 import { useQuery } from "../live";
 import { Page, Row, Rows, Search, time } from "../parts";
-import type { EntryKind, Numbered } from "../types";
+import type { AuditPage, EntryKind, Verified } from "../types";
 
 const PAGE_SIZE = 50;
 const KINDS: Record<EntryKind | "", string> = {
@@ -20,7 +20,7 @@ export function Activity() {
   const [filter, setFilter] = useState<{ query: string; kind: EntryKind | null }>({ query: "", kind: null });
   /** Where each page before this one ended. */
   const [trail, setTrail] = useState<number[]>([]);
-  const { data, error } = useQuery<{ records: Numbered[] }>({ type: "searchAudit", ...filter, before: trail.at(-1) ?? null, limit: PAGE_SIZE });
+  const { data, error } = useQuery<AuditPage>({ type: "searchAudit", ...filter, before: trail.at(-1) ?? null, limit: PAGE_SIZE });
   const narrow = (change: Partial<typeof filter>) => {
     setFilter({ ...filter, ...change });
     setTrail([]);
@@ -31,7 +31,7 @@ export function Activity() {
   const [verified, setVerified] = useState<number>();
   const verify = async () => {
     setVerified(undefined);
-    setVerified((await ask<{ audit: { records: number } }>({ type: "verify" })).audit.records);
+    setVerified((await ask<Verified>({ type: "verify" })).audit.records);
   };
   const check = (
     <button type="button" onClick={() => action.run(verify)}>

@@ -4,9 +4,9 @@ import { type Entries, Field, Form, Problem, useAction } from "../../ui/controls
 import { act, wallet } from "../api";
 import { useQuery } from "../live";
 import { Add, Confirm, Dialog, Page, Remove, Row, Rows } from "../parts";
-import type { AddressView, Part, Wallet } from "../types";
+import type { AddressView, Part, ShownAddress, Wallet } from "../types";
 
-type Profile = Partial<Record<Part, string>>;
+type Profile = ShownAddress["profile"];
 
 interface Opened {
   address?: AddressView;
@@ -38,7 +38,7 @@ export function Addresses() {
   const close = () => setOpened(undefined);
   const open = (address: AddressView, isVerifying: boolean) =>
     action.run(async () => {
-      const { profile } = await act<{ profile: Profile }>(wallet({ type: "showAddress", address: address.id }));
+      const { profile } = await act<ShownAddress>(wallet({ type: "showAddress", address: address.id }));
       setOpened({ address, profile, isVerifying });
     });
   const add = <Add label="Add an address" open={() => setOpened({ profile: {} })} />;

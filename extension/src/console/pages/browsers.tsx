@@ -5,7 +5,7 @@ import { Check, type Entries, Field, Form, useAction } from "../../ui/controls";
 import { act } from "../api";
 import { useQuery, useShared } from "../live";
 import { Confirm, Page, Remove, Row, Rows } from "../parts";
-import type { BrowserView, KeyView } from "../types";
+import type { BrowserList, KeyList } from "../types";
 
 /** Which pairing this browser had last, so that connecting again is one step. It is no secret. */
 const LAST_PAIRING = "pairing";
@@ -13,7 +13,7 @@ const LAST_PAIRING = "pairing";
 type ExtensionStatus = Pick<Status, "browserId" | "connected">;
 
 export function Browsers() {
-  const { data, error } = useQuery<{ browsers: BrowserView[] }>({ type: "listBrowsers" });
+  const { data, error } = useQuery<BrowserList>({ type: "listBrowsers" });
   return (
     <Page title="Browsers" about="Each key gets a guarded browser when its driver connects. You can also pair your everyday one.">
       <Rows items={data?.browsers} error={error} empty="No browser is running or paired.">
@@ -40,9 +40,9 @@ export function Browsers() {
   );
 }
 
-function ThisBrowser({ browsers }: { browsers: BrowserView[] }) {
+function ThisBrowser({ browsers }: BrowserList) {
   const { state, overview } = useShared();
-  const { data } = useQuery<{ keys: KeyView[] }>({ type: "listKeys" });
+  const { data } = useQuery<KeyList>({ type: "listKeys" });
   const [status, setStatus] = useState<ExtensionStatus | "absent">();
   const action = useAction();
   useEffect(() => {

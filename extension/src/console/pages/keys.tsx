@@ -4,7 +4,7 @@ import { type Entries, Field, Form, Select, useAction } from "../../ui/controls"
 import { act } from "../api";
 import { useQuery } from "../live";
 import { Add, Confirm, Copyable, Dialog, Page, Remove, Row, Rows, time } from "../parts";
-import type { KeyView, Scope } from "../types";
+import type { CreatedKey, KeyList, Scope } from "../types";
 
 const SCOPES: Record<Scope, string> = {
   agent: "agent: signs in, never sees a password",
@@ -14,16 +14,8 @@ const SCOPES: Record<Scope, string> = {
   master: "master: can read passwords",
 };
 
-export interface CreatedKey {
-  id: string;
-  configuration: unknown;
-  warning: string;
-  claudeCode: string;
-  chromeDevtools: unknown;
-}
-
 export function Keys() {
-  const { data, error } = useQuery<{ keys: KeyView[] }>({ type: "listKeys" });
+  const { data, error } = useQuery<KeyList>({ type: "listKeys" });
   const [creating, setCreating] = useState<CreatedKey | "new">();
   const close = () => setCreating(undefined);
   const add = <Add label="Create a key" open={() => setCreating("new")} />;

@@ -4,7 +4,7 @@ import { Problem, useAction } from "../../ui/controls";
 import { act, addressOf } from "../api";
 import { useQuery } from "../live";
 import { Add, Copyable, Dialog, Page, Remove, Row, Rows, Search } from "../parts";
-import type { LoginPage, LoginView } from "../types";
+import type { LoginPage, LoginView, RevealedLogin } from "../types";
 import { LoginForm } from "./login-form";
 import { Pins } from "./pins";
 
@@ -55,7 +55,7 @@ function LoginRow({ login, edit }: { login: LoginView; edit: () => void }) {
   const action = useAction();
   const [password, setPassword] = useState<string>();
   const [showsPins, setShowsPins] = useState(false);
-  const reveal = async () => setPassword((await act<{ password: string }>({ type: "revealLogin", login: login.id })).password);
+  const reveal = async () => setPassword((await act<RevealedLogin>({ type: "revealLogin", login: login.id })).password ?? "");
   const title = (
     <>
       {login.name}

@@ -4,7 +4,7 @@ import { Check, type Entries, Field, Form, Select, useAction } from "../../ui/co
 import { act } from "../api";
 import { useQuery } from "../live";
 import { Add, Confirm, Dialog, Page, Row, Rows, Search } from "../parts";
-import type { Rule, SiteRule } from "../types";
+import type { Rule, RuleList, SiteRule } from "../types";
 
 const MAX_SHOWN = 100;
 const RULES: Record<Rule, string> = {
@@ -20,7 +20,7 @@ const OTHERWISE: Record<Rule, string> = {
 const TONES: Record<Rule, string> = { ask: "", allow: "good", never: "bad" };
 
 export function Rules() {
-  const { data, error } = useQuery<{ rules: SiteRule[]; default: Rule }>({ type: "listRules" });
+  const { data, error } = useQuery<RuleList>({ type: "listRules" });
   const [search, setSearch] = useState("");
   const [editing, setEditing] = useState<SiteRule | "new">();
   const found = data?.rules.filter(({ site }) => site.includes(search.trim().toLowerCase()));

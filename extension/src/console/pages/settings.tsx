@@ -3,14 +3,14 @@ import { Field, Form, Problem, useAction } from "../../ui/controls";
 import { act, post } from "../api";
 import { useQuery, useShared } from "../live";
 import { Page, Remove, Row, Rows, time } from "../parts";
-import type { ProofView } from "../types";
+import type { Invitation, ProofList } from "../types";
 
 export function Settings() {
   const { overview, reload, go } = useShared();
-  const { data, error } = useQuery<{ proofs: ProofView[] }>({ type: "listProofs" });
+  const { data, error } = useQuery<ProofList>({ type: "listProofs" });
   const action = useAction();
   const webhook = useAction();
-  const invite = async () => go(`/enrol${new URL((await act<{ enrolUrl: string }>({ type: "invite" })).enrolUrl).hash}`);
+  const invite = async () => go(`/enrol${new URL((await act<Invitation>({ type: "invite" })).enrolUrl).hash}`);
   const signOut = (
     <button type="button" onClick={() => action.run(() => post("sign-out").then(reload))}>
       Sign out

@@ -3,13 +3,13 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { useQuery, useShared } from "../live";
 import { Link, Page } from "../parts";
-import type { KeyView } from "../types";
-import { Configuration, type CreatedKey, KeyForm } from "./keys";
+import type { CreatedKey, KeyList } from "../types";
+import { Configuration, KeyForm } from "./keys";
 import { LoginForm } from "./login-form";
 
 export function Setup() {
   const { overview } = useShared();
-  const { data } = useQuery<{ keys: KeyView[] }>({ type: "listKeys" });
+  const { data } = useQuery<KeyList>({ type: "listKeys" });
   const [created, setCreated] = useState<CreatedKey>();
   if (!overview || !data) return null;
   const hasLogin = overview.loginCount > 0;

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { Check, type Entries, Field, Form, useAction } from "../../ui/controls";
 import { act } from "../api";
 import { Page, Row, Rows } from "../parts";
-import type { ImportFile, ImportReport, RowReport } from "../types";
+import type { Exported, ImportFile, ImportReport, RowReport } from "../types";
 
 const MAX_FILE_BYTES = 64 << 20;
 const MAX_ROWS_SHOWN = 500;
@@ -93,7 +93,7 @@ function Export() {
   const action = useAction();
   const submit = async (entries: Entries) => {
     if (entries.text("password") !== entries.text("again")) throw new Error("The two passwords differ.");
-    const { contents } = await act<{ contents: string }>({ type: "export", password: entries.text("password") });
+    const { contents } = await act<Exported>({ type: "export", password: entries.text("password") });
     const href = URL.createObjectURL(new Blob([contents], { type: "application/json" }));
     Object.assign(document.createElement("a"), { href, download: "blindfill-export.json" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use extension_core::error::{Code, Error, Result};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sqlx::Connection;
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -53,7 +53,7 @@ pub struct Frozen<'a> {
 }
 
 /// How the rows on disk compare with what the relay wrote.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Integrity {
     /// No row is missing, and none has been put back from an earlier time.

@@ -9,7 +9,9 @@ use super::check::Check;
 use crate::cli::home::setting;
 use crate::cli::runtime::block_on;
 use crate::cli::up;
-use crate::owner::{Authority, OwnerRequest};
+use crate::owner::Authority;
+use crate::owner::browsers::ListBrowsers;
+use crate::owner::keys::CreateKey;
 use crate::server::Relay;
 
 const PAIRING_LIMIT: Duration = Duration::from_secs(20);
@@ -42,21 +44,26 @@ async fn try_out() -> Result<()> {
 }
 
 async fn pair(relay: &Arc<Relay>) -> Result<()> {
-    let ask = |request| relay.owner.administer(Authority::Passphrase, request);
-    let created = ask(OwnerRequest::CreateKey {
+    let create = CreateKey {
         name: "doctor".into(),
         scopes: Vec::new(),
-    })
-    .await?;
-    let token = created["cdpUrl"]
-        .as_str()
-        .and_then(|url| url.rsplit('/').next());
+    };
+    let created = relay
+        .owner
+        .administer(Authority::Passphrase, create)
+        .await?;
+    let token = created.instructions.cdp_url.rsplit('/').next();
     relay
         .browsers
         .browser_for_driver(&token.unwrap_or_default().into())
         .await?;
+    let list = || {
+        relay
+            .owner
+            .administer(Authority::Passphrase, ListBrowsers {})
+    };
     let connected = async {
-        while ask(OwnerRequest::ListBrowsers).await?["browsers"][0]["connected"] != true {
+        while !list().await?.browsers.iter().any(|it| it.connected) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
         Ok(())

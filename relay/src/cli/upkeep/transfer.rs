@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use extension_core::error::{Code, Result};
 use extension_core::secret::Secret;
-use import::{self, ImportFile, MAX_FILE_BYTES, bitwarden};
-use serde_json::{Value, json};
+use import::{self, ImportFile, ImportReport, MAX_FILE_BYTES, RowReport, bitwarden};
+use serde_json::json;
 use zeroize::Zeroizing;
 
 use crate::cli::client::OwnerClient;
@@ -17,13 +17,13 @@ use crate::cli::new_file::NewFile;
 use crate::cli::output::{Column, Printable, table, text};
 use crate::cli::progress::working;
 use crate::cli::secrets;
-use crate::owner::OwnerRequest;
+use crate::owner::transfer::{self, Exported};
 
 const MAX_KEY_FILE_BYTES: usize = 4 << 20;
-const ROWS: &[Column] = &[
-    ("ENTRY", |row| text(&row["row"])),
-    ("NAME", |row| text(&row["name"])),
-    ("WHY", |row| text(&row["reason"])),
+const ROWS: &[Column<RowReport>] = &[
+    ("ENTRY", |row| text(&row.row)),
+    ("NAME", |row| text(&row.name)),
+    ("WHY", |row| text(&row.reason)),
 ];
 
 #[derive(Args)]
@@ -99,11 +99,11 @@ pub fn import(home: &Home, options: &Import) -> Result<Printable> {
         key_file,
     };
     let send = |file: &ImportFile| {
-        let request = OwnerRequest::Import {
+        let request = transfer::Import {
             file: file.clone(),
             dry_run: options.dry_run,
         };
-        working("Importing", || owner.ask(&request))
+        working("Importing", || owner.ask(request))
     };
     let report = match send(&file) {
         Err(refusal) if refusal.details.contains_key("needsPassword") => {
@@ -133,23 +133,24 @@ pub fn export(home: &Home, options: &Export) -> Result<Printable> {
             "It opens with the vault's passphrase of today.",
         )
     };
-    let mut reply = working("Exporting", || {
-        owner.ask(&OwnerRequest::Export { password: None })
+    let Exported {
+        logins,
+        cards,
+        addresses,
+        mut contents,
+    } = working("Exporting", || {
+        owner.ask(transfer::Export { password: None })
     })?;
-    let taken = reply
-        .as_object_mut()
-        .and_then(|reply| reply.remove("contents"));
-    let mut contents = Secret::from(taken.as_ref().and_then(Value::as_str).unwrap_or_default());
     if let Some(password) = &password {
         contents = bitwarden::protect(&contents, password)?;
     }
     let mut file = NewFile::begin(&options.file, options.force)?;
     file.fill(contents.expose().as_bytes())?;
     file.finish()?;
-    reply["encrypted"] = json!(password.is_some());
+    let reply = json!({ "logins": logins, "cards": cards, "addresses": addresses, "encrypted": password.is_some() });
     let words = format!(
         "Wrote {} to {}.\n{opens}",
-        counts(&reply),
+        counts(logins, cards, addresses),
         options.file.display()
     );
     Ok(Printable::new(&reply, words))
@@ -179,20 +180,21 @@ fn read_key_file(path: &Path) -> Result<Secret> {
     Ok(import::encode(&bytes))
 }
 
-fn in_words(report: &Value, was_protected: bool) -> String {
+fn in_words(report: &ImportReport, was_protected: bool) -> String {
     let mut parts = Vec::new();
     for (heading, rows) in [
-        ("Imported with a remark", "remarks"),
-        ("Skipped", "skipped"),
+        ("Imported with a remark", &report.remarks),
+        ("Skipped", &report.skipped),
     ] {
-        if report[rows][0].is_object() {
-            parts.push(format!("{heading}:\n{}\n", table(&report[rows], ROWS, "")));
+        if !rows.is_empty() {
+            parts.push(format!("{heading}:\n{}\n", table(rows, ROWS, "")));
         }
     }
-    parts.extend(report["notices"].as_array().into_iter().flatten().map(text));
-    let skipped = report["skipped"].as_array().map_or(0, Vec::len);
-    let summary = format!("{} from {}", counts(report), text(&report["format"]));
-    if report["dryRun"] == true {
+    parts.extend(report.notices.iter().map(text));
+    let skipped = report.skipped.len();
+    let counts = counts(report.logins, report.cards, report.addresses);
+    let summary = format!("{counts} from {}", text(&report.format));
+    if report.dry_run {
         parts.push(format!(
             "Would import {summary}, and skip {skipped}. Nothing was changed."
         ));
@@ -205,15 +207,15 @@ fn in_words(report: &Value, was_protected: bool) -> String {
     parts.join("\n")
 }
 
-pub fn counts(reply: &Value) -> String {
-    let count = |many: &str, one: &str| match &reply[many] {
-        count if count == 1 => format!("1 {one}"),
-        count => format!("{count} {many}"),
+fn counts(logins: usize, cards: usize, addresses: usize) -> String {
+    let count = |count, one: &str, many: &str| match count {
+        1 => format!("1 {one}"),
+        _ => format!("{count} {many}"),
     };
-    let logins = count("logins", "login");
     format!(
-        "{logins}, {} and {}",
-        count("cards", "card"),
-        count("addresses", "address")
+        "{}, {} and {}",
+        count(logins, "login", "logins"),
+        count(cards, "card", "cards"),
+        count(addresses, "address", "addresses")
     )
 }

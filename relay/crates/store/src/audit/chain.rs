@@ -39,7 +39,7 @@ pub struct Link {
 
 pub type Row = (i64, Vec<u8>, Vec<u8>);
 
-#[derive(Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Verification {
     /// How many records were found in order.

@@ -2,7 +2,7 @@
 
 use extension_core::error::Result;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::chain::{Link, Row};
 use super::{Audit, Entry, EntryKind, words};
@@ -26,7 +26,7 @@ macro_rules! with_words {
     };
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Numbered {
     pub sequence: i64,
     #[serde(flatten)]
