@@ -19,6 +19,7 @@ use url::Url;
 const BACKLOG: u32 = 4096;
 const RELOCKED: &str = "--relocked";
 const OPEN_FILES: u64 = 1 << 16;
+const OWN_CRATES: [&str; 6] = ["blindfill", "guard", "import", "seal", "store", "vault"];
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum LogFormat {
@@ -112,7 +113,7 @@ pub fn allow_many_sockets() {
 
 /// Libraries log the messages that they carry, so only the relay's own events are let through.
 pub fn log_to_stderr(format: LogFormat) {
-    let own = Targets::new().with_target("blindfill", LevelFilter::INFO);
+    let own = Targets::new().with_targets(OWN_CRATES.map(|name| (name, LevelFilter::INFO)));
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_target(false);
@@ -120,7 +121,7 @@ pub fn log_to_stderr(format: LogFormat) {
         LogFormat::Text => (lines.boxed(), own),
         LogFormat::Json => (
             lines.json().flatten_event(true).boxed(),
-            own.with_target("blindfill::flow::calls", LevelFilter::DEBUG),
+            own.with_target("blindfill::server::calls", LevelFilter::DEBUG),
         ),
     };
     tracing_subscriber::registry().with(lines).with(own).init();
