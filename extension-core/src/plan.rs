@@ -124,7 +124,7 @@ impl<'a> MatchedFrame<'a> {
         if let Some(field) = visible(self.form, Role::Username).find(|_| self.takes(Role::Username))
         {
             match &values.username {
-                Some(username) => writes.push(write(field, username)?),
+                Some(username) => writes.push(write(field, &username.as_str().into())?),
                 None if field.description.has_value => {}
                 None => return Err(no_value(Role::Username)),
             }

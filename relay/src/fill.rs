@@ -6,6 +6,7 @@ mod codes;
 mod guarded_sign_in;
 mod listing;
 mod login;
+mod login_source;
 mod pause;
 mod pay;
 mod pinning;

@@ -49,7 +49,7 @@ pub struct FillLogin {
     #[schemars(length(max = MAX_TOKEN))]
     pub vault_token: Option<Secret>,
     #[schemars(length(max = MAX_TASK), description = TASK)]
-    pub task: Option<Secret>,
+    pub task: Option<String>,
     #[schemars(length(max = MAX_ID))]
     #[schemars(description = "From an earlier reply for the same task")]
     pub task_id: Option<String>,
@@ -73,7 +73,7 @@ pub struct StoreVaultCredential {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LoginValues {
     #[schemars(length(max = 1024))]
-    pub username: Option<Secret>,
+    pub username: Option<String>,
     #[schemars(length(max = 4096))]
     pub password: Option<Secret>,
     #[schemars(length(max = 32), description = "A one-time code")]
@@ -153,7 +153,7 @@ pub struct VaultRequest {
     #[schemars(length(max = MAX_URL), description = "The sign-in page")]
     pub url: String,
     #[schemars(length(max = MAX_TASK), description = TASK)]
-    pub task: Option<Secret>,
+    pub task: Option<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -173,7 +173,7 @@ fn rotate(home: &Home) -> Result<Printable> {
     reencrypt(&owner, PassphraseKeys::make(&passphrase)?, false)?;
     Ok(Printable::new(
         &json!({ "rotated": true }),
-        "Sealed the vault under new keys.",
+        "Encrypted the vault under new keys.",
     ))
 }
 

@@ -30,7 +30,7 @@ impl Fills {
                 key,
                 kind,
                 &Task {
-                    text: arguments.task.as_ref(),
+                    text: arguments.task.as_deref(),
                     id: None,
                 },
             )

@@ -79,7 +79,7 @@ pub struct SiteKnowledge {
 
 /// What one step of a sign-in takes.
 pub struct StepValues {
-    pub username: Option<Secret>,
+    pub username: Option<String>,
     pub password: Option<Plaintext>,
     pub code: Option<Secret>,
 }

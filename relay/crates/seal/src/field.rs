@@ -64,7 +64,7 @@ impl Request {
             // `fetch` calls a string `text/plain` unless it is told otherwise.
             (_, mime::JSON) | (mime::TEXT, mime::PLAIN) => {
                 // The same text may be the value of another member too.
-                let marker = crate::sign_in::make_stand_in(32);
+                let marker = crate::stand_in::make_stand_in(32);
                 let marked = [before, marker.as_bytes(), after].concat();
                 json_path(&serde_json::from_slice(&marked).ok()?, &marker).map(SecretField::Json)
             }

@@ -15,6 +15,7 @@ mod plaintext;
 mod policy;
 mod request;
 mod sign_in;
+mod stand_in;
 mod status;
 
 pub use self::card::{
@@ -31,6 +32,7 @@ pub use self::plaintext::Plaintext;
 pub use self::policy::{Cookies, FreshPage, Policy, is_servers_cookie};
 pub use self::request::{Header, Initiator, Request};
 pub use self::sign_in::{
-    REMEMBERED_STAND_INS, Seal, SealRequest, Swap, encoding_named, is_named_in, stand_in_length,
+    REMEMBERED_STAND_INS, Seal, SealRequest, Swap, encoding_named, is_named_in,
 };
+pub use self::stand_in::stand_in_length;
 pub use self::status::{SEALED_FOR, SealStatus, Sealed, StatusWriter, Stopped};

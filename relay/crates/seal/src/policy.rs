@@ -307,7 +307,13 @@ impl FreshPage {
             .new
             .iter()
             .all(|it| names::is_yes_or_no(it) || is_placeholder(it));
-        !is_token && !is_empty && !change.is_browsers() && self.supplied_any(change)
+        // These are compared as a part of the address.
+        let is_operation = change.key.0 == Place::Query && names::is_operation(&change.key.1);
+        !is_token
+            && !is_empty
+            && !is_operation
+            && !change.is_browsers()
+            && self.supplied_any(change)
     }
 
     fn supplied_any(&self, change: &Change) -> bool {

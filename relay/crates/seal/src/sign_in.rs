@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
-use extension_core::secret::random;
 use extension_core::uri::PageUrl;
 use secrecy::ExposeSecret;
 
@@ -15,13 +14,10 @@ use crate::parts::{Part, Place, address_parts};
 use crate::pin::{self, Pin};
 use crate::policy::{Policy, names_new_recipient};
 use crate::request::{Initiator, Request};
+use crate::stand_in::make_stand_in;
 use crate::status::{SEALED_FOR, SealStatus, Sealed, StatusWriter, Stopped, is_downgrade};
 use crate::{code, names};
 
-/// A shorter one would turn up by chance in what a driver is sent, and be masked there.
-const SHORTEST_STAND_IN: usize = 8;
-/// It suits nearly every form, and says nothing of the password's own length.
-const STAND_IN_LENGTH: usize = 12;
 /// An older stand-in is no longer stopped, and reaches the site as a wrong password.
 pub const REMEMBERED_STAND_INS: usize = 64;
 /// How long after the password its one-time code may come, when the owner has to type it.
@@ -486,30 +482,6 @@ pub fn is_named_in(request: &Request, address: &str) -> bool {
         })
 }
 
-/// The stand-in fits a field with this `maxlength` just when the password does. `None` if it would be
-/// too short to tell from other text.
-pub fn stand_in_length(password: &Plaintext, max_length: Option<u32>) -> Option<usize> {
-    let Some(room) = max_length.map(|room| room as usize) else {
-        return Some(STAND_IN_LENGTH);
-    };
-    if password.expose_secret().encode_utf16().count() > room {
-        return Some(STAND_IN_LENGTH.max(room + 1));
-    }
-    (room >= SHORTEST_STAND_IN).then(|| room.min(STAND_IN_LENGTH))
-}
-
 pub fn encoding_named(label: &str) -> &'static Encoding {
     Encoding::for_label(label.as_bytes()).unwrap_or(UTF_8)
-}
-
-/// Every format leaves these characters as they are, and there is one of each kind that a form
-/// might insist on.
-pub(crate) fn make_stand_in(length: usize) -> String {
-    const ALPHABET: &[u8; 32] = b"ABCDEFGHJKLMnpqrstuvwxyz23456789";
-    let letter = || char::from(ALPHABET[usize::from(random::<1>()[0]) % ALPHABET.len()]);
-    "Zq7-"
-        .chars()
-        .chain(std::iter::repeat_with(letter))
-        .take(length.max(SHORTEST_STAND_IN))
-        .collect()
 }

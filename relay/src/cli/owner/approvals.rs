@@ -6,7 +6,6 @@ use std::convert::Infallible;
 use clap::{Args, Subcommand};
 use extension_core::approval::{GrantScope, Input, RequestView};
 use extension_core::error::Result;
-use extension_core::secret::Secret;
 use extension_core::tools::word;
 use serde_json::json;
 use vault::LoginChanges;
@@ -118,9 +117,8 @@ fn approval(owner: &OwnerClient, approval: Approval) -> Result<Approve> {
     {
         Some(Input::Login) => {
             let password = Some(secrets::password(password_stdin)?);
-            let username = username.map(Secret::from);
             login = Some(LoginChanges {
-                username: username.map(|it| it.expose().to_owned()),
+                username,
                 password,
                 ..LoginChanges::default()
             });

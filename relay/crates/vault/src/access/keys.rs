@@ -25,7 +25,7 @@ pub enum Scope {
     #[serde(rename = "vault:inject")]
     #[value(name = "vault:inject")]
     InjectLogin,
-    /// StatusWriter a browser's socket, and exchange a vault token for the password itself
+    /// Hold a browser's socket, and exchange a vault token for the password itself
     #[serde(rename = "extension:bridge")]
     #[value(name = "extension:bridge")]
     Bridge,

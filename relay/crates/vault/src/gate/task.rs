@@ -6,7 +6,6 @@
 use std::sync::LazyLock;
 
 use extension_core::redact;
-use extension_core::secret::Secret;
 use regex_lite::{Captures, Regex};
 
 const BLANK: &str = "[removed]";
@@ -29,13 +28,13 @@ static URL_SECRETS: LazyLock<Regex> =
 #[derive(Clone, Copy, Default)]
 pub struct Task<'a> {
     pub id: Option<&'a str>,
-    pub text: Option<&'a Secret>,
+    pub text: Option<&'a str>,
 }
 
 impl Task<'_> {
     pub(super) fn scrubbed_text(&self) -> Option<String> {
         self.text
-            .map(|text| redact::capped(&blank_by_look(text.expose()), MAX_LENGTH))
+            .map(|text| redact::capped(&blank_by_look(text), MAX_LENGTH))
     }
 }
 
