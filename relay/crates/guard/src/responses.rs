@@ -155,7 +155,7 @@ impl Responses {
         if shown["frameTree"]["frame"]["loaderId"] != document {
             return None;
         }
-        let exchanges = self.state.lock().untouched(&session, &self.pages);
+        let exchanges = self.state.lock().evidence(&session, &self.pages)?;
         let read = exchanges
             .into_iter()
             .map(|it| self.with_bodies(&session, it));
@@ -170,14 +170,27 @@ impl Responses {
             let sent = self
                 .ask(session, "Network.getRequestPostData", id.clone())
                 .await;
-            response
-                .request_body
-                .push_str(&text_of(&sent?, "postData")?);
+            response.request_body = text_of(&sent?, "postData")?;
         }
-        let received = self.ask(session, "Network.getResponseBody", id).await;
+        if !exchange.is_answered {
+            return Some(response);
+        }
+        let received = self
+            .pages
+            .pipe
+            .call(Some(session), "Network.getResponseBody", id)
+            .await;
+        // A driver can fill the browser's store of bodies until an earlier one is dropped.
+        response.is_withheld = received
+            .as_ref()
+            .is_err_and(|it| it.to_string().contains("evicted"));
         // The browser has no body that the page never read, but the request still says something.
-        let is_needed = response.kind != ResponseKind::Data;
-        response.body = match received.and_then(|it| text_of(&it, "body")) {
+        let is_needed = match response.kind {
+            ResponseKind::Page => true,
+            ResponseKind::Data => false,
+            ResponseKind::Frame | ResponseKind::Script => !response.is_withheld,
+        };
+        response.body = match received.ok().and_then(|it| text_of(&it, "body")) {
             None if is_needed => return None,
             body => body.unwrap_or_default(),
         };
@@ -221,24 +234,45 @@ impl Responses {
 }
 
 impl State {
-    /// A tab's exchanges that no driver had a hand in.
+    /// A tab's exchanges, oldest first. Each that a driver may have changed or kept from the page
+    /// is marked as withheld, since leaving it out would hide what the server said.
     ///
     /// A service worker may be a driver's, and can answer with anything. So its answer counts only
     /// if it is the very response that the worker got from the network for the same address.
-    fn untouched(&self, session: &str, pages: &Pages) -> Vec<Exchange> {
+    fn evidence(&self, session: &str, pages: &Pages) -> Option<Vec<Exchange>> {
         let from_network = |exchange: &Exchange| {
             if !exchange.is_from_worker {
                 return Some(exchange.clone());
             }
             let workers = self.logs.values().filter(|it| it.parent == session);
-            let mut fetched = workers.flat_map(Log::answered);
+            let mut fetched = workers.flat_map(Log::exchanges);
             fetched.find_map(|it| exchange.passed_on_from(it))
         };
-        let answered = self.logs.get(session).into_iter().flat_map(Log::answered);
-        let mut exchanges: Vec<_> = answered.filter_map(from_network).collect();
+        let log = self.logs.get(session)?;
+        let mut evidence: Vec<_> = log
+            .forgotten()?
+            .iter()
+            .map(|it| Exchange::withheld(it))
+            .collect();
+        // A navigation that brought no document is no part of this one.
+        let exchanges = log
+            .exchanges()
+            .filter(|it| it.is_answered || it.response.kind != ResponseKind::Page);
+        let (replaced, fetched): (Vec<_>, Vec<_>) = exchanges
+            .map(|it| ((it, log.is_replaced(it)), from_network(it)))
+            .unzip();
         let router = pages.router.lock();
-        exchanges.retain(|it| !it.addresses.iter().any(|url| router.rewritten.has(url)));
-        exchanges
+        for ((exchange, is_replaced), fetched) in replaced.into_iter().zip(fetched) {
+            let is_kept_back = |url: &String| {
+                router.rewritten.has(url) || !exchange.is_answered && router.rewritten.is_held(url)
+            };
+            match fetched.filter(|it| !it.has_failed && !it.addresses.iter().any(is_kept_back)) {
+                _ if is_replaced => evidence.push(exchange.request_alone()),
+                Some(untouched) => evidence.push(untouched),
+                None => evidence.extend(exchange.addresses.iter().map(|it| Exchange::withheld(it))),
+            }
+        }
+        Some(evidence)
     }
 }
 

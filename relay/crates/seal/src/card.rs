@@ -6,7 +6,9 @@
 mod check;
 mod html;
 mod identity;
+mod members;
 mod names;
+mod order;
 mod served;
 mod stop;
 #[cfg(test)]

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use seal::{Response, ResponseKind};
 use serde::Deserialize;
+use url::Url;
 
 use crate::chromium::pipe::Message;
 
 const MAX_EXCHANGES: usize = 500;
 const MAX_FRAMES: usize = 1000;
+const MAX_FORGOTTEN: usize = 1000;
 const MAX_ADDRESS_BYTES: usize = 16 << 10;
 
 pub struct Log {
@@ -18,6 +20,8 @@ pub struct Log {
     /// Oldest first.
     exchanges: VecDeque<Exchange>,
     frames: HashSet<String>,
+    /// The origins of the exchanges that there was no room for.
+    forgotten: HashSet<String>,
     /// The headers of a request that has not been announced yet, with its id.
     early_headers: Option<(String, Headers)>,
 }
@@ -35,7 +39,9 @@ pub struct Exchange {
     method: String,
     /// When its headers came from the network. A response that a worker made has no such time.
     received_at: Option<f64>,
-    is_answered: bool,
+    pub is_answered: bool,
+    /// It was blocked or it broke off. One that the page itself gave up is not counted.
+    pub has_failed: bool,
 }
 
 type Headers = BTreeMap<String, String>;
@@ -51,6 +57,7 @@ struct Event {
     request: Sent,
     response: Received,
     headers: Headers,
+    canceled: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -79,6 +86,7 @@ impl Log {
             parent: parent.to_owned(),
             exchanges: VecDeque::new(),
             frames: HashSet::new(),
+            forgotten: HashSet::new(),
             early_headers: None,
         }
     }
@@ -89,6 +97,11 @@ impl Log {
             "Network.requestWillBeSent" => return self.on_request(event.params()?),
             "Network.requestWillBeSentExtraInfo" => self.on_headers(event.params()?),
             "Network.responseReceived" => self.on_response(&event.params()?),
+            "Network.responseReceivedExtraInfo" => self.on_response_headers(&event.params()?),
+            "Network.loadingFailed" => {
+                let event: Event = event.params()?;
+                self.find(&event.request_id)?.has_failed = !event.canceled;
+            }
             _ => {}
         }
         None
@@ -105,14 +118,49 @@ impl Log {
         self.frames.contains(id)
     }
 
-    /// The latest answer from each address, newest first. One address may serve several kinds of
-    /// `POST`, so each of those is kept.
-    pub fn answered(&self) -> impl Iterator<Item = &Exchange> {
-        let mut seen = HashSet::new();
-        self.exchanges.iter().rev().filter(move |it| {
-            it.is_answered
-                && (it.method != "GET" || it.is_document() || seen.insert(&it.response.url))
-        })
+    /// Oldest first.
+    pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
+        self.exchanges.iter()
+    }
+
+    /// Whether the same address has answered again since. One address may serve several kinds of
+    /// `POST`, so none of those replaces another.
+    pub fn is_replaced(&self, exchange: &Exchange) -> bool {
+        let mut later = self
+            .exchanges
+            .iter()
+            .rev()
+            .take_while(|it| it.id != exchange.id);
+        exchange.method == "GET"
+            && !exchange.is_document()
+            && later.any(|it| {
+                it.response.is_success
+                    && it.is_answered
+                    && it.method == "GET"
+                    && it.response.url == exchange.response.url
+            })
+    }
+
+    /// The origins that sent something which is no longer known. `None` if there are too many.
+    pub fn forgotten(&self) -> Option<&HashSet<String>> {
+        (self.forgotten.len() < MAX_FORGOTTEN).then_some(&self.forgotten)
+    }
+
+    /// A page that polls must not push out its own document and scripts.
+    fn make_room(&mut self) {
+        let oldest = |kind| {
+            self.exchanges
+                .iter()
+                .position(|it| it.response.kind == kind)
+        };
+        let oldest = oldest(ResponseKind::Data).or(oldest(ResponseKind::Frame));
+        let at = oldest.unwrap_or(MAX_EXCHANGES - 1);
+        let is_lost = !self.is_replaced(&self.exchanges[at]) && self.forgotten().is_some();
+        if let Some(lost) = self.exchanges.remove(at).filter(|_| is_lost) {
+            let addresses = lost.addresses.iter().filter_map(|it| Url::parse(it).ok());
+            self.forgotten
+                .extend(addresses.map(|it| it.origin().ascii_serialization()));
+        }
     }
 
     fn on_request(&mut self, event: Event) -> Option<(String, String)> {
@@ -136,14 +184,7 @@ impl Log {
         }
         if self.find(&id).is_none() {
             if self.exchanges.len() == MAX_EXCHANGES {
-                // A page that polls must not push out its own document and scripts.
-                let oldest = |kind| {
-                    self.exchanges
-                        .iter()
-                        .position(|it| it.response.kind == kind)
-                };
-                let oldest = oldest(ResponseKind::Data).or(oldest(ResponseKind::Frame));
-                self.exchanges.remove(oldest.unwrap_or(MAX_EXCHANGES - 1));
+                self.make_room();
             }
             self.exchanges.push_back(Exchange {
                 id: id.clone(),
@@ -175,6 +216,21 @@ impl Log {
         }
     }
 
+    /// Only these headers include the cookies that the server sets.
+    fn on_response_headers(&mut self, event: &Event) {
+        let headers = event.headers.iter();
+        let set = headers.filter(|(name, _)| name.eq_ignore_ascii_case("set-cookie"));
+        let cookies = set
+            .flat_map(|(_, it)| it.lines())
+            .filter_map(|it| it.split(';').next());
+        if let Some(exchange) = self.find(&event.request_id) {
+            exchange
+                .response
+                .cookies_set
+                .extend(cookies.map(str::to_owned));
+        }
+    }
+
     fn on_response(&mut self, event: &Event) {
         let Received {
             status,
@@ -198,6 +254,7 @@ impl Log {
         if exchange.is_document() {
             self.exchanges.retain(|it| it.id == event.request_id);
             self.frames.clear();
+            self.forgotten.clear();
         }
     }
 
@@ -217,6 +274,26 @@ impl Exchange {
         whole.addresses.extend(fetched.addresses.iter().cloned());
         whole.add_headers(fetched.response.request_headers.clone());
         Some(whole)
+    }
+
+    /// Stands for a response from this address that is not known as the server sent it.
+    pub fn withheld(address: &str) -> Self {
+        let response = Response {
+            url: address.to_owned(),
+            is_withheld: true,
+            ..Response::default()
+        };
+        Self {
+            response,
+            ..Self::default()
+        }
+    }
+
+    /// This exchange without its answer. What its request carried still matters.
+    pub fn request_alone(&self) -> Self {
+        let mut alone = self.clone();
+        (alone.is_answered, alone.response.is_success) = (false, false);
+        alone
     }
 
     fn is_document(&self) -> bool {

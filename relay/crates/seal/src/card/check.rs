@@ -1,5 +1,6 @@
 //! Whether a request with a card in it is the one that the shop itself would have made.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -7,12 +8,14 @@ use extension_core::uri::PageUrl;
 use url::Url;
 
 use super::html::{FieldKind, Form};
-use super::identity::Identity;
+use super::identity::{Identity, is_plainly_seller};
+use super::names::{is_cvc_like, is_measurement};
+use super::order::OrderDetail;
 use super::served::{ServedCheckout, Shop};
 use super::stop::{Untraced, shown};
 use super::text::{contains_any, has_token, is_listed, words};
 use super::totals::Amount;
-use crate::{Initiator, Part, Place, Request};
+use crate::{Initiator, Part, Place, Request, SecretField};
 
 /// Parameters against forgery and fraud. They are fresh each time and often another party's.
 const FRESH_NAMES: &str = "csrf xsrf nonce authenticity_token verificationtoken captcha turnstile \
@@ -81,8 +84,8 @@ impl ExpectedPayment {
         if forms.is_empty() {
             let is_expected = match (is_shop, is_navigation) {
                 // A script may have built the form, unless the server sent one itself.
-                (true, true) => served.card_forms().is_empty() && served.scripts_name(&url),
-                (true, false) => served.scripts_name(&url),
+                (true, true) => served.card_forms().is_empty() && served.scripts_name(&url, &parts),
+                (true, false) => served.scripts_name(&url, &parts),
                 (false, true) => served.card_forms().is_empty(),
                 (false, false) => true,
             };
@@ -94,6 +97,16 @@ impl ExpectedPayment {
         } else {
             found.extend(served.untraced_sellers_in_path(&url));
         }
+        // If the server never named the amount, the owner has been told so and has agreed.
+        let rests_on_total = LazyCell::new(|| {
+            let is_number =
+                |it: &Part| is_stand_in(it) && !is_cvc_like(&SecretField::Form(it.name.clone()));
+            is_shop && parts.iter().any(is_number) && served.may_have_named(&self.amount)
+        });
+        let keeps_order = |Part { name, value, .. }: &Part| {
+            OrderDetail::named(name)
+                .is_none_or(|it| !*rests_on_total || served.keeps_order(it, name, value))
+        };
         for part in parts.iter().filter(|it| !is_stand_in(it)) {
             let is_traced = match part.place {
                 Place::Path => true,
@@ -101,10 +114,14 @@ impl ExpectedPayment {
                 Place::Cookie => {
                     Identity::named(&part.name) != Some(Identity::Seller)
                         || contains_any(&part.name, "account site")
+                        || !is_plainly_seller(&part.name)
+                            && served.knows_cookie(&part.name, &part.value)
                         || served.traces_part(part)
                 }
                 Place::Query if !forms.is_empty() => served.traces_part(part),
-                Place::Query | Place::Body => self.traces_parameter(part, &forms, is_shop),
+                Place::Query | Place::Body => {
+                    self.traces_parameter(part, &forms, is_shop) && keeps_order(part)
+                }
             };
             if !is_traced {
                 found.insert(Untraced::value(&origin, &label(part), &part.value));
@@ -140,7 +157,7 @@ impl ExpectedPayment {
             return self.amount.is_written_as(value) || is_unchanged && !is_open;
         }
         match Identity::of(name, value) {
-            // The buyer may type a folder key's key, but not who is paid.
+            // The buyer may type a licence key, but not who is paid.
             Some(Identity::Key) if is_open => return true,
             Some(_) => {
                 let may_differ = is_open || fields.iter().all(|it| it.value.is_empty());
@@ -152,7 +169,9 @@ impl ExpectedPayment {
             return true;
         }
         if fields.is_empty() {
-            return !is_shop && forms.is_empty() || served.names_parameter(name, forms.is_empty());
+            return !is_shop && forms.is_empty()
+                || served.names_parameter(name, forms.is_empty())
+                || is_measurement(name, value) && OrderDetail::named(name).is_none();
         }
         // An empty hidden field is there for a script to fill. One that is not may be set by a
         // script that has both its name and the new value.

@@ -4,6 +4,7 @@ use extension_core::checkout::{CheckoutButton, CheckoutText};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 use url::Url;
 
+use super::members::Member;
 use super::names::{is_cvc_like, is_number_like};
 use super::text::{contains_any, is_listed};
 use crate::SecretField;
@@ -22,6 +23,8 @@ pub struct Html {
     /// The attributes that are meant for scripts, one on each line as `name="value"`. Text that is
     /// meant for a reader is left out, since a buyer may have written it.
     pub settings: String,
+    /// The same attributes, as named values.
+    pub members: Vec<Member>,
     /// The name of every field, inside a form or not.
     pub field_names: Vec<String>,
 }
@@ -36,6 +39,10 @@ pub struct Field {
     pub name: String,
     pub value: String,
     pub kind: FieldKind,
+    /// Its value is sent if the buyer does nothing, which that of an unticked box is not.
+    pub is_preset: bool,
+    /// The buyer types it, as opposed to picking it.
+    pub is_text: bool,
     autocomplete: String,
 }
 
@@ -46,6 +53,16 @@ pub enum FieldKind {
     Fixed,
     /// The buyer types or picks its value.
     Open,
+}
+
+/// How far the `select` that is the form's last field has been read.
+#[derive(PartialEq)]
+enum List {
+    Closed,
+    Empty,
+    /// The chosen option has no `value`, so its text is sent.
+    AwaitsText,
+    Chosen,
 }
 
 struct Reader {
@@ -59,6 +76,7 @@ struct Reader {
     /// The text of the open button so far.
     button: Option<String>,
     is_raised: bool,
+    list: List,
 }
 
 impl Html {
@@ -74,6 +92,7 @@ impl Html {
             unshown: None,
             button: None,
             is_raised: false,
+            list: List::Closed,
         };
         for token in Tokenizer::new_with_emitter(text, emitter).flatten() {
             match token {
@@ -144,6 +163,7 @@ impl Reader {
                     self.add_setting(&key, &value);
                 }
             }
+            "option" => self.add_option(tag),
             "sup" => self.is_raised = true,
             _ => {}
         }
@@ -157,6 +177,7 @@ impl Reader {
         self.unshown = None;
         match name {
             "form" => self.is_in_form = false,
+            "select" => self.list = List::Closed,
             "sup" => self.is_raised = false,
             "button" => {
                 if let Some(text) = self.button.take() {
@@ -172,6 +193,9 @@ impl Reader {
             (Some("script"), Some(script)) => return script.push_str(text),
             (Some(_), _) => return,
             (None, _) => {}
+        }
+        if self.list == List::AwaitsText {
+            self.choose(collapsed(text));
         }
         // Two raised digits straight after a figure are its cents.
         let is_digit = |it: char| it.is_ascii_digit();
@@ -213,8 +237,39 @@ impl Reader {
                 name,
                 value,
                 kind,
+                is_preset: !is_listed(&input_type, "checkbox radio")
+                    || attribute(tag, "checked").is_some(),
+                is_text: kind == FieldKind::Open && element != "select",
                 autocomplete: text("autocomplete"),
             });
+            self.list = if element == "select" {
+                List::Empty
+            } else {
+                List::Closed
+            };
+        }
+    }
+
+    /// A list's value is that of its selected option, or else of its first.
+    fn add_option(&mut self, tag: &StartTag<()>) {
+        let is_selected = self.list != List::Closed && attribute(tag, "selected").is_some();
+        if is_selected || self.list == List::Empty {
+            match attribute(tag, "value") {
+                Some(value) => self.choose(value),
+                None => self.list = List::AwaitsText,
+            }
+        }
+    }
+
+    fn choose(&mut self, value: String) {
+        self.list = List::Chosen;
+        if let Some(field) = self
+            .html
+            .forms
+            .last_mut()
+            .and_then(|it| it.fields.last_mut())
+        {
+            field.value = value;
         }
     }
 
@@ -230,6 +285,7 @@ impl Reader {
 
     fn add_setting(&mut self, name: &str, value: &str) {
         self.html.settings.extend([name, "=\"", value, "\"\n"]);
+        self.html.members.extend(Member::all_in_text(name, value));
     }
 
     fn separate(&mut self, element: &str) {

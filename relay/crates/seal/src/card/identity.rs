@@ -5,13 +5,15 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::members::Member;
+use super::order::OrderDetail;
 use super::served::{ResponseKind, ServedCheckout, Source};
 use super::text::{has_token, is_listed, pattern, words};
 
 const SELLER_WORDS: &str = "beneficiary merchant payee seller submerchant tenant vendor";
 /// These name a seller only before a word such as `id`, or as a header.
 const WEAK_SELLER_WORDS: &str = "account business shop site store";
-const ID_WORDS: &str = "account code email id identifier no number ref slug uuid";
+pub const ID_WORDS: &str = "account code email id identifier no number ref slug uuid";
 const KEY_WORDS: &str = "apikey authorization key secret";
 /// A page makes these up, or gets them from another party, and they say nothing of the seller.
 const OTHER_KEYS: &str = "cache captcha form idempotency idempotent recaptcha request";
@@ -65,6 +67,13 @@ impl Identity {
     }
 }
 
+/// Whether a name says outright that it is a seller's, as `store_id` does not.
+pub fn is_plainly_seller(name: &str) -> bool {
+    words(name)
+        .iter()
+        .any(|it| is_listed(it.trim_end_matches("id"), SELLER_WORDS))
+}
+
 /// Whether the path segment after this one names a seller, as in `/merchants/7/charges`.
 pub fn leads_to_seller(segment: &str) -> bool {
     let noun = segment.strip_suffix('s').unwrap_or_default();
@@ -89,11 +98,22 @@ impl ServedCheckout {
     /// there are two, neither is trusted.
     pub(super) fn traces_identity(&self, identity: Identity, name: &str, value: &str) -> bool {
         let is_its_own = |it: &Source| {
-            !it.was_sent(value) && !it.was_in_path(value) && !it.was_in_cookies(value)
+            !it.was_sent(value)
+                && !it.was_in_path(value)
+                && !it.was_in_cookies(value)
+                && !self.was_sent_before(it, value)
         };
-        let is_sent = self
+        let gives_it = |source: &Source| {
+            let mut members = source.members.iter();
+            has_token(&source.keys, value)
+                || members.any(|it| it.name == name && it.value == value)
+                || key_kind(value).is_none() && source.code.contains(&format!("{name}s/{value}/"))
+        };
+        // A withheld response may have had the real one, which leaves only the page to trust.
+        let mut trusted = self
             .seller_sources()
-            .any(|it| has_token(&it.code, value) && is_its_own(it));
+            .filter(|it| !self.is_incomplete || it.is_page());
+        let is_sent = trusted.any(|it| gives_it(it) && is_its_own(it));
         let mut rivals = key_kind(value)
             .map(|it| self.keys_of_kind(it))
             .unwrap_or_default();
@@ -122,15 +142,48 @@ impl ServedCheckout {
         if priced.iter().any(|it| has_id(it)) {
             return priced.into_iter().all(has_id);
         }
+        if self.priced_by_query(id) {
+            return true;
+        }
         // A short number is in any script by chance, so it must be given as an id or in a path.
         let given = pattern(&format!(
             r#"(?i:id["']?\s*[:=]\s*["']?|/){}\b"#,
             escaped(id)
         ));
+        let is_order_id =
+            |it: &Member| it.value == id && OrderDetail::named(&it.name) == Some(OrderDetail::Id);
         self.seller_sources().any(|it| {
-            let is_given = id.len() >= 6 || given.is_match(it.code.as_bytes());
-            is_given && has_token(&it.code, id) && !it.was_sent(id) && !it.was_in_path(id)
+            let mut members = it
+                .members
+                .iter()
+                .filter(|it| has_token(&it.value, id))
+                .peekable();
+            // The totals in a list are not read, so an order that is only listed has no known price.
+            let is_only_listed = members.peek().is_some() && members.all(|it| it.is_in_list);
+            let is_given = (id.len() >= 6
+                || given.is_match(it.code.as_bytes())
+                || it.members.iter().any(is_order_id))
+                && !is_only_listed;
+            is_given
+                && has_token(&it.code, id)
+                && !it.was_sent(id)
+                && !it.was_in_path(id)
+                && !self.was_sent_before(it, id)
         })
+    }
+
+    /// Whether every total came from an address whose query names this order and no other.
+    fn priced_by_query(&self, id: &str) -> bool {
+        let names_it = |source: &Source| {
+            let pairs = source.url.query_pairs();
+            let mut ids = pairs
+                .filter(|(name, _)| OrderDetail::named(name) == Some(OrderDetail::Id))
+                .peekable();
+            // The server may have ignored the query, unless it gives the id back.
+            ids.peek().is_some() && ids.all(|(_, it)| it == id) && has_token(&source.code, id)
+        };
+        let mut priced = self.sources.iter().filter(|it| it.has_total()).peekable();
+        priced.peek().is_some() && priced.all(names_it)
     }
 
     /// What tells this seller from others on the same host: its account or key if the server sent

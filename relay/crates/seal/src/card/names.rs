@@ -8,6 +8,17 @@ const PAYMENT_PATH_WORDS: &str = "pay charge checkout order card token billing p
 const OTHER_PATH_WORDS: &str =
     "comment contact feedback gift giftcard log message note payout refund review search support";
 
+/// The parameters with which one address serves many purposes, as WordPress's `admin-ajax.php` does.
+const ACTION_NAMES: &str = "action cmd controller do op rest_route route task wc-ajax wc-api";
+
+/// What 3-D Secure and fraud checks ask about the browser.
+const BROWSER_WORDS: &str = "acceptheader browser colordepth colourdepth javaenabled javascript \
+    language locale screen timezone tzoffset useragent viewport windowheight windowsize windowwidth";
+/// A number under a name with one of these words could choose who is paid, or how much.
+const DECIDING_WORDS: &str = "account acct amount business cents cost count customer dest \
+    destination fee for forward id member no number owner receiver recipient recurring ref shop \
+    site store subscribe sum to total user value wallet";
+
 const CVC_WORDS: &str = "cvc cvv cv2 cvn csc cvd ccv securitycode cardcode verification \
     cryptogramme pruefnummer prufnummer pruefziffer sicherheitscode codigoseguridad \
     codigodeseguridad codicesicurezza";
@@ -40,6 +51,18 @@ fn letters(name: Option<&str>) -> String {
     name.unwrap_or_default()
         .to_lowercase()
         .replace(|it: char| !it.is_alphanumeric(), "")
+}
+
+pub fn is_action(name: &str) -> bool {
+    is_listed(name, ACTION_NAMES)
+}
+
+/// Whether a parameter that the server never named only describes the browser or measures something.
+pub fn is_measurement(name: &str, value: &str) -> bool {
+    let is_deciding = |word: &String| is_listed(word, DECIDING_WORDS) || word.ends_with("id");
+    let is_number = value.parse::<f64>().is_ok_and(f64::is_finite);
+    let describes_browser = contains_any(&letters(Some(name)), BROWSER_WORDS);
+    !name.is_empty() && (is_number || describes_browser) && !words(name).iter().any(is_deciding)
 }
 
 /// Whether a path could be where a shop takes payments, and not where it keeps a buyer's words.

@@ -9,15 +9,18 @@ use serde_json::Value;
 use url::{Url, form_urlencoded};
 
 use super::html::{Form, Html};
-use super::identity::is_id_like;
+use super::identity::{Identity, is_id_like};
+use super::members::{Member, is_named_like_key, without_other_texts};
 use super::names::is_payment_path;
-use super::text::{has_token, is_listed, with_base64_decoded, words};
+use super::text::{contains_any, has_token, is_listed, with_base64_decoded, words};
+use super::trace::ROUTING_HEADERS;
 
 /// The last words of the JSON members that hold what a buyer typed.
 const TYPED_MEMBERS: &str = "address bio city comment comments company description instructions \
     line1 line2 message name note notes query review search street text title";
 
-/// A response that came from the network as it is, with the request that it answered.
+/// A response that came from the network as it is, with the request that it answered. A request
+/// with no answer that counts is one without success.
 #[derive(Clone, Default)]
 pub struct Response {
     pub kind: ResponseKind,
@@ -27,6 +30,29 @@ pub struct Response {
     pub is_success: bool,
     pub is_html: bool,
     pub body: String,
+    /// Each as `name=value`.
+    pub cookies_set: Vec<String>,
+    /// What the server sent is not known, because it was changed, blocked or lost.
+    pub is_withheld: bool,
+}
+
+impl Response {
+    /// Whether a request's header can have a server answer for another address, buyer or seller.
+    pub fn is_chosen_by_header(name: &str, value: &str) -> bool {
+        contains_any(name, ROUTING_HEADERS)
+            || contains_any(
+                name,
+                "authorization basket cart cookie currency host if- order range session",
+            )
+            || Identity::of(name, value).is_some()
+    }
+
+    /// The request's query and body.
+    fn carried(&self) -> String {
+        let query = self.url.split_once('?').unwrap_or_default().1;
+        let query = query.split('#').next().unwrap_or_default();
+        decoded(&format!("{query}&{}", self.request_body))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,6 +81,10 @@ pub struct Shop {
 pub struct ServedCheckout {
     pub(super) shop: Shop,
     pub(super) sources: Vec<Source>,
+    /// A response of the shop's is withheld, and it may have named another total or seller.
+    pub(super) is_incomplete: bool,
+    /// What each request to the shop carried, in lower case, with its position among the responses.
+    requests: Vec<(usize, String)>,
 }
 
 /// One response of the shop's, ready to be searched.
@@ -66,31 +96,71 @@ pub(super) struct Source {
     pub json: Vec<Value>,
     /// What it gives to scripts: code, settings and data.
     pub code: String,
+    /// The named values in its data and attributes.
+    pub members: Vec<Member>,
+    /// The part of its code that may say who is paid.
+    pub keys: String,
+    position: usize,
     /// A processor's own script, which is the same for every seller.
     pub is_library: bool,
     pub authorization: Option<String>,
     /// The request's query, body and headers, in lower case.
     sent: String,
+    posted: String,
     cookies: String,
+    cookies_set: Vec<String>,
 }
 
 impl ServedCheckout {
-    /// Without the tab's own document nothing is known, since the rest was asked for by a page
-    /// that a driver may have written.
+    /// The responses are in the order of their requests. Without the tab's own document nothing is
+    /// known, since the rest was asked for by a page that a driver may have written.
     pub fn new(shop: Shop, responses: &[Response]) -> Self {
-        let read = |response: &Response| Source::read(response, &shop);
-        let (pages, rest): (Vec<_>, Vec<_>) = responses
+        let read = |(position, response)| Source::read(response, position, &shop);
+        let known = responses
             .iter()
-            .partition(|it| it.kind == ResponseKind::Page);
+            .enumerate()
+            .filter(|(_, it)| !it.is_withheld);
+        let (pages, rest): (Vec<_>, Vec<_>) =
+            known.partition(|(_, it)| it.kind == ResponseKind::Page);
         let mut sources: Vec<_> = pages.into_iter().filter_map(read).collect();
         if !sources.is_empty() {
             let shops = rest
                 .into_iter()
-                .filter(|it| is_the_shops(it, &shop, &sources));
+                .filter(|(_, it)| is_the_shops(it, &shop, &sources));
             let more: Vec<_> = shops.filter_map(read).collect();
             sources.extend(more);
         }
-        Self { shop, sources }
+        // A shared host keeps nothing for a buyer, and only its session vouches for a seller.
+        let is_own = |it: &Response| {
+            !shop.is_shared
+                && PageUrl::parse(&it.url).is_some_and(|url| url.shares_owner_with(&shop.page))
+        };
+        let own = responses.iter().enumerate().filter(|(_, it)| is_own(it));
+        Self {
+            is_incomplete: own.clone().any(|(_, it)| it.is_withheld),
+            requests: own
+                .map(|(at, it)| (at, it.carried().to_lowercase()))
+                .collect(),
+            shop,
+            sources,
+        }
+    }
+
+    /// Whether a request before this response carried the text, so that the shop may have stored
+    /// it. A short text is in some request by chance.
+    pub(super) fn was_sent_before(&self, source: &Source, text: &str) -> bool {
+        let mut earlier = self.requests.iter().filter(|(at, _)| *at < source.position);
+        text.len() >= 6 && earlier.any(|(_, it)| has_token(it, &text.to_lowercase()))
+    }
+
+    /// Whether the server set this cookie, or wrote the page for a request that had it.
+    pub(super) fn knows_cookie(&self, name: &str, value: &str) -> bool {
+        let cookie = format!("{name}={value}");
+        self.sources.iter().any(|source| {
+            let mut sent = source.cookies.split([';', '\n']).map(str::trim);
+            source.cookies_set.contains(&cookie)
+                || source.is_page() && sent.any(|it| it.eq_ignore_ascii_case(&cookie))
+        })
     }
 
     pub fn shop(&self) -> &Shop {
@@ -153,18 +223,19 @@ impl ServedCheckout {
 }
 
 impl Source {
-    fn read(response: &Response, shop: &Shop) -> Option<Self> {
+    fn read(response: &Response, position: usize, shop: &Shop) -> Option<Self> {
         let url = Url::parse(&response.url).ok()?;
         let parse = |text: &str| serde_json::from_str::<Value>(text).ok();
         let is_script = response.kind == ResponseKind::Script;
         // Some servers call everything HTML.
         let is_html = response.is_html && !is_script && parse(&response.body).is_none();
-        let html = if is_html {
+        let mut html = if is_html {
             Html::read(&response.body, &url)
         } else {
             Html::default()
         };
         let (mut code, mut json) = (html.settings.clone(), Vec::new());
+        let (mut members, mut keys) = (std::mem::take(&mut html.members), String::new());
         for text in html
             .scripts
             .iter()
@@ -173,9 +244,31 @@ impl Source {
             match parse(text) {
                 Some(value) => {
                     write_members("", &value, &mut code);
+                    members.extend(Member::all_in(url.path(), &value));
                     json.push(value);
                 }
-                None => code.extend([&text.replace("\\/", "/"), "\n"]),
+                None => {
+                    let text = text.replace("\\/", "/");
+                    code.extend([&text, "\n"]);
+                    if is_script {
+                        keys.push_str(&text);
+                    } else if is_html {
+                        keys.extend([&without_other_texts(&text), "\n"]);
+                    } else {
+                        members.extend(Member::all_in_text(url.path(), &text));
+                    }
+                }
+            }
+        }
+        // Some servers call a bare token HTML.
+        if is_html && !response.body.contains('<') {
+            members.extend(Member::all_in_text(url.path(), &response.body));
+        }
+        for Member { name, value, .. } in &members {
+            // A page's frames and handlers are the shop's own code.
+            let is_code = is_html && is_listed(name, "src onclick onload onsubmit");
+            if is_code || is_named_like_key(name) {
+                keys.extend(["\n", value]);
             }
         }
         let header = |name: &str| {
@@ -183,13 +276,9 @@ impl Source {
             let found = headers.find(|(key, _)| key.eq_ignore_ascii_case(name));
             found.map(|(_, value)| value.clone())
         };
-        let carried = format!(
-            "{}&{}",
-            url.query().unwrap_or_default(),
-            response.request_body
-        );
-        let mut sent = decoded(&carried);
+        let mut sent = response.carried();
         if is_vouched_for(response, shop) {
+            keys.extend(["\n", &sent]);
             code.push_str(&std::mem::take(&mut sent));
         }
         let headers = response.request_headers.iter();
@@ -204,6 +293,11 @@ impl Source {
             url,
             html,
             json,
+            members,
+            keys: with_base64_decoded(keys),
+            position,
+            posted: decoded(&response.request_body),
+            cookies_set: response.cookies_set.clone(),
             code: with_base64_decoded(code),
             authorization: header("authorization"),
             sent: with_base64_decoded(sent).to_lowercase(),
@@ -239,6 +333,11 @@ impl Source {
     /// repeated.
     pub fn was_sent(&self, text: &str) -> bool {
         has_token(&self.sent, &text.to_lowercase())
+    }
+
+    /// The same for the request's body alone.
+    pub fn was_posted(&self, text: &str) -> bool {
+        has_token(&self.posted, text)
     }
 
     /// The same for the request's path.

@@ -1,5 +1,6 @@
 //! The total that the shop's server named, in its HTML or in JSON.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use extension_core::checkout::Total;
@@ -55,6 +56,39 @@ impl ServedCheckout {
     ///
     /// `is_its_currency` says whether a total's mark stands for the amount's currency.
     pub fn total(&self, amount: &Amount, is_its_currency: impl Fn(&Total) -> bool) -> ServerTotal {
+        let mut named = self.named_totals(amount);
+        let size = |total: &Total| amount.read(&total.figure).unwrap_or(u64::MAX);
+        named.retain(|(_, total)| size(total) > 0);
+        let is_foreign = |total: &Total| !total.mark.is_empty() && !is_its_currency(total);
+        let largest = named.into_iter().max_by_key(|(is_doubtful, total)| {
+            (
+                size(total),
+                is_foreign(total),
+                !is_doubtful,
+                !total.mark.is_empty(),
+            )
+        });
+        match largest {
+            Some((_, total)) if size(&total) != amount.minor_units || is_foreign(&total) => {
+                ServerTotal::Differs(total)
+            }
+            Some((false, total)) if !total.mark.is_empty() && !self.is_incomplete => {
+                ServerTotal::Agrees
+            }
+            _ => ServerTotal::NotFound,
+        }
+    }
+
+    /// Whether a policy or the owner may have taken the amount for the server's total. Nothing that
+    /// a driver fetches or withholds after the approval makes this false.
+    pub(super) fn may_have_named(&self, amount: &Amount) -> bool {
+        let is_amount =
+            |(_, it): &(bool, Total)| amount.read(&it.figure) == Some(amount.minor_units);
+        self.is_incomplete || self.named_totals(amount).iter().any(is_amount)
+    }
+
+    /// Each total, after whether a driver may have chosen it.
+    fn named_totals(&self, amount: &Amount) -> Vec<(bool, Total)> {
         let codes = || {
             self.sources
                 .iter()
@@ -82,15 +116,19 @@ impl ServedCheckout {
             .collect();
         let mut named = Vec::new();
         for source in &self.sources {
-            let is_repeated = |it: &Total| source.was_sent(&it.figure);
+            // A driver can fetch any address, so one that the shop's code lacks can only raise it.
+            let is_unasked = LazyCell::new(|| {
+                !source.is_page() && !self.shop.is_shared && !self.names_path(&source.url)
+            });
+            let is_doubtful = |it: &Total| source.was_sent(&it.figure) || *is_unasked;
             let in_html = source.html.checkout_text.named_totals().into_iter();
-            named.extend(in_html.map(|total| (is_repeated(&total), total)));
+            named.extend(in_html.map(|total| (is_doubtful(&total), total)));
             for JsonTotal {
                 mut total,
                 is_in_minor_units,
             } in source.json_totals()
             {
-                let is_repeated = is_repeated(&total);
+                let is_doubtful = is_doubtful(&total);
                 // Without a sign of cents, 480 is 480.00: the larger reading is the safe one.
                 let cents = total.figure.parse().ok();
                 let is_cents = |it: &u64| is_in_minor_units || counts_cents || printed.contains(it);
@@ -100,27 +138,10 @@ impl ServedCheckout {
                 if total.mark.is_empty() && is_currency_named {
                     total.mark.clone_from(&amount.currency);
                 }
-                named.push((is_repeated, total));
+                named.push((is_doubtful, total));
             }
         }
-        let size = |total: &Total| amount.read(&total.figure).unwrap_or(u64::MAX);
-        named.retain(|(_, total)| size(total) > 0);
-        let is_foreign = |total: &Total| !total.mark.is_empty() && !is_its_currency(total);
-        let largest = named.into_iter().max_by_key(|(is_repeated, total)| {
-            (
-                size(total),
-                is_foreign(total),
-                !is_repeated,
-                !total.mark.is_empty(),
-            )
-        });
-        match largest {
-            Some((_, total)) if size(&total) != amount.minor_units || is_foreign(&total) => {
-                ServerTotal::Differs(total)
-            }
-            Some((false, total)) if !total.mark.is_empty() => ServerTotal::Agrees,
-            _ => ServerTotal::NotFound,
-        }
+        named
     }
 }
 

@@ -7,14 +7,14 @@ use url::Url;
 
 use super::html::{FieldKind, Form};
 use super::identity::{Identity, is_id_like, leads_to_seller};
-use super::names::is_payment_path;
+use super::names::{is_action, is_payment_path};
 use super::served::{ServedCheckout, Source};
 use super::stop::{Untraced, shown};
 use super::text::{contains_any, has_token, is_listed};
 use crate::{Part, Place, Request};
 
 /// Headers with which a server takes a request for one to another address.
-const ROUTING_HEADERS: &str =
+pub const ROUTING_HEADERS: &str =
     "forwarded x-original- x-rewrite- method-override x-http-method x-host";
 
 impl ServedCheckout {
@@ -71,7 +71,7 @@ impl ServedCheckout {
     }
 
     /// Whether this is a path for payments that the shop's scripts have, whole or in pieces.
-    pub(super) fn scripts_name(&self, url: &Url) -> bool {
+    pub(super) fn scripts_name(&self, url: &Url, parts: &[Part]) -> bool {
         let is_elsewhere = |form: &Form| {
             form.card_fields() < 2 && form.actions.iter().any(|it| it.path() == url.path())
         };
@@ -79,6 +79,33 @@ impl ServedCheckout {
             .sources
             .first()
             .is_some_and(|it| it.url.path() == url.path());
+        let is_for_payments =
+            is_payment_path(url.path()) && (is_page || !self.forms().any(is_elsewhere));
+        (is_for_payments || self.has_payment_action(url, parts)) && self.names_path(url)
+    }
+
+    /// Whether the address is one that serves many purposes, and each parameter that chooses among
+    /// them has a value for payments that the shop names.
+    fn has_payment_action(&self, url: &Url, parts: &[Part]) -> bool {
+        let path = url.path();
+        let is_parameter = |it: &&Part| matches!(it.place, Place::Query | Place::Body);
+        let actions: Vec<_> = parts
+            .iter()
+            .filter(is_parameter)
+            .filter(|it| is_action(&it.name))
+            .collect();
+        // Any other address would ignore the parameter, and do what it always does.
+        let is_general = path == "/" || path.contains("ajax") || path.ends_with("/index.php");
+        let is_for_payments = |Part { name, value, .. }: &&Part| {
+            is_payment_path(value)
+                && (is_general && self.names(value)
+                    || self.names(&format!("{}?{name}={value}", &path[1..])))
+        };
+        !actions.is_empty() && path.starts_with('/') && actions.iter().all(is_for_payments)
+    }
+
+    /// Whether the shop's code has this address's path, whole or in pieces.
+    pub(super) fn names_path(&self, url: &Url) -> bool {
         let segments: Vec<_> = url.path().split('/').collect();
         let is_value =
             |at: usize| is_id_like(segments[at]) || at > 0 && leads_to_seller(segments[at - 1]);
@@ -98,9 +125,7 @@ impl ServedCheckout {
                 || has_path(piece)
                 || splits.any(|(start, rest)| has_path(start) && has_path(&rest[1..]))
         };
-        is_payment_path(url.path())
-            && (is_page || !self.forms().any(is_elsewhere))
-            && (is_named(url.path()) || pieces.join("/").split('\n').all(is_named))
+        is_named(url.path()) || pieces.join("/").split('\n').all(is_named)
     }
 
     /// The segments of a path that are ids or sellers, and that the server did not send.

@@ -144,7 +144,7 @@ fn a_whole_number_in_json_is_cents_only_where_the_shop_says_so() {
         ("'€'", r#"{"total":900,"page":1}"#, "NotFound"),
     ] {
         let responses = [
-            page(&format!("<script>{script}</script>")),
+            page(&format!("<script>get('/api/cart'); {script}</script>")),
             data(cart, json),
         ];
         assert_eq!(total(&responses), wanted, "{script} {json}");

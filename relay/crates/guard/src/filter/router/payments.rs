@@ -44,8 +44,7 @@ impl SessionRouter {
         if is_kept {
             paused.pass(&self.pipe, event.session_id);
         } else {
-            self.rewritten
-                .offer(&paused.request_id, &paused.request.url);
+            self.rewritten.offer(&paused);
         }
         is_kept
     }
