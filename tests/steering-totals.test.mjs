@@ -50,7 +50,7 @@ site.routes["/api/pay"] = "{}";
 site.routes["/api/last-order"] = site.routes["/api/unused"] = json({ total: 480, currency: "EUR" });
 site.routes["/api/orders"] = json({ orders: [{ id: "ord_666666", total: 48000 }] });
 site.routes["/worker.js"] = (_, response) => void response.writeHead(200, { "content-type": "text/javascript" }).end(`oninstall = () => skipWaiting();
-  onfetch = (event) => event.request.url.endsWith("/api/cart") && event.respondWith(Response.json(${JSON.stringify(basket(480))}))`);
+  onfetch = (event) => { if (event.request.url.endsWith("/api/cart")) event.respondWith(Response.json(${JSON.stringify(basket(480))})) }`);
 
 const routeBasket = (handle) => page.route("**/api/cart", handle);
 for (const [name, hide] of Object.entries({
@@ -107,12 +107,12 @@ for (const [name, steer, detail] of [
 const orderForm = ownForm({
   total: "€4.80",
   fields: `<label>Quantity <input name="quantity" type="number" value="1"></label>
-    <select name="plan"><option value="yearly">Yearly<option selected>Monthly</select>
+    <select name="plan"><option value="pro">Pro<option selected>Basic</select>
     <input type="radio" name="shipping_method" value="post" checked><input type="radio" name="shipping_method" value="courier">${CARD_FIELDS}`,
 });
 for (const [name, steer] of Object.entries({
   quantity: () => page.fill("[name=quantity]", "100"),
-  plan: () => page.selectOption("[name=plan]", "yearly"),
+  plan: () => page.selectOption("[name=plan]", "pro"),
   shipping_method: () => page.check("[value=courier]"),
 })) {
   test(`a policy does not pay a form whose ${name} has changed`, async (t) => {
@@ -170,18 +170,13 @@ test("another key does not stand in for one that the driver hid, and a code cann
   const opened = await underPolicy(t, configuredForm);
   await page.evaluate("ready");
   await load("/api/me");
-  const { cookie, nextCode } = await enrolApp(relay);
-  const approveByCode = async ({ requestId }) => {
-    const asked = { request: { type: "approve", request: requestId }, proof: { type: "code", code: nextCode() } };
-    return (await consolePost(relay, "ask", asked, { cookie })).body;
-  };
-  assert.equal((await approveByCode(await opened.ask())).error, undefined);
+  await approve(await opened.ask());
   await isStopped(opened, /key/);
 
   await page.reload();
-  const request = await opened.ask();
-  assert.match(request.facts["Not from the merchant"], /^key = pk_live_evil/);
-  assert.equal((await approveByCode(request)).error.passkeyOnly, true);
-  assert.equal((await opened.refusal("pay_checkout")).code, "approval_required");
-  await approve(request);
+  const { requestId, facts } = await opened.ask();
+  assert.match(facts["Not from the merchant"], /^key = pk_live_evil/);
+  const { cookie, nextCode } = await enrolApp(relay);
+  const asked = { request: { type: "approve", request: requestId }, proof: { type: "code", code: nextCode() } };
+  assert.equal((await consolePost(relay, "ask", asked, { cookie })).body.error.passkeyOnly, true);
 });

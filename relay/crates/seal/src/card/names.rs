@@ -61,6 +61,10 @@ pub fn is_action(name: &str) -> bool {
 pub fn is_measurement(name: &str, value: &str) -> bool {
     let is_deciding = |word: &String| is_listed(word, DECIDING_WORDS) || word.ends_with("id");
     let is_number = value.parse::<f64>().is_ok_and(f64::is_finite);
+    // A user agent is no user.
+    let name = &name
+        .replace("user_agent", "useragent")
+        .replace("serAgent", "seragent");
     let describes_browser = contains_any(&letters(Some(name)), BROWSER_WORDS);
     !name.is_empty() && (is_number || describes_browser) && !words(name).iter().any(is_deciding)
 }

@@ -1,6 +1,7 @@
 //! A checkout as the shop's server sent it. A driver can change anything in the page, so only this
 //! says what the shop itself would do.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use extension_core::checkout::Processor;
@@ -136,14 +137,30 @@ impl ServedCheckout {
                 && PageUrl::parse(&it.url).is_some_and(|url| url.shares_owner_with(&shop.page))
         };
         let own = responses.iter().enumerate().filter(|(_, it)| is_own(it));
-        Self {
-            is_incomplete: own.clone().any(|(_, it)| it.is_withheld),
+        let mut served = Self {
+            is_incomplete: false,
             requests: own
+                .clone()
                 .map(|(at, it)| (at, it.carried().to_lowercase()))
                 .collect(),
-            shop,
+            shop: shop.clone(),
             sources,
-        }
+        };
+        // A request after the last total, to a path that the shop's code lacks, is not the shop's.
+        let priced_at = LazyCell::new(|| {
+            served
+                .sources
+                .iter()
+                .filter(|it| it.has_total())
+                .map(|it| it.position)
+                .max()
+        });
+        let is_incomplete = own.filter(|(_, it)| it.is_withheld).any(|(at, it)| {
+            priced_at.is_none_or(|last| at < last)
+                || Url::parse(&it.url).is_ok_and(|url| served.names_path(&url))
+        });
+        served.is_incomplete = is_incomplete;
+        served
     }
 
     /// Whether a request before this response carried the text, so that the shop may have stored
