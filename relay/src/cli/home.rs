@@ -18,7 +18,7 @@ pub const DEFAULT_LISTEN: &str = "127.0.0.1:7419";
 
 const PROFILES: &str = "profiles";
 const ID: &str = "id";
-const VOUCHER: &str = "voucher";
+const FOLDER_KEY: &str = "voucher";
 const ANNOUNCEMENT: &str = "relay.json";
 
 #[derive(Clone)]
@@ -144,8 +144,8 @@ impl Home {
         Ok(id)
     }
 
-    pub fn voucher_file(&self) -> PathBuf {
-        self.folder.join(VOUCHER)
+    pub fn folder_key_file(&self) -> PathBuf {
+        self.folder.join(FOLDER_KEY)
     }
 
     pub fn scratch(&self) -> PathBuf {
@@ -168,14 +168,14 @@ impl Home {
     }
 
     /// Makes this run's folder key, and leaves it where only this user can read it.
-    pub fn issue_voucher(&self) -> Result<FolderKey> {
+    pub fn issue_folder_key(&self) -> Result<FolderKey> {
         let folder_key = FolderKey::random();
-        self.overwrite(VOUCHER, folder_key.expose())?;
+        self.overwrite(FOLDER_KEY, folder_key.expose())?;
         Ok(folder_key)
     }
 
     pub fn folder_key(&self) -> Option<FolderKey> {
-        FolderKey::from_bytes(&fs::read(self.voucher_file()).ok()?)
+        FolderKey::from_bytes(&fs::read(self.folder_key_file()).ok()?)
     }
 
     /// `BLINDFILL_URL`, else where the relay last started, else where it starts by default.

@@ -265,7 +265,7 @@ impl Ground {
             headless: options.headless || lacks_display(),
             rate_limit: options.rate_limit,
             database,
-            folder_key: home.issue_voucher()?,
+            folder_key: home.issue_folder_key()?,
             _claim: claim,
         })
     }

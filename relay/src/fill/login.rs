@@ -121,7 +121,14 @@ impl Fills {
             };
             let is_direct = guarded.is_none() || site.is_direct && prompt.step != Step::Code;
             if !attempt.submit && is_direct {
-                self.require_unsubmitted(&prompt)?;
+                self.require_unsubmitted(&prompt, "would leave a secret in the page")?;
+            } else if !attempt.submit
+                && source.saved().is_some()
+                && prompt.takes.contains(&Role::Password)
+                && !site.pins.has_signed_in
+            {
+                // The site may put the password in a cookie, which a driver could be watching.
+                self.require_unsubmitted(&prompt, "is not for a login's first sign-in on a site")?;
             }
             if let Some(guarded) = guarded
                 .as_mut()
@@ -167,13 +174,13 @@ impl Fills {
         }
     }
 
-    fn require_unsubmitted(&self, prompt: &Prompt) -> Result<()> {
+    fn require_unsubmitted(&self, prompt: &Prompt, reason: &str) -> Result<()> {
         let site = prompt.url.site();
         if prompt.takes == [Role::Username] || self.gate.rules.of(&site).unsubmitted {
             return Ok(());
         }
         Err(Code::Forbidden.because(format!(
-            "submit: false would leave a secret in the page. Call again without it, or ask the \
+            "submit: false {reason}. Call again without it, or ask the \
              owner to run `blindfill rule set {site} allow --unsubmitted`."
         )))
     }

@@ -127,6 +127,14 @@ impl Interceptor {
         self.enable().await
     }
 
+    pub fn end_freshness(&self) {
+        self.state
+            .lock()
+            .seals
+            .iter_mut()
+            .for_each(Seal::end_freshness);
+    }
+
     /// No more of this site's passwords are sent.
     pub fn spend_seals(&self, is_on_site: impl Fn(&PageUrl) -> bool) {
         let mut state = self.state.lock();

@@ -211,6 +211,7 @@ impl Suspension {
 impl Drop for Suspension {
     fn drop(&mut self) {
         if self.turn.is_some() {
+            self.network.end_freshness();
             // The browser undoes what a session has set as that session ends.
             self.pages.paused.lock().clear();
         }

@@ -226,6 +226,13 @@ impl Seal {
         }
     }
 
+    /// A driver can reach the page again, so what has yet to be sent must fit a pin.
+    pub fn end_freshness(&mut self) {
+        if self.is_waiting() {
+            Arc::make_mut(&mut self.policy).fresh_page = None;
+        }
+    }
+
     /// Lets go of what was not sent in time.
     pub fn expire(&mut self) {
         if self.hold.is_over() {

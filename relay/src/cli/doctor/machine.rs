@@ -56,7 +56,7 @@ pub fn files(home: &Home) -> Vec<Check> {
     let own = [
         home.folder.clone(),
         home.database(),
-        home.voucher_file(),
+        home.folder_key_file(),
         home.profiles(),
     ];
     let paths = own.into_iter().chain(setting(PASSPHRASE_FILE));

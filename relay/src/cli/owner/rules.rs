@@ -22,7 +22,7 @@ pub enum RuleCommand {
         /// A host such as example.com or localhost:3000
         site: String,
         rule: Rule,
-        /// Let an agent leave the real password in the form unsent, for 30 s
+        /// Allow submit: false at a first sign-in, and where it leaves the real password in the form
         #[arg(long)]
         unsubmitted: bool,
         /// Put the real password in the page, for a site that hashes it or sends it over a WebSocket

@@ -93,6 +93,9 @@ impl Scrub {
             self.note(|status| status.is_taken = true);
         }
         if self.policy().is_some_and(|it| it.fresh_page.is_some()) && !self.is_redirected {
+            if !pages.paused.lock().is_empty() {
+                interceptor.end_freshness();
+            }
             pages.resume_scripts().await;
         }
         let (mut headers, mut scrubbed) = (self.headers(&paused), self.body(&body));
