@@ -73,14 +73,20 @@ test("a vault token signs in once", async () => {
   assert.equal((await agent.call("fill_login", { credentialId, vaultToken })).outcome, "submitted");
   await page.goto(url);
   assert.equal((await agent.refusal("fill_login", { credentialId, vaultToken })).code, "invalid_token");
-  assert.deepEqual(site.posts.map(({ form }) => form.password), [password]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form.password),
+    [password],
+  );
 });
 
 test("a vault token is bound to its key and its site", async () => {
   await relay.setRule("app.example.com", "allow");
   site.forget();
   await page.goto(url);
-  assert.equal((await agent.refusal("fill_login", { credentialId, vaultToken: await issueToken(master) })).code, "invalid_token");
+  assert.equal(
+    (await agent.refusal("fill_login", { credentialId, vaultToken: await issueToken(master) })).code,
+    "invalid_token",
+  );
   const forSubdomain = await issueToken(agent, "https://app.example.com/login");
   assert.equal((await agent.refusal("fill_login", { credentialId, vaultToken: forSubdomain })).code, "site_mismatch");
   assert.equal((await exchange(master, await issueToken(agent))).body.error.code, "invalid_token");
@@ -110,14 +116,21 @@ test("a caller's own login is filled on its own site only", async () => {
   const tab = (await injector.drive()).page;
   const fill = async (uri) => {
     const vaultToken = crypto.randomUUID();
-    await injector.call("store_vault_credential", { vaultToken, login: { username: "bob", password: "his own" }, uris: [{ uri }] });
+    await injector.call("store_vault_credential", {
+      vaultToken,
+      login: { username: "bob", password: "his own" },
+      uris: [{ uri }],
+    });
     return (await injector.post("/v1/tools/fill_login", { url, vaultToken })).body;
   };
   site.forget();
   await tab.goto(url);
   assert.equal((await fill("https://example.org")).error.code, "site_mismatch");
   assert.equal((await fill("https://example.com")).outcome, "submitted");
-  assert.deepEqual(site.posts.map(({ form }) => form), [{ username: "bob", password: "his own" }]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form),
+    [{ username: "bob", password: "his own" }],
+  );
 });
 
 test("an exchange passes the gate", async (t) => {

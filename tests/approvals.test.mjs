@@ -8,15 +8,31 @@ const site = await startSite({
   routes: {
     "/empty": html("<h1>Nothing here</h1>"),
     "/framed": html(`<iframe src="https://example.com/login"></iframe>`),
-    "/first": html(`<form method="post" action="/second"><h1>Sign in</h1><input name="username" autocomplete="username"><button>Next</button></form>`),
-    "/second": html(`<form method="post" action="/session"><input name="password" type="password" autocomplete="current-password"><button>Sign in</button></form>`),
+    "/first": html(
+      `<form method="post" action="/second"><h1>Sign in</h1><input name="username" autocomplete="username"><button>Next</button></form>`,
+    ),
+    "/second": html(
+      `<form method="post" action="/session"><input name="password" type="password" autocomplete="current-password"><button>Sign in</button></form>`,
+    ),
   },
 });
 const relay = await startRelayWithClock({ site });
 const password = makeCanary();
 const LOGIN = "https://example.com/login";
-const credentialId = await relay.addLogin({ url: "https://example.com", name: "Main", username: "alice", password, allow: false });
-const otherLogin = await relay.addLogin({ url: "https://example.com", name: "Spare", username: "bob", password, allow: false });
+const credentialId = await relay.addLogin({
+  url: "https://example.com",
+  name: "Main",
+  username: "alice",
+  password,
+  allow: false,
+});
+const otherLogin = await relay.addLogin({
+  url: "https://example.com",
+  name: "Spare",
+  username: "bob",
+  password,
+  allow: false,
+});
 const agent = await relay.createAgent("first", { scopes: ["master"] });
 let { page } = await agent.drive();
 
@@ -25,7 +41,11 @@ async function fill(args = {}, { url = LOGIN, as = agent, tab = page } = {}) {
   await tab.goto(url);
   site.forget();
   const { body } = await as.post("/v1/tools/fill_login", { url, credentialId, ...args });
-  assert.equal(site.posts.some(({ form }) => form.password === password), !body.error, JSON.stringify(body));
+  assert.equal(
+    site.posts.some(({ form }) => form.password === password),
+    !body.error,
+    JSON.stringify(body),
+  );
   return body;
 }
 
@@ -48,21 +68,30 @@ async function grant(t, scope, ...how) {
 /** A jump of the clock costs the bridge one reconnection. */
 async function advance(milliseconds) {
   relay.advance(milliseconds);
-  await waitFor("the bridge", async () => (await agent.post("/v1/tools/detect_login", {})).body.error?.code !== "no_browser");
+  await waitFor(
+    "the bridge",
+    async () => (await agent.post("/v1/tools/detect_login", {})).body.error?.code !== "no_browser",
+  );
 }
 
 test("repeats share one request, and vault_status waits for its answer", async (t) => {
   const requestId = await isAsked({ task: "Check the invoices" });
   assert.equal(await isAsked({ task: "Check the invoices" }), requestId);
   const { requests } = await relay.cli(["approval", "list"]);
-  assert.deepEqual(requests.map(({ facts }) => facts.map(({ value }) => value)), [["first", "example.com", "Main", "Check the invoices"]]);
+  assert.deepEqual(
+    requests.map(({ facts }) => facts.map(({ value }) => value)),
+    [["first", "example.com", "Main", "Check the invoices"]],
+  );
   assert.equal((await agent.call("vault_status", { requestId, waitSeconds: 0 })).status, "pending");
 
   const waiting = agent.call("vault_status", { requestId });
   const { id } = await relay.cli(["approval", "approve", requestId]);
   t.after(() => relay.tryCli(["approval", "revoke", id]));
   assert.deepEqual([(await waiting).status, (await waiting).scope], ["approved", "once"]);
-  assert.match((await relay.tryCli(["approval", "approve", requestId, "--scope", "always"])).stderr, /already been approved/);
+  assert.match(
+    (await relay.tryCli(["approval", "approve", requestId, "--scope", "always"])).stderr,
+    /already been approved/,
+  );
 });
 
 test("once covers every step of one sign-in, and a page with no form spends nothing", async (t) => {
@@ -79,7 +108,10 @@ test("once ends after five minutes, used or not", async (t) => {
   await isAsked();
 });
 
-for (const [scope, lifetime] of [["1h", HOUR], ["24h", 24 * HOUR]]) {
+for (const [scope, lifetime] of [
+  ["1h", HOUR],
+  ["24h", 24 * HOUR],
+]) {
   test(`${scope} lasts that long and no longer`, async (t) => {
     await grant(t, scope);
     await isAllowed();
@@ -179,7 +211,10 @@ test("vault_request saves a login and grants it for 24 hours", async () => {
   const url = "https://example.net/login";
   const { requestId, status } = await agent.call("vault_request", { url: `${url}?secret=1` });
   assert.equal(status, "pending");
-  assert.match((await relay.tryCli(["approval", "approve", requestId, "--password-stdin"], { input: "" })).stderr, /empty/);
+  assert.match(
+    (await relay.tryCli(["approval", "approve", requestId, "--password-stdin"], { input: "" })).stderr,
+    /empty/,
+  );
   await relay.cli(["approval", "approve", requestId, "--username", "carol", "--password-stdin"], { input: password });
   assert.equal((await agent.call("vault_status", { requestId })).scope, "24h");
   await isAllowed({ credentialId: undefined }, { url });
@@ -196,7 +231,14 @@ test("a key cannot bury the owner in requests", async () => {
 test("each decision is in the audit log with its reason", async () => {
   const { records } = await relay.cli(["audit", "--limit", "1000"]);
   const log = records.map(({ summary }) => summary).join("\n");
-  for (const expected of [/Allowed a fill: the owner approved it \(1h/, /Allowed a fill: the site's rule is allow/, /Denied a fill: the rule for example.com is never/, /Asked the owner.*Check the invoices/, /Approved \(task\)/, /Revoked grant_/]) {
+  for (const expected of [
+    /Allowed a fill: the owner approved it \(1h/,
+    /Allowed a fill: the site's rule is allow/,
+    /Denied a fill: the rule for example.com is never/,
+    /Asked the owner.*Check the invoices/,
+    /Approved \(task\)/,
+    /Revoked grant_/,
+  ]) {
     assert.match(log, expected);
   }
   assert.equal((await relay.cli(["audit", "--verify"])).audit.records, records.length);

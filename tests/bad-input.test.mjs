@@ -69,8 +69,14 @@ test("a tool call before any driver has connected", async () => {
 });
 
 test("a login with a bad address or pattern", async () => {
-  for (const flags of [["--url", "ftp://example.com"], ["--url", "https://"], ["--url", "https://example.com/(", "--match", "regex"]]) {
-    const result = await relay.tryCli(["login", "add", "--name", "Bad", "--password-stdin", ...flags], { input: value });
+  for (const flags of [
+    ["--url", "ftp://example.com"],
+    ["--url", "https://"],
+    ["--url", "https://example.com/(", "--match", "regex"],
+  ]) {
+    const result = await relay.tryCli(["login", "add", "--name", "Bad", "--password-stdin", ...flags], {
+      input: value,
+    });
     assertFails(result, /URI|URL|address|pattern/);
     assertAbsent(result.output, value);
   }
@@ -112,7 +118,13 @@ test("after all of that, the vault is whole and signs in", async () => {
 });
 
 test("new addresses do not widen a narrowed login unless --match says so", async () => {
-  const id = await relay.addLogin({ name: "Narrow", url: "https://narrow.test", password: "p", match: "host", allow: false });
+  const id = await relay.addLogin({
+    name: "Narrow",
+    url: "https://narrow.test",
+    password: "p",
+    match: "host",
+    allow: false,
+  });
   const refused = await relay.tryCli(["login", "edit", id, "--url", "localhost:3000"]);
   assert.match(refused.stderr, /matches by host.*--match/);
   const { stdout } = await relay.tryCli(["login", "edit", "Narrow", "--url", "localhost:3000", "--match", "host"]);

@@ -2,7 +2,23 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ADYEN, CARD, CARD_FIELDS, STAND_IN, STRIPE, adyenFrames, braintreeForm, frame, hostedForm, html, library, ownForm, startPayRig, stripeElement, unscramble } from "./support/index.mjs";
+import {
+  ADYEN,
+  CARD,
+  CARD_FIELDS,
+  STAND_IN,
+  STRIPE,
+  adyenFrames,
+  braintreeForm,
+  frame,
+  hostedForm,
+  html,
+  library,
+  ownForm,
+  startPayRig,
+  stripeElement,
+  unscramble,
+} from "./support/index.mjs";
 
 const { site, relay, agent, page, approve, shop } = await startPayRig();
 Object.assign(site.routes, {
@@ -13,7 +29,8 @@ Object.assign(site.routes, {
 const digits = (text) => text.replaceAll(/\D/g, "");
 const NUMBER = `<label>Card number <input name="cardNumber" autocomplete="cc-number"></label>`;
 const CVC = `<label>CVC <input name="cvc"></label>`;
-const options = (texts, value = (text) => text) => texts.map((text, at) => `<option value="${value(text, at)}">${text}</option>`).join("");
+const options = (texts, value = (text) => text) =>
+  texts.map((text, at) => `<option value="${value(text, at)}">${text}</option>`).join("");
 
 /** Pays, and resolves to the one request that resulted. */
 async function paid(t, markup) {
@@ -36,7 +53,10 @@ for (const [name, frames] of Object.entries({
     await approve(request);
     assert.equal((await call("pay_checkout")).outcome, "submitted");
     const sent = { "card[number]": CARD.number, "card[cvc]": CARD.cvc, "card[exp]": "03 / 41", decoys: "" };
-    assert.deepEqual(site.posts.map(({ host, form }) => [host, form]), [["api.stripe.com", sent]]);
+    assert.deepEqual(
+      site.posts.map(({ host, form }) => [host, form]),
+      [["api.stripe.com", sent]],
+    );
   });
 }
 
@@ -45,7 +65,10 @@ test("Braintree's hosted fields", async (t) => {
   await page.waitForSelector("button:enabled");
   assert.equal((await confirmed()).outcome, "submitted");
   const creditCard = { number: CARD.number, expirationDate: "03/41", cvv: CARD.cvc };
-  assert.deepEqual(site.posts.map(({ body }) => JSON.parse(body)), [{ variables: { input: { creditCard } }, decoys: "" }]);
+  assert.deepEqual(
+    site.posts.map(({ body }) => JSON.parse(body)),
+    [{ variables: { input: { creditCard } }, decoys: "" }],
+  );
 });
 
 test("Adyen gets the real card while the driver is held, and the owner is told so", async (t) => {
@@ -58,7 +81,8 @@ test("Adyen gets the real card while the driver is held, and the owner is told s
   let reply;
   const paying = call("pay_checkout").then((result) => (reply = result));
   // In pieces, which the guard's masking would not recognise.
-  const peek = () => field.evaluate(() => [...document.querySelector("[data-fieldtype]").value].join("|")).catch(() => null);
+  const peek = () =>
+    field.evaluate(() => [...document.querySelector("[data-fieldtype]").value].join("|")).catch(() => null);
   while (!reply) assert.equal((await Promise.race([peek(), paying.then(() => "")])) ?? "", "");
   assert.equal(reply.outcome, "submitted");
   assert.deepEqual(Object.values(site.posts[0].form).map(unscramble), [CARD.number, "03/41", CARD.cvc]);
@@ -67,8 +91,12 @@ test("Adyen gets the real card while the driver is held, and the owner is told s
 
 test("a listener planted in a processor's frame gets only stand-ins", async (t) => {
   const { confirmed } = await shop(t, hostedForm(stripeElement("/card-element")));
-  await page.evaluate(() => ((window.heard = []), addEventListener("message", ({ data }) => data.typed && window.heard.push(data.typed))));
-  await page.frames()[1].evaluate(() => addEventListener("input", ({ target }) => parent.postMessage({ typed: [...target.value] }, "*")));
+  await page.evaluate(
+    () => ((window.heard = []), addEventListener("message", ({ data }) => data.typed && window.heard.push(data.typed))),
+  );
+  await page
+    .frames()[1]
+    .evaluate(() => addEventListener("input", ({ target }) => parent.postMessage({ typed: [...target.value] }, "*")));
   await confirmed();
   const [number, , cvc] = (await page.evaluate("heard")).map((pieces) => pieces.join(""));
   assert.equal(number, STAND_IN);
@@ -78,7 +106,10 @@ test("a listener planted in a processor's frame gets only stand-ins", async (t) 
 
 test("a frame that is not listed gets nothing until the owner adds it", async (t) => {
   site.routes["/own-form"] = ownForm();
-  const { refusal, confirmed } = await shop(t, html(`<p>Total $19.90</p>${frame("https://pay.example.org/own-form", 300)}`));
+  const { refusal, confirmed } = await shop(
+    t,
+    html(`<p>Total $19.90</p>${frame("https://pay.example.org/own-form", 300)}`),
+  );
   const { code, site: named } = await refusal("pay_checkout");
   assert.deepEqual([code, named], ["site_mismatch", "pay.example.org"]);
   await relay.cli(["processor", "add", "Example", "--frame", "pay.example.org"]);
@@ -90,9 +121,23 @@ test("a frame that is not listed gets nothing until the owner adds it", async (t
 
 for (const [name, markup, code] of [
   ["a look-alike of a processor", hostedForm(frame("https://js.stripe.com.example.org/card-element")), "site_mismatch"],
-  ["a processor inside another party's frame", hostedForm(frame("https://ads.example.org/advert", 120)), "site_mismatch"],
-  ["a sandboxed frame", hostedForm(`<iframe sandbox="allow-scripts" src="${STRIPE}/card-element"></iframe>`), "url_unreadable"],
-  ["a CVC at another origin than the number", hostedForm(frame(`${STRIPE}/split-element?field=number`) + frame(`${ADYEN}/securedFields?type=encryptedSecurityCode`)), "site_mismatch"],
+  [
+    "a processor inside another party's frame",
+    hostedForm(frame("https://ads.example.org/advert", 120)),
+    "site_mismatch",
+  ],
+  [
+    "a sandboxed frame",
+    hostedForm(`<iframe sandbox="allow-scripts" src="${STRIPE}/card-element"></iframe>`),
+    "url_unreadable",
+  ],
+  [
+    "a CVC at another origin than the number",
+    hostedForm(
+      frame(`${STRIPE}/split-element?field=number`) + frame(`${ADYEN}/securedFields?type=encryptedSecurityCode`),
+    ),
+    "site_mismatch",
+  ],
   ["two card forms", ownForm({ more: stripeElement("/card-element") }), "conflict"],
 ]) {
   test(`${name} is refused before the owner is asked`, async (t) => {
@@ -102,18 +147,33 @@ for (const [name, markup, code] of [
 }
 
 test("the holder's name is split over the boxes declared for it, and the buyer's are left alone", async (t) => {
-  const names = (whose, prefix) => `<label>First name <input name="${whose}First" autocomplete="${prefix}given-name"></label>
+  const names = (
+    whose,
+    prefix,
+  ) => `<label>First name <input name="${whose}First" autocomplete="${prefix}given-name"></label>
     <label>Last name <input name="${whose}Last" autocomplete="${prefix}family-name"></label>`;
   const { form } = await paid(t, ownForm({ fields: names("buyer", "") + names("holder", "cc-") + NUMBER + CVC }));
-  assert.deepEqual(form, { buyerFirst: "", buyerLast: "", holderFirst: "Test", holderLast: "Holder", cardNumber: CARD.number, cvc: CARD.cvc });
+  assert.deepEqual(form, {
+    buyerFirst: "",
+    buyerLast: "",
+    holderFirst: "Test",
+    holderLast: "Holder",
+    cardNumber: CARD.number,
+    cvc: CARD.cvc,
+  });
 });
 
 test("the button beside the card is pressed, not an offer's or a newsletter's", async (t) => {
   const others = `<aside><button onclick="fetch('/wrong')">Buy now</button></aside>
     <form action="/wrong">${frame("https://example.org/login")}<button>Subscribe</button></form>`;
-  const checkout = hostedForm(stripeElement("/card-element")).replace("<form>", "<section>").replace("Place order</button></form>", `Continue</button></section>${others}`);
+  const checkout = hostedForm(stripeElement("/card-element"))
+    .replace("<form>", "<section>")
+    .replace("Place order</button></form>", `Continue</button></section>${others}`);
   await paid(t, checkout.replace("document.forms[0].onsubmit", `document.querySelector("section button").onclick`));
-  assert.deepEqual(site.requests.filter(({ path }) => path === "/wrong"), []);
+  assert.deepEqual(
+    site.requests.filter(({ path }) => path === "/wrong"),
+    [],
+  );
 });
 
 test("a page that thanks the buyer without taking this card is not called paid, or safe to retry", async (t) => {
@@ -124,8 +184,14 @@ test("a page that thanks the buyer without taking this card is not called paid, 
 });
 
 test("a checkout over http is refused", async (t) => {
-  const plain = ({ url }, response) => (url.startsWith("http:") ? ownForm() : void response.writeHead(302, { location: url.replace("https", "http") }).end());
-  assert.match((await (await shop(t, plain, { scheme: "http" })).refusal("fill_card")).message, /never filled over http/);
+  const plain = ({ url }, response) =>
+    url.startsWith("http:")
+      ? ownForm()
+      : void response.writeHead(302, { location: url.replace("https", "http") }).end();
+  assert.match(
+    (await (await shop(t, plain, { scheme: "http" })).refusal("fill_card")).message,
+    /never filled over http/,
+  );
 });
 
 test("a form that sends the card elsewhere, or in a URL, sends nothing", async (t) => {
@@ -135,7 +201,10 @@ test("a form that sends the card elsewhere, or in a URL, sends nothing", async (
   assert.deepEqual(site.posts, []);
   const inUrl = await (await shop(t, ownForm({ method: "get" }))).confirmed();
   assert.deepEqual(inUrl.failedFields, [{ role: "card_number", reason: "would_enter_url" }]);
-  assert.deepEqual(site.requests.filter(({ path }) => path === "/charge"), []);
+  assert.deepEqual(
+    site.requests.filter(({ path }) => path === "/charge"),
+    [],
+  );
 });
 
 for (const [name, script] of Object.entries({
@@ -155,12 +224,27 @@ test("a mask that takes one character at a time, and a number in four boxes", as
     box.oninput = () => { if (box.value.length > kept.length + 1) box.value = kept; kept = box.value; }</script>`;
   assert.equal((await paid(t, ownForm({ more: strict }))).form.cardNumber, CARD.number);
 
-  const boxes = [1, 2, 3, 4].map((at) => `<input name="cardNumber${at}" aria-label="Card number, part ${at}" maxlength="4">`).join("");
+  const boxes = [1, 2, 3, 4]
+    .map((at) => `<input name="cardNumber${at}" aria-label="Card number, part ${at}" maxlength="4">`)
+    .join("");
   const join = `<script>document.forms[0].onformdata = ({ formData }) => formData.set("cardNumber", [1, 2, 3, 4].map((at) => formData.get("cardNumber" + at)).join(""))</script>`;
   assert.equal((await paid(t, ownForm({ fields: boxes + CVC, more: join }))).form.cardNumber, CARD.number);
 });
 
-const MONTHS = ["Januar", "Februar", "März", "April", "Mai", "Juni", "Juli", "August", "September", "Oktober", "November", "Dezember"];
+const MONTHS = [
+  "Januar",
+  "Februar",
+  "März",
+  "April",
+  "Mai",
+  "Juni",
+  "Juli",
+  "August",
+  "September",
+  "Oktober",
+  "November",
+  "Dezember",
+];
 const expiry = (attributes) => `<label>Expiry <input name="expiry" autocomplete="cc-exp" ${attributes}></label>`;
 for (const [fields, expected] of [
   [expiry(`placeholder="MM/AAAA"`), { expiry: "03/2041" }],
@@ -168,7 +252,10 @@ for (const [fields, expected] of [
   [expiry(`maxlength="4"`), { expiry: "0341" }],
   [expiry(String.raw`pattern="\d{2}/\d{4}"`), { expiry: "03/2041" }],
   [expiry(`type="month"`), { expiry: "2041-03" }],
-  [`<input name="m" autocomplete="cc-exp-month" placeholder="MM"><input name="y" autocomplete="cc-exp-year" placeholder="YY">`, { m: "03", y: "41" }],
+  [
+    `<input name="m" autocomplete="cc-exp-month" placeholder="MM"><input name="y" autocomplete="cc-exp-year" placeholder="YY">`,
+    { m: "03", y: "41" },
+  ],
   [
     `<select name="m" autocomplete="cc-exp-month"><option value="">Monat</option>${options(MONTHS, (_, at) => at)}</select>
      <select name="y" autocomplete="cc-exp-year">${options(["2040", "2041"], (text) => text.slice(2))}</select>`,
@@ -183,20 +270,41 @@ for (const [fields, expected] of [
 
 test("a field that cannot take its value is named, and nothing is filled or sent", async (t) => {
   const years = `<select autocomplete="cc-exp-year">${options(["2030", "2031"])}</select>`;
-  const { outcome, failedFields } = await (await shop(t, ownForm({ fields: NUMBER.replace("<input", `<input maxlength="15"`) + years + CVC }))).confirmed();
-  assert.deepEqual([outcome, failedFields], ["failed", [{ role: "card_number", reason: "too_long" }, { role: "card_exp_year", reason: "no_option" }]]);
-  const unticked = await (await shop(t, ownForm({ fields: `${CARD_FIELDS}<label><input type="checkbox" required> Terms</label>` }))).confirmed();
+  const { outcome, failedFields } = await (
+    await shop(t, ownForm({ fields: NUMBER.replace("<input", `<input maxlength="15"`) + years + CVC }))
+  ).confirmed();
+  assert.deepEqual(
+    [outcome, failedFields],
+    [
+      "failed",
+      [
+        { role: "card_number", reason: "too_long" },
+        { role: "card_exp_year", reason: "no_option" },
+      ],
+    ],
+  );
+  const unticked = await (
+    await shop(t, ownForm({ fields: `${CARD_FIELDS}<label><input type="checkbox" required> Terms</label>` }))
+  ).confirmed();
   assert.equal(unticked.outcome, "failed");
   assert.deepEqual([await page.inputValue("[name=cardNumber]"), site.posts], ["", []]);
 });
 
 for (const [name, answer, expected] of [
   ["a refusal", ownForm({ more: `<p role="alert">Your card was declined.</p>` }), "rejected"],
-  ["a bank's frame", html(`<iframe title="3DS challenge" src="https://bank.example.org/login" width="400" height="400"></iframe>`), "challenge"],
+  [
+    "a bank's frame",
+    html(`<iframe title="3DS challenge" src="https://bank.example.org/login" width="400" height="400"></iframe>`),
+    "challenge",
+  ],
   ["a bank's page", html(`<h1>Confirm this payment in your banking app</h1>`), "challenge"],
   ["a server's error", (_request, response) => void response.writeHead(502).end(html("Bad gateway")), "unknown"],
   ["a payment that was unsuccessful", html("<h1>Payment unsuccessful</h1>"), "rejected"],
-  ["a receipt for which insurance was declined", html("<h1>Booking confirmed</h1><p>Travel insurance: Declined</p>"), "submitted"],
+  [
+    "a receipt for which insurance was declined",
+    html("<h1>Booking confirmed</h1><p>Travel insurance: Declined</p>"),
+    "submitted",
+  ],
   ["an order to review", html("<h1>Review your order</h1><button>Place order</button>"), "unknown"],
   ["the same form again", ownForm(), "unknown"],
   ["a receipt in words that are not known", html("<h1>Takk for handelen</h1>"), "submitted"],

@@ -4,14 +4,28 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertAbsent, consolePost, csv, enrolApp, exported, makeCanary, openOwnerPage, secretFile, startRelayWithClock } from "./support/index.mjs";
+import {
+  assertAbsent,
+  consolePost,
+  csv,
+  enrolApp,
+  exported,
+  makeCanary,
+  openOwnerPage,
+  secretFile,
+  startRelayWithClock,
+} from "./support/index.mjs";
 
 const relay = await startRelayWithClock();
 const { cookie, nextCode } = await enrolApp(relay);
 const password = makeCanary();
 // Past the limit on other requests.
 const longNote = "n".repeat(1 << 20);
-const file = csv([["name", "url", "username", "password", "note"], ["Example", "example.com", "alice", password, ""], ["<b>Memo</b>", "", "", "", longNote]]);
+const file = csv([
+  ["name", "url", "username", "password", "note"],
+  ["Example", "example.com", "alice", password, ""],
+  ["<b>Memo</b>", "", "", "", longNote],
+]);
 const total = async () => (await relay.cli(["login", "list"])).total;
 
 test("a cookie neither previews nor imports, and a code does not export", async () => {
@@ -21,7 +35,10 @@ test("a cookie neither previews nor imports, and a code does not export", async 
     assert.equal(error.code, "proof_required");
   }
   assert.equal(await total(), 0);
-  assert.equal((await ask({ type: "export", password: null }, { type: "code", code: nextCode() })).error.passkeyOnly, true);
+  assert.equal(
+    (await ask({ type: "export", password: null }, { type: "code", code: nextCode() })).error.passkeyOnly,
+    true,
+  );
   assert.equal((await ask(Array.from({ length: 600_000 }, () => 0))).error.code, "too_large");
 });
 
@@ -36,7 +53,8 @@ test("the owner previews, imports and exports", async () => {
   await page.getByText("Would import 1 login,").waitFor();
   await page.getByText("2. <b>Memo</b>").waitFor();
   assert.equal(await total(), 0);
-  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, "import.png"), fullPage: true });
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, "import.png"), fullPage: true });
 
   await page.getByLabel("Only preview").uncheck();
   await button("Import").click();
@@ -45,7 +63,8 @@ test("the owner previews, imports and exports", async () => {
   assert.equal((await exported(relay)).Example.login.password, password);
   assertAbsent(await page.content(), password);
 
-  for (const label of [/^A new password/, /^That password again/]) await page.getByLabel(label).fill("for the file only");
+  for (const label of [/^A new password/, /^That password again/])
+    await page.getByLabel(label).fill("for the file only");
   await button("Export").click();
   const [download] = await Promise.all([page.waitForEvent("download"), confirm()]);
   const path = await download.path();

@@ -3,10 +3,25 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CARD, LOGIN_FORM, assertAbsent, connectStdioMcp, html, makeCanary, openOwnerPage, ownForm, startRelay, startSite, totp, waitFor } from "./support/index.mjs";
+import {
+  CARD,
+  LOGIN_FORM,
+  assertAbsent,
+  connectStdioMcp,
+  html,
+  makeCanary,
+  openOwnerPage,
+  ownForm,
+  startRelay,
+  startSite,
+  totp,
+  waitFor,
+} from "./support/index.mjs";
 
 const MARKUP = `<img src=x onerror=alert()><b>bold</b>`;
-const site = await startSite({ routes: { "/login": html(`<script>document.title = ${JSON.stringify(MARKUP)}</script>${LOGIN_FORM}`) } });
+const site = await startSite({
+  routes: { "/login": html(`<script>document.title = ${JSON.stringify(MARKUP)}</script>${LOGIN_FORM}`) },
+});
 const relay = await startRelay({ site });
 const { page, button, confirm, problems, setVerified } = await openOwnerPage();
 page.setDefaultTimeout(10_000);
@@ -21,13 +36,23 @@ const field = (name) => page.getByLabel(new RegExp(`^${name}`)).and(page.locator
 
 /** Checks that the page fits a desktop and a phone, that its controls have names, and that markup stayed text. */
 async function look(name) {
-  for (const [width, height, colorScheme] of [[360, 740, "dark"], [1100, 760, "light"]]) {
+  for (const [width, height, colorScheme] of [
+    [360, 740, "dark"],
+    [1100, 760, "light"],
+  ]) {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme });
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} overflows ${width} px`);
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) });
+    assert.ok(
+      await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
+      `${name} overflows ${width} px`,
+    );
+    if (process.env.SCREENSHOTS)
+      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`) });
   }
-  assert.doesNotMatch(await page.locator("body").ariaSnapshot(), /- (button|textbox|searchbox|combobox|checkbox|link):?$/m);
+  assert.doesNotMatch(
+    await page.locator("body").ariaSnapshot(),
+    /- (button|textbox|searchbox|combobox|checkbox|link):?$/m,
+  );
   assert.equal(await page.locator("b, img[src=x]").count(), 0);
   assert.deepEqual(problems, []);
 }
@@ -65,7 +90,10 @@ test("first-run set-up ends with an agent connected", async () => {
 
   await (await connectStdioMcp(mcpServers.blindfill)).client.listTools();
   await shows("assistant is connected");
-  agent = relay.agentWith("assistant", { key: mcpServers.blindfill.env.BLINDFILL_KEY, cdpUrl: mcpServers.playwright.env.PLAYWRIGHT_MCP_CDP_ENDPOINT });
+  agent = relay.agentWith("assistant", {
+    key: mcpServers.blindfill.env.BLINDFILL_KEY,
+    cdpUrl: mcpServers.playwright.env.PLAYWRIGHT_MCP_CDP_ENDPOINT,
+  });
   tab = (await agent.drive()).page;
 });
 
@@ -111,7 +139,10 @@ test("a login is edited, searched and revealed, and keeps its password", async (
   await button("Save").click();
   await confirm();
   const [saved] = (await relay.cli(["login", "list"])).logins;
-  assert.deepEqual([saved.email, saved.hasTotp, saved.uris[1]], ["alice@example.com", true, { uri: "https://example.org/team/", match: "starts_with" }]);
+  assert.deepEqual(
+    [saved.email, saved.hasTotp, saved.uris[1]],
+    ["alice@example.com", true, { uri: "https://example.org/team/", match: "starts_with" }],
+  );
 
   await relay.addLogin({ name: "Wiki", url: "https://wiki.test", username: "bob", password: "other" });
   await shows("Wiki");
@@ -176,12 +207,24 @@ test("vault_request saves a login and grants it on one page", async () => {
 test("a card is saved and given a policy, and a payment is confirmed against a countdown", async () => {
   await open("Cards");
   await button("Add a card").click();
-  for (const [name, value] of [["Card number", CARD.number], ["Expiry month", "3"], ["Expiry year", "41"], ["CVC", CARD.cvc]]) await field(name).fill(value);
+  for (const [name, value] of [
+    ["Card number", CARD.number],
+    ["Expiry month", "3"],
+    ["Expiry year", "41"],
+    ["CVC", CARD.cvc],
+  ])
+    await field(name).fill(value);
   await look("card-form");
   await button("Save").click();
   await confirm();
   await button("Policy").click();
-  for (const [name, value] of [["Merchants", "shop.test"], ["Limit per payment", "5"], ["Limit per day", "10"], ["Currency", "usd"]]) await field(name).fill(value);
+  for (const [name, value] of [
+    ["Merchants", "shop.test"],
+    ["Limit per payment", "5"],
+    ["Limit per day", "10"],
+    ["Currency", "usd"],
+  ])
+    await field(name).fill(value);
   await button("Save").click();
   await confirm();
   await shows("Allow shop.test up to 5.00 USD a payment");
@@ -204,7 +247,12 @@ test("a card is saved and given a policy, and a payment is confirmed against a c
 test("an address is saved and verified, and an edit clears the mark", async () => {
   await open("Addresses");
   await button("Add an address").click();
-  for (const [name, value] of [["Name", "Home"], ["Street", MARKUP], ["City", "Town"]]) await field(name).fill(value);
+  for (const [name, value] of [
+    ["Name", "Home"],
+    ["Street", MARKUP],
+    ["City", "Town"],
+  ])
+    await field(name).fill(value);
   await button("Save").click();
   await confirm();
   await button("Verify").click();
@@ -240,7 +288,10 @@ test("rules, activity, browsers and keys", async () => {
   const fills = records.map(({ kind }) => kind).filter((kind) => kind === "fill");
   assert.ok(fills.length > 0 && fills.length < records.length, "decisions say the word too");
   await page.getByRole("combobox").selectOption("fill");
-  await waitFor("the fills alone", async () => String(await page.getByRole("listitem").locator(".tag").allTextContents()) === String(fills));
+  await waitFor(
+    "the fills alone",
+    async () => String(await page.getByRole("listitem").locator(".tag").allTextContents()) === String(fills),
+  );
   await page.getByRole("combobox").selectOption("reveal");
   await waitFor("the reveals", async () => (await page.getByRole("listitem").count()) === 3);
   await shows("Looked at the password");
@@ -265,5 +316,8 @@ test("the policy forbids inline script, other hosts and framing", async () => {
   const policy = (await page.goto(relay.consoleOrigin)).headers()["content-security-policy"];
   assert.match(policy, /default-src 'none'.*frame-ancestors 'none'/);
   assert.doesNotMatch(policy, /unsafe|\*|https?:/);
-  await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<b>x</b>")), /TrustedHTML/);
+  await assert.rejects(
+    page.evaluate(() => (document.body.innerHTML = "<b>x</b>")),
+    /TrustedHTML/,
+  );
 });

@@ -18,7 +18,9 @@ for (const [name, markup] of [ACCOUNT_PAGES, CARD_PAGES, ADDRESS_PAGES].flatMap(
   test(name, async () => {
     body = markup;
     await page.goto(ADDRESS);
-    const wanted = await page.$$eval("input, select, textarea", (fields) => fields.map((field) => field.dataset.is ?? ""));
+    const wanted = await page.$$eval("input, select, textarea", (fields) =>
+      fields.map((field) => field.dataset.is ?? ""),
+    );
     const found = await detectedFields(agent, { url: ADDRESS });
     const roles = wanted.map((_, index) => [found.get(index)?.role, found.get(index)?.section].join(" ").trim());
     assert.deepEqual(roles, wanted);

@@ -152,7 +152,9 @@ test("a label is short, and holds nothing that was typed inside it", async () =>
 test("fields named after a form's own properties do not confuse the walk", async () => {
   const names = ["id", "action", "name", "getAttribute", "localName", "checkVisibility", "matches"];
   const hidden = names.map((name) => `<input type="hidden" name="${name}">`).join("");
-  const forms = await formsOf(LOGIN_FORM.replace("<form", '<form class="error"').replace("<button", `${hidden}<button`));
+  const forms = await formsOf(
+    LOGIN_FORM.replace("<form", '<form class="error"').replace("<button", `${hidden}<button`),
+  );
   assert.deepEqual(forms, ["login 0:username 1:password"]);
 });
 
@@ -182,7 +184,9 @@ test("beside other fields, a shadow root is found on a plain element with childr
 test("a caption is found long after a field in a shadow root", async () => {
   const words = "<p>Some words</p>".repeat(12);
   const search = `<x-search><template shadowrootmode="open"><input type="search">${words}</template></x-search>`;
-  assert.deepEqual(await formsOf(`${search}<form>New password: <input name="a" type="password"></form>`), ["sign_up 1:new_password"]);
+  assert.deepEqual(await formsOf(`${search}<form>New password: <input name="a" type="password"></form>`), [
+    "sign_up 1:new_password",
+  ]);
 });
 
 test("rows that repeat a field do not take a login's own field with them", async () => {
@@ -193,7 +197,8 @@ test("rows that repeat a field do not take a login's own field with them", async
 test("the last of many tick boxes still tells a sign-up from a login", async () => {
   const tick = (words) => `<label><input type="checkbox">${words}</label>`;
   const interests = ["Art", "Books", "Cars", "Dogs", "Food", "Golf", "Jazz"].map(tick).join("");
-  const form = (last) => `<form><input type="email"><input type="password">${interests}${tick(last)}<button>Go</button></form>`;
+  const form = (last) =>
+    `<form><input type="email"><input type="password">${interests}${tick(last)}<button>Go</button></form>`;
   assert.deepEqual(await formsOf(form("Kites")), ["login 0:username 1:password"]);
   assert.deepEqual(await formsOf(form("I accept the terms")), ["sign_up 0:email 1:new_password"]);
 });

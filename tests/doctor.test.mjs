@@ -12,16 +12,31 @@ const home = tempDir("user");
 
 /** Resolves to the exit code, and a line for each check. */
 async function doctor(args, env) {
-  const { code, stdout } = await relay.tryCli(["doctor", "--json", ...args], { cwd: home, env: { HOME: home, XDG_CONFIG_HOME: home, ...env } });
+  const { code, stdout } = await relay.tryCli(["doctor", "--json", ...args], {
+    cwd: home,
+    env: { HOME: home, XDG_CONFIG_HOME: home, ...env },
+  });
   assertAbsent(stdout, key);
-  return [code, JSON.parse(stdout).checks.map(({ status, name, found, fix }) => `${status} ${name}: ${found} ${fix}`).join("\n")];
+  return [
+    code,
+    JSON.parse(stdout)
+      .checks.map(({ status, name, found, fix }) => `${status} ${name}: ${found} ${fix}`)
+      .join("\n"),
+  ];
 }
 
 test("a sound set-up passes", async () => {
   writeFileSync(join(home, ".mcp.json"), JSON.stringify(configuration), { mode: 0o600 });
   const [code, report] = await doctor([]);
   assert.equal(code, 0, report);
-  for (const expected of [/ok relay/, /ok files/, /ok browser.*pairs/, /ok pairing/, /ok agent.*key works/, /warning console.*blindfill console/]) {
+  for (const expected of [
+    /ok relay/,
+    /ok files/,
+    /ok browser.*pairs/,
+    /ok pairing/,
+    /ok agent.*key works/,
+    /warning console.*blindfill console/,
+  ]) {
     assert.match(report, expected);
   }
 });
@@ -33,7 +48,9 @@ test("each fault is named with its fix", async () => {
   const env = { BLINDFILL_KEY: "bf_revoked", BLINDFILL_PASSPHRASE_FILE: "passphrase" };
   const faulty = secretFile(JSON.stringify({ mcpServers: { blindfill: { command: "/nowhere/blindfill", env } } }));
   chmodSync(faulty, 0o644);
-  const [code, report] = await doctor(["--config", faulty, "--config", secretFile("{")], { BLINDFILL_BROWSER: "false" });
+  const [code, report] = await doctor(["--config", faulty, "--config", secretFile("{")], {
+    BLINDFILL_BROWSER: "false",
+  });
   assert.equal(code, 1);
   for (const expected of [
     /failed clock.*(299|300) seconds apart.*network time/,

@@ -3,13 +3,25 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connect } from "puppeteer-core";
-import { agentBrowserAt, assertAbsent, connectPrinted, html, makeCanary, startRelay, startSite, startTap, waitFor } from "./support/index.mjs";
+import {
+  agentBrowserAt,
+  assertAbsent,
+  connectPrinted,
+  html,
+  makeCanary,
+  startRelay,
+  startSite,
+  startTap,
+  waitFor,
+} from "./support/index.mjs";
 
 const password = makeCanary();
 const site = await startSite({
   routes: {
     "/search": html('<form action="/login"><input name="q" aria-label="Words"><button>Go</button></form>'),
-    "/size": html("<h1></h1><script>(onresize = () => (document.querySelector('h1').textContent = `${innerWidth} by ${innerHeight}`))()</script>"),
+    "/size": html(
+      "<h1></h1><script>(onresize = () => (document.querySelector('h1').textContent = `${innerWidth} by ${innerHeight}`))()</script>",
+    ),
   },
 });
 const relay = await startRelay({ site });
@@ -25,7 +37,8 @@ const DRIVERS = {
     return {
       open: (url) => mcp.call("browser_navigate", { url }),
       read: () => mcp.call("browser_snapshot"),
-      search: (text) => mcp.call("browser_type", { target: "input", text }).then(() => mcp.call("browser_click", { target: "button" })),
+      search: (text) =>
+        mcp.call("browser_type", { target: "input", text }).then(() => mcp.call("browser_click", { target: "button" })),
       resize: (size) => mcp.call("browser_resize", size),
       close: () => mcp.client.close(),
     };
@@ -34,8 +47,15 @@ const DRIVERS = {
   async Puppeteer() {
     const browser = await connect({ browserWSEndpoint: tap.cdpUrl });
     const page = await browser.newPage();
-    const search = (text) => page.type("input", text).then(() => Promise.all([page.waitForNavigation(), page.click("button")]));
-    return { search, open: (url) => page.goto(url), read: () => page.content(), resize: (size) => page.setViewport(size), close: () => browser.close() };
+    const search = (text) =>
+      page.type("input", text).then(() => Promise.all([page.waitForNavigation(), page.click("button")]));
+    return {
+      search,
+      open: (url) => page.goto(url),
+      read: () => page.content(),
+      resize: (size) => page.setViewport(size),
+      close: () => browser.close(),
+    };
   },
 
   async "chrome-devtools-mcp"() {
@@ -51,7 +71,8 @@ const DRIVERS = {
         await mcp.call("fill", { pageId, uid: uid("textbox"), value });
         await mcp.call("click", { pageId, uid: uid("button") });
       },
-      read: async () => (await mcp.call("take_snapshot", { pageId })) + (await mcp.call("list_network_requests", { pageId })),
+      read: async () =>
+        (await mcp.call("take_snapshot", { pageId })) + (await mcp.call("list_network_requests", { pageId })),
       resize: (size) => mcp.call("resize_page", { pageId, ...size }),
       close: () => mcp.client.close(),
     };
@@ -61,7 +82,13 @@ const DRIVERS = {
     const command = agentBrowserAt(tap.cdpUrl);
     const search = (text) => command(["fill", "input", text]).then(() => command(["click", "button"]));
     const resize = ({ width, height }) => command(["set", "viewport", `${width}`, `${height}`]);
-    return { search, resize, open: (url) => command(["open", url]), read: () => command(["snapshot"]), close: () => command(["close"]) };
+    return {
+      search,
+      resize,
+      open: (url) => command(["open", url]),
+      read: () => command(["snapshot"]),
+      close: () => command(["close"]),
+    };
   },
 };
 
@@ -76,7 +103,10 @@ for (const [name, start] of Object.entries(DRIVERS)) {
     await waitFor("the form", async () => /Sign in/.test(await driver.read()));
 
     assert.equal((await agent.call("fill_login", { url: "https://example.com/login" })).outcome, "submitted");
-    assert.deepEqual(site.posts.map((post) => post.form), [{ username: "alice", password }]);
+    assert.deepEqual(
+      site.posts.map((post) => post.form),
+      [{ username: "alice", password }],
+    );
     assert.match(await driver.read(), /Welcome back/);
     assertAbsent(tap.heard.join("\n"), password, "what the driver was sent");
   });
@@ -98,5 +128,8 @@ test("the printed Claude Code command denies each Playwright tool that runs code
   t.after(() => client.close());
   const unsafe = (await client.listTools()).tools.filter((tool) => /unsafe|RCE/.test(tool.name + tool.description));
   const denied = agent.created.claudeCode.split("--disallowedTools ")[1].split(" ");
-  assert.deepEqual(denied, unsafe.map((tool) => `mcp__playwright__${tool.name}`));
+  assert.deepEqual(
+    denied,
+    unsafe.map((tool) => `mcp__playwright__${tool.name}`),
+  );
 });

@@ -4,13 +4,29 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Relay, defer, exported, fromRoot, makeCanary, manyLogins, output, run, secretFile, startRelay, startSite, tempDir } from "./support/index.mjs";
+import {
+  Relay,
+  defer,
+  exported,
+  fromRoot,
+  makeCanary,
+  manyLogins,
+  output,
+  run,
+  secretFile,
+  startRelay,
+  startSite,
+  tempDir,
+} from "./support/index.mjs";
 import { killRepeatedly } from "./support/kills.mjs";
 
 // `scripts/bench kills` does this 200 times.
 test("kills during writes, imports and rotations lose nothing that was acknowledged", async () => {
   const tally = await killRepeatedly(12);
-  assert.ok(Object.values(tally).some(({ done, undone }) => done + undone > 0), "No kill interrupted a command");
+  assert.ok(
+    Object.values(tally).some(({ done, undone }) => done + undone > 0),
+    "No kill interrupted a command",
+  );
 });
 
 /** A small file system if this user may mount one, and otherwise a limit on the relay's file sizes. */
@@ -37,7 +53,11 @@ test("a full disk gives an error and loses nothing", { skip: process.platform !=
   await relay.cli(["import", manyLogins(500, "kept")]);
   const before = await exported(relay);
   const backups = tempDir("backups");
-  const writes = [["import", manyLogins(1000, "new")], ["passphrase", "--new-passphrase-file", secretFile(makeCanary())], ["backup", join(backups, "backup")]];
+  const writes = [
+    ["import", manyLogins(1000, "new")],
+    ["passphrase", "--new-passphrase-file", secretFile(makeCanary())],
+    ["backup", join(backups, "backup")],
+  ];
 
   // With no room at all, and with room for the start of each write. A restart empties the write-ahead log.
   for (const room of [0, 100_000]) {
@@ -66,9 +86,17 @@ test("a vault in format 1 opens with all that it held", async (t) => {
 
   const { Mail, Travel, Home } = await exported(relay);
   const uris = [{ match: 1, uri: "https://mail.example.com/" }];
-  assert.deepEqual(Mail.login, { uris, username: "ada", password: "stored pässword", totp: "otpauth://totp/login?secret=JBSWY3DPEHPK3PXP" });
+  assert.deepEqual(Mail.login, {
+    uris,
+    username: "ada",
+    password: "stored pässword",
+    totp: "otpauth://totp/login?secret=JBSWY3DPEHPK3PXP",
+  });
   assert.deepEqual([Travel.card.number, Home.identity.city], ["4242424242424242", "Oslo"]);
-  assert.deepEqual((await relay.cli(["rule", "list"])).rules.map(({ site, rule }) => `${site} ${rule}`), ["bank.example.com never"]);
+  assert.deepEqual(
+    (await relay.cli(["rule", "list"])).rules.map(({ site, rule }) => `${site} ${rule}`),
+    ["bank.example.com never"],
+  );
   assert.equal((await relay.cli(["browser", "list"])).browsers[0].name, "Laptop");
   assert.equal((await relay.cli(["audit", "created", "key"])).records.length, 1);
   const agent = relay.agentWith("agent", { key: "bf_WlTnhF4ZDkcbT8Dfg3ewet4W6hdBW1Qb6RisbV_rt-U" });

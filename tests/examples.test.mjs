@@ -5,7 +5,17 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { Process, assertAbsent, cleanEnv, fromCache, fromRoot, makeCanary, startRelay, startSite, tempDir } from "./support/index.mjs";
+import {
+  Process,
+  assertAbsent,
+  cleanEnv,
+  fromCache,
+  fromRoot,
+  makeCanary,
+  startRelay,
+  startSite,
+  tempDir,
+} from "./support/index.mjs";
 
 const password = makeCanary();
 const site = await startSite();
@@ -39,7 +49,10 @@ for (const [language, [program, script]] of Object.entries(EXAMPLES)) {
     const { code, output } = await runAnswered("approve");
     assert.equal(code, 0, output);
     assert.match(output, /Welcome back/);
-    assert.deepEqual(site.posts.map(({ form }) => form), [{ username: "alice", password }]);
+    assert.deepEqual(
+      site.posts.map(({ form }) => form),
+      [{ username: "alice", password }],
+    );
     assertAbsent(output, password);
   });
 

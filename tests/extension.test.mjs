@@ -6,7 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { launchEverydayBrowser, startRelay, startSite, waitFor } from "./support/index.mjs";
 
-const toExtension = (_request, response) => response.writeHead(302, { location: `chrome-extension://${browser.extensionId}/manifest.json` }).end();
+const toExtension = (_request, response) =>
+  response.writeHead(302, { location: `chrome-extension://${browser.extensionId}/manifest.json` }).end();
 const site = await startSite({ routes: { "/to-extension": toExtension } });
 const relay = await startRelay();
 const agent = await relay.createAgent();
@@ -46,7 +47,11 @@ test("only the console's exact origin is heard", async () => {
   const { browserId } = await browser.pair(agent, "origin");
   const credentials = { browserId: "other", secret: "other" };
   // Not the console's page at the relay's other name, which moves itself to the console's origin.
-  for (const from of [`http://localhost:${site.httpPort}/login`, `http://127.0.0.1:${relay.port}/healthz`, "https://example.com/login"]) {
+  for (const from of [
+    `http://localhost:${site.httpPort}/login`,
+    `http://127.0.0.1:${relay.port}/healthz`,
+    "https://example.com/login",
+  ]) {
     for (const message of [{ type: "status" }, { type: "unpair" }, { type: "pair", credentials }]) {
       const reply = await browser.message(message, from);
       assert.ok(reply.unreachable || reply.error?.code === "forbidden", `${from}: ${JSON.stringify(reply)}`);
@@ -56,7 +61,10 @@ test("only the console's exact origin is heard", async () => {
 });
 
 test("the worker checks the origin even where the manifest admits other ports", async () => {
-  const widen = (manifest) => ({ ...manifest, externally_connectable: { matches: [`${relay.consoleOrigin}/*`, "http://localhost/*"] } });
+  const widen = (manifest) => ({
+    ...manifest,
+    externally_connectable: { matches: [`${relay.consoleOrigin}/*`, "http://localhost/*"] },
+  });
   const widened = await launchEverydayBrowser(relay, { site, editManifest: widen });
   const reply = await widened.message({ type: "status" }, `http://localhost:${site.httpPort}/login`);
   assert.equal(reply.error?.code, "forbidden");
@@ -108,7 +116,8 @@ test("a site that redirects to the extension does not unpair it", async () => {
   const { browserId } = await browser.pair(agent, "redirected");
   const tab = await browser.open("https://example.com/login");
   await tab.evaluate(`location = "/to-extension"`);
-  const urls = () => browser.inWorker(({ evaluate }) => evaluate("chrome.tabs.query({}).then((tabs) => tabs.map((tab) => tab.url))"));
+  const urls = () =>
+    browser.inWorker(({ evaluate }) => evaluate("chrome.tabs.query({}).then((tabs) => tabs.map((tab) => tab.url))"));
   await waitFor("the error page", async () => (await urls()).some((url) => url.startsWith("chrome-extension:")));
   assert.deepEqual(await status(), { browserId, connected: true });
   await tab.close();
@@ -128,7 +137,11 @@ test("a page is left untouched until the extension is asked", async () => {
   await browser.pair(agent, "idle");
   const tab = await browser.open("https://example.com/login");
   const { result } = await tab.send("Runtime.evaluate", { expression: "document" });
-  const { listeners } = await tab.send("DOMDebugger.getEventListeners", { objectId: result.objectId, depth: -1, pierce: true });
+  const { listeners } = await tab.send("DOMDebugger.getEventListeners", {
+    objectId: result.objectId,
+    depth: -1,
+    pierce: true,
+  });
   assert.deepEqual(listeners, []);
   const served = `fetch("/login").then((response) => response.text())
     .then((text) => new DOMParser().parseFromString(text, "text/html").documentElement.outerHTML)`;

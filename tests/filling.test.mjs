@@ -5,7 +5,17 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
-import { CODE, PASSWORD, SEED, USERNAME, assertCurrentCode, form, fromRoot, html, startSignInRig } from "./support/index.mjs";
+import {
+  CODE,
+  PASSWORD,
+  SEED,
+  USERNAME,
+  assertCurrentCode,
+  form,
+  fromRoot,
+  html,
+  startSignInRig,
+} from "./support/index.mjs";
 
 const { relay, agent, page, scene, posted } = await startSignInRig();
 
@@ -34,7 +44,11 @@ test("the WASM module is under 1.6 MB", () => {
 
 test("React: three steps on one URL, the last in boxes that send themselves", async () => {
   const login = await scene(await app("react.jsx"), { seed: SEED });
-  assert.deepEqual(await login.signIn(), { outcome: "submitted", filledFields: ["username", "password", "totp"], failedFields: [] });
+  assert.deepEqual(await login.signIn(), {
+    outcome: "submitted",
+    filledFields: ["username", "password", "totp"],
+    failedFields: [],
+  });
   const [first, second, { code }, ...more] = posted();
   assert.deepEqual([first, second, more], [{ username: "alice" }, { password: login.password }, []]);
   assertCurrentCode(code);
@@ -46,9 +60,12 @@ test("Vue: models outside any form", async () => assertSignsIn(await scene(await
 test("Lit: open and closed shadow roots", async () => assertSignsIn(await scene(await app("lit.mjs"))));
 
 for (const [name, body] of Object.entries({
-  "fields that are read-only until focused": form(FIELDS.replaceAll("<input", `<input readonly onfocus="readOnly = false"`)),
+  "fields that are read-only until focused": form(
+    FIELDS.replaceAll("<input", `<input readonly onfocus="readOnly = false"`),
+  ),
   "a password box that opens after a delay": form(
-    withAttribute(USERNAME, `oninput="setTimeout(() => (form.password.disabled = false), 300)"`) + withAttribute(PASSWORD, "disabled"),
+    withAttribute(USERNAME, `oninput="setTimeout(() => (form.password.disabled = false), 300)"`) +
+      withAttribute(PASSWORD, "disabled"),
   ),
   "a form that renders late": `<script>setTimeout(() => (document.body.innerHTML = ${JSON.stringify(form(FIELDS))}), 800)</script>`,
   "fields tied to a form from outside it": `${FIELDS.replaceAll("<input", "<input form=login")}<form id=login method=post action=/session><button>Sign in</button></form>`,
@@ -69,17 +86,31 @@ test("on a crowded page, a login in a shadow root is found past a sign-up outsid
 
 test("a phone number that the page formats is still the account", async () => {
   const masked = withAttribute(USERNAME, String.raw`oninput="value = value.replace(/^(\d{3})(\d{3})/, '($1) $2-')"`);
-  await assertSignsIn(await scene(html(form(masked + PASSWORD)), { username: "2025550123" }), { username: "(202) 555-0123" });
+  await assertSignsIn(await scene(html(form(masked + PASSWORD)), { username: "2025550123" }), {
+    username: "(202) 555-0123",
+  });
 });
 
 test("a mask that takes only one digit at a time gets them so", async () => {
-  const masked = withAttribute(USERNAME, `oninput="value = dataset.kept = value.slice(0, (dataset.kept ?? '').length + 1)"`);
+  const masked = withAttribute(
+    USERNAME,
+    `oninput="value = dataset.kept = value.slice(0, (dataset.kept ?? '').length + 1)"`,
+  );
   await assertSignsIn(await scene(html(form(masked + PASSWORD)), { username: "2025550123" }));
 });
 
 test("traps and covered fields get nothing", async () => {
-  const hidings = ["display:none", "opacity:0", "position:absolute;left:-999px", "height:0;overflow:hidden", "clip-path:inset(50%)"];
-  const traps = hidings.map((style, at) => `<div style="${style}"><input name="email${at}" type="email"><input name="trap${at}" type="password"></div>`);
+  const hidings = [
+    "display:none",
+    "opacity:0",
+    "position:absolute;left:-999px",
+    "height:0;overflow:hidden",
+    "clip-path:inset(50%)",
+  ];
+  const traps = hidings.map(
+    (style, at) =>
+      `<div style="${style}"><input name="email${at}" type="email"><input name="trap${at}" type="password"></div>`,
+  );
   const covered = `<div style="position:relative"><input name="covered" type="password"><div style="position:absolute;inset:0;background:white"></div></div>`;
   const login = await scene(html(form(traps.join("") + covered + FIELDS)));
   assert.equal((await login.signIn()).outcome, "submitted");
@@ -95,10 +126,30 @@ test("a login with no username leaves the typed one alone", async () => {
 for (const [name, fields, role, reason] of [
   ["a password longer than its field", USERNAME + withAttribute(PASSWORD, "maxlength=20"), "password", "too_long"],
   ["a username longer than its field", withAttribute(USERNAME, "maxlength=3") + PASSWORD, "username", "too_long"],
-  ["another account that is read-only for good", withAttribute(USERNAME, "readonly value=bob") + PASSWORD, "username", "read_only"],
-  ["a value that the page wipes", USERNAME + withAttribute(PASSWORD, `onchange="queueMicrotask(() => (value = ''))"`), "password", "not_kept"],
-  ["a password box that turns into a text box", USERNAME + withAttribute(PASSWORD, `onfocus="type = 'text'"`), "password", "not_a_password_field"],
-  ["a password box that is hidden on the way", withAttribute(USERNAME, `oninput="form.password.hidden = true"`) + PASSWORD, "password", "gone"],
+  [
+    "another account that is read-only for good",
+    withAttribute(USERNAME, "readonly value=bob") + PASSWORD,
+    "username",
+    "read_only",
+  ],
+  [
+    "a value that the page wipes",
+    USERNAME + withAttribute(PASSWORD, `onchange="queueMicrotask(() => (value = ''))"`),
+    "password",
+    "not_kept",
+  ],
+  [
+    "a password box that turns into a text box",
+    USERNAME + withAttribute(PASSWORD, `onfocus="type = 'text'"`),
+    "password",
+    "not_a_password_field",
+  ],
+  [
+    "a password box that is hidden on the way",
+    withAttribute(USERNAME, `oninput="form.password.hidden = true"`) + PASSWORD,
+    "password",
+    "gone",
+  ],
 ]) {
   test(`${name} fails by name, and nothing is sent`, async () => {
     const { outcome, failedFields } = await (await scene(html(form(fields)))).signIn();
@@ -108,13 +159,22 @@ for (const [name, fields, role, reason] of [
   });
 }
 
-const plainForm = (heading, fields, button) => `<form method="post"><h1>${heading}</h1>${fields}<button>${button}</button></form>`;
+const plainForm = (heading, fields, button) =>
+  `<form method="post"><h1>${heading}</h1>${fields}<button>${button}</button></form>`;
 const passwordBox = (label) => `<label>${label} <input type="password"></label>`;
 
 for (const [name, body] of Object.entries({
-  "a change-password form": plainForm("Change password", ["Current password", "New password", "Repeat it"].map(passwordBox).join(""), "Save"),
+  "a change-password form": plainForm(
+    "Change password",
+    ["Current password", "New password", "Repeat it"].map(passwordBox).join(""),
+    "Save",
+  ),
   "a sign-up form": plainForm("Create an account", USERNAME + passwordBox("Choose a password"), "Sign up"),
-  "a postcode": plainForm("Find a shop", `<label>Postal code <input name="code" maxlength="6" inputmode="numeric"></label>`, "Continue"),
+  "a postcode": plainForm(
+    "Find a shop",
+    `<label>Postal code <input name="code" maxlength="6" inputmode="numeric"></label>`,
+    "Continue",
+  ),
   "a coupon": plainForm("Your basket", `<label>Coupon code <input name="code"></label>`, "Apply"),
 })) {
   test(`${name} is not a sign-in`, async () => {

@@ -4,7 +4,17 @@ import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertAbsent, connectPrinted, connectStdioMcp, makeCanary, secretFile, startRelay, startSite, tempDir, textOf } from "./support/index.mjs";
+import {
+  assertAbsent,
+  connectPrinted,
+  connectStdioMcp,
+  makeCanary,
+  secretFile,
+  startRelay,
+  startSite,
+  tempDir,
+  textOf,
+} from "./support/index.mjs";
 
 const site = await startSite();
 const relay = await startRelay({ site });
@@ -18,18 +28,27 @@ test("a saved configuration and one approval are all that a first sign-in takes"
   const { mcpServers } = JSON.parse(readFileSync(file, "utf8"));
   assertAbsent(output, mcpServers.blindfill.env.BLINDFILL_KEY);
 
-  const [blindfill, playwright] = [await connectStdioMcp(mcpServers.blindfill), await connectPrinted(mcpServers.playwright)];
+  const [blindfill, playwright] = [
+    await connectStdioMcp(mcpServers.blindfill),
+    await connectPrinted(mcpServers.playwright),
+  ];
   await playwright.call("browser_navigate", { url });
   assert.match(textOf(await blindfill.tryCall("fill_login", { url })), /approval_required/);
   const [, command] = (await relay.tryCli(["approval", "list"])).stdout.match(/blindfill (approval approve \S+)/);
   await relay.cli(command.split(" "));
   await blindfill.call("fill_login", { url });
-  assert.deepEqual(site.posts.map(({ form }) => form), [{ username: "me", password }]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form),
+    [{ username: "me", password }],
+  );
 });
 
 test("no key is made when its configuration cannot be saved, and no file is lost", async () => {
   const taken = secretFile("mine");
-  for (const [file, expected] of [[taken, /exists.*--force/], [join(tempDir("user"), "missing/file"), /was not written/]]) {
+  for (const [file, expected] of [
+    [taken, /exists.*--force/],
+    [join(tempDir("user"), "missing/file"), /was not written/],
+  ]) {
     assert.match((await relay.tryCli(["key", "create", "second", "--save", file])).stderr, expected);
   }
   assert.equal(readFileSync(taken, "utf8"), "mine");

@@ -6,14 +6,31 @@ import { once } from "node:events";
 import { cpSync, existsSync, readFileSync, readdirSync, readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertAbsentFromFolder, connectCdp, drive, html, launchBrowser, makeCanary, output, startRelay, startSite, tempDir, waitFor } from "./support/index.mjs";
+import {
+  assertAbsentFromFolder,
+  connectCdp,
+  drive,
+  html,
+  launchBrowser,
+  makeCanary,
+  output,
+  startRelay,
+  startSite,
+  tempDir,
+  waitFor,
+} from "./support/index.mjs";
 
 const site = await startSite();
 const relay = await startRelay({ site });
 const agent = await relay.createAgent();
 
 const profile = ({ home } = relay) => join(home, "profiles", readdirSync(join(home, "profiles"))[0]);
-const browserPid = (of) => Number(readlinkSync(join(profile(of), "SingletonLock")).split("-").at(-1));
+const browserPid = (of) =>
+  Number(
+    readlinkSync(join(profile(of), "SingletonLock"))
+      .split("-")
+      .at(-1),
+  );
 
 function isAlive(pid) {
   try {
@@ -36,7 +53,8 @@ function saveInChromium(file, origin, password) {
   const stored = Buffer.concat([Buffer.from("v10"), cipher.update(password), cipher.final()]).toString("hex");
   const input = `INSERT INTO logins (origin_url, signon_realm, username_value, password_value, date_created, blacklisted_by_user, scheme)
     VALUES ('${origin}/login', '${origin}/', 'alice', x'${stored}', 0, 0, 0)`;
-  const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).executescript(sys.stdin.read())";
+  const program =
+    "import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).executescript(sys.stdin.read())";
   return output("python3", ["-c", program, file], { input });
 }
 

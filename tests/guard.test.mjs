@@ -8,7 +8,18 @@ import { join } from "node:path";
 import { afterEach, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import WebSocket from "ws";
-import { assertAbsent, connectCdp, drive, html, makeCanary, startRelay, startSite, startTap, tempDir, waitFor } from "./support/index.mjs";
+import {
+  assertAbsent,
+  connectCdp,
+  drive,
+  html,
+  makeCanary,
+  startRelay,
+  startSite,
+  startTap,
+  tempDir,
+  waitFor,
+} from "./support/index.mjs";
 
 const site = await startSite({
   routes: {
@@ -17,7 +28,8 @@ const site = await startSite({
       response.setHeader("set-cookie", ["session=kept-from-scripts; HttpOnly", "theme=dark"]);
       return html("Set");
     },
-    "/download": (_, response) => void response.writeHead(200, { "content-disposition": "attachment; filename=planted" }).end("x"),
+    "/download": (_, response) =>
+      void response.writeHead(200, { "content-disposition": "attachment; filename=planted" }).end("x"),
   },
 });
 const DEBUGGING_PORT = ["--remote-debugging-port=0"];
@@ -32,7 +44,13 @@ const privateFile = join(tempDir("private"), "notes.txt");
 writeFileSync(privateFile, `the owner's notes: ${password}`);
 const { id: EXTENSION_ID } = await relay.cli(["extension", join(tempDir("extension"), "copy")]);
 const POPUP = `chrome-extension://${EXTENSION_ID}/manifest.json`;
-const OUT_OF_BOUNDS = [POPUP, pathToFileURL(privateFile).href, "chrome://version", "about:version", `view-source:${site.origin}`];
+const OUT_OF_BOUNDS = [
+  POPUP,
+  pathToFileURL(privateFile).href,
+  "chrome://version",
+  "about:version",
+  `view-source:${site.origin}`,
+];
 const CONSOLE = [relay.url, relay.consoleOrigin, `http://alias.localhost:${relay.port}`];
 
 afterEach(() => assertAbsent(tap.heard.join("\n"), password, "what the driver was sent"));
@@ -55,7 +73,9 @@ async function openTab(t, url = "https://example.com/login", driver = cdp) {
   const { targetId } = await driver.send("Target.createTarget", { url });
   t.after(() => driver.send("Target.closeTarget", { targetId }).catch(() => {}));
   const tab = await driver.attach(targetId);
-  await waitFor("the page to load", () => tab.evaluate(`location.href == "${url}" && document.readyState == "complete"`).catch(() => false));
+  await waitFor("the page to load", () =>
+    tab.evaluate(`location.href == "${url}" && document.readyState == "complete"`).catch(() => false),
+  );
   return { ...tab, targetId };
 }
 
@@ -77,7 +97,9 @@ test("the extension's worker cannot be reached by its real id", async (t) => {
   assert.equal((await agent.call("fill_login", { url: "https://saved.test/login" })).outcome, "submitted");
   const unguarded = await connectUnguarded(relay);
   t.after(() => unguarded.close());
-  const { targetId } = (await unguarded.targets()).find(({ type, url }) => type === "service_worker" && url.includes(EXTENSION_ID));
+  const { targetId } = (await unguarded.targets()).find(
+    ({ type, url }) => type === "service_worker" && url.includes(EXTENSION_ID),
+  );
   await assertUnknown(targetId);
   assert.equal((await unguarded.send("Target.getTargetInfo", { targetId })).targetInfo.targetId, targetId);
 });
@@ -96,7 +118,9 @@ test("the content script's world cannot be entered by guessing its number", asyn
         tab.send("Runtime.callFunctionOn", { functionDeclaration: probe, executionContextId: contextId }),
         tab
           .send("DOM.resolveNode", { nodeId: root.nodeId, executionContextId: contextId })
-          .then(({ object }) => tab.send("Runtime.callFunctionOn", { functionDeclaration: probe, objectId: object.objectId })),
+          .then(({ object }) =>
+            tab.send("Runtime.callFunctionOn", { functionDeclaration: probe, objectId: object.objectId }),
+          ),
       ]);
       entered.push(...attempts.flatMap((attempt) => attempt.value?.result.value ?? []));
     }
@@ -116,7 +140,9 @@ test("nor can its page, by script, redirect or reload", async (t) => {
   for (const url of [...OUT_OF_BOUNDS, ...CONSOLE]) {
     for (const address of [url, `https://example.com/redirect?to=${url}`]) {
       const tab = await openTab(t, `${site.origin}/login`);
-      const fetched = await tab.evaluate(`fetch("${address}", { mode: "no-cors" }).then(() => "reached", () => "failed")`);
+      const fetched = await tab.evaluate(
+        `fetch("${address}", { mode: "no-cors" }).then(() => "reached", () => "failed")`,
+      );
       assert.equal(fetched, "failed", address);
       // A tab that is out of bounds is taken from the driver, and its commands go unanswered.
       const taken = new Promise((resolve) => cdp.once("Target.detachedFromTarget", () => resolve("null")));
@@ -124,7 +150,8 @@ test("nor can its page, by script, redirect or reload", async (t) => {
         await tab.evaluate(`location = "${address}"; new Promise((done) => setTimeout(done, 100))`).catch(() => {});
         await tab.send("Page.reload");
         // The text is for the tap to search.
-        return (await tab.evaluate("({ origin: location.origin, text: document.documentElement?.textContent })")).origin;
+        return (await tab.evaluate("({ origin: location.origin, text: document.documentElement?.textContent })"))
+          .origin;
       };
       const origin = await Promise.race([look().catch(() => "null"), taken]);
       cdp.removeAllListeners("Target.detachedFromTarget");
@@ -142,7 +169,10 @@ test("the browser itself will not load an extension's page, should a driver's re
   const unguarded = await connectUnguarded(open);
   const tab = await unguarded.attach((await unguarded.targets()).find(({ type }) => type === "page").targetId);
   await tab.send("Page.enable");
-  for (const [method, params] of [["Page.navigate", { url: `https://example.com/redirect?to=${POPUP}` }], ["Page.reload"]]) {
+  for (const [method, params] of [
+    ["Page.navigate", { url: `https://example.com/redirect?to=${POPUP}` }],
+    ["Page.reload"],
+  ]) {
     await Promise.all([once(unguarded, "Page.loadEventFired"), tab.send(method, params)]);
   }
   assert.equal(await tab.evaluate("location.protocol"), "chrome-error:");
@@ -172,17 +202,33 @@ test("interception cannot forge the console or send a request out of bounds", as
 
 test("local files cannot be uploaded, dropped or overwritten", async (t) => {
   const tab = await openTab(t);
-  const { result } = await tab.send("Runtime.evaluate", { expression: "Object.assign(document.createElement('input'), { type: 'file' })" });
-  await assert.rejects(tab.send("DOM.setFileInputFiles", { objectId: result.objectId, files: [privateFile] }), /local files/);
-  const drop = (data) => tab.send("Input.dispatchDragEvent", { type: "drop", x: 1, y: 1, data: { items: [], dragOperationsMask: 1, ...data } });
+  const { result } = await tab.send("Runtime.evaluate", {
+    expression: "Object.assign(document.createElement('input'), { type: 'file' })",
+  });
+  await assert.rejects(
+    tab.send("DOM.setFileInputFiles", { objectId: result.objectId, files: [privateFile] }),
+    /local files/,
+  );
+  const drop = (data) =>
+    tab.send("Input.dispatchDragEvent", {
+      type: "drop",
+      x: 1,
+      y: 1,
+      data: { items: [], dragOperationsMask: 1, ...data },
+    });
   await assert.rejects(drop({ files: [privateFile] }), /local files/);
-  await assert.rejects(drop({ items: [{ mimeType: "text/uri-list", data: pathToFileURL(privateFile).href }] }), /local files/);
+  await assert.rejects(
+    drop({ items: [{ mimeType: "text/uri-list", data: pathToFileURL(privateFile).href }] }),
+    /local files/,
+  );
 
   const folder = tempDir("owner");
   await cdp.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath: folder });
   await tab.send("Page.navigate", { url: "https://example.com/download" });
   const [profile] = readdirSync(join(relay.home, "profiles"));
-  await waitFor("the download", () => existsSync(join(relay.home, "profiles", profile, "Downloads/planted")), { timeout: 15_000 });
+  await waitFor("the download", () => existsSync(join(relay.home, "profiles", profile, "Downloads/planted")), {
+    timeout: 15_000,
+  });
   assert.deepEqual(readdirSync(folder), []);
 });
 
@@ -211,11 +257,17 @@ test("a driver cannot use another's session, or see another key's browser", asyn
   const tab = await openTab(t);
   const { sessionId } = await cdp.send("Target.attachToTarget", { targetId: tab.targetId, flatten: true });
   const sibling = await connectCdp(tap.cdpUrl);
-  await assert.rejects(sibling.send("Runtime.evaluate", { expression: "1" }, sessionId), /Session with given id not found/);
+  await assert.rejects(
+    sibling.send("Runtime.evaluate", { expression: "1" }, sessionId),
+    /Session with given id not found/,
+  );
 
   const other = await relay.createAgent("other");
   const stranger = await connectCdp(other.cdpUrl);
-  assert.deepEqual((await stranger.targets()).map((target) => target.url), ["about:blank"]);
+  assert.deepEqual(
+    (await stranger.targets()).map((target) => target.url),
+    ["about:blank"],
+  );
   await assert.rejects(stranger.attach(tab.targetId), /No target with given id/);
 
   const theirs = await openTab(t, "https://saved.test/login", stranger);
@@ -237,7 +289,10 @@ test("HttpOnly cookies and Authorization headers are withheld", async (t) => {
   const { headers } = site.requests.findLast((request) => request.path === "/session");
   assert.match(headers.cookie, /kept-from-scripts/);
   assert.equal(headers.authorization, `Bearer ${"ab".repeat(9)}`);
-  assert.deepEqual((await context.cookies()).map((cookie) => cookie.name), ["theme"]);
+  assert.deepEqual(
+    (await context.cookies()).map((cookie) => cookie.name),
+    ["theme"],
+  );
   assert.doesNotMatch(tap.heard.join(), /kept-from-scripts|(ab){9}/);
 });
 

@@ -26,8 +26,9 @@ async function isStopped(t, markup, steer) {
 }
 
 /** A form that a script sends to `target.url`, with `target.fields` added. */
-const scriptedForm = (target) => ownForm({
-  more: `<form action="/"><input name="s"></form><script>
+const scriptedForm = (target) =>
+  ownForm({
+    more: `<form action="/"><input name="s"></form><script>
     window.target = ${JSON.stringify(target).replaceAll("/", "\\/")};
     window.others = ["/?wc-ajax=add_order_note", "save_comment", "/api/profile"];
     document.forms[0].onsubmit = async (event) => {
@@ -36,7 +37,7 @@ const scriptedForm = (target) => ownForm({
       document.body.innerHTML = await fetch(target.url, { method: "POST", body }).then(() => "Thank you for your order", () => "Your card was declined");
     };
   </script>`,
-});
+  });
 const retarget = (changes) => () => page.evaluate((more) => void Object.assign(window.target, more), changes);
 site.routes["/"] = site.routes["/wp-admin/admin-ajax.php"] = site.routes["/api/profile"] = "{}";
 
@@ -62,16 +63,23 @@ test("a store's cookie may come from the server or an earlier page, but may not 
 });
 
 test("a script may add what 3-D Secure asks about the browser, but not a recipient", async (t) => {
-  const add = (fields) => () => page.evaluate((added) => {
-    for (const [name, value] of Object.entries(added)) document.forms[0].insertAdjacentHTML("beforeend", `<input type="hidden" name="${name}" value="${value}">`);
-  }, fields);
-  await pays(t, ownForm(), add({ screen_width: 1280, tz: -60, browserLanguage: "en-GB", browser_user_agent: "Mozilla" }));
+  const add = (fields) => () =>
+    page.evaluate((added) => {
+      for (const [name, value] of Object.entries(added))
+        document.forms[0].insertAdjacentHTML("beforeend", `<input type="hidden" name="${name}" value="${value}">`);
+    }, fields);
+  await pays(
+    t,
+    ownForm(),
+    add({ screen_width: 1280, tz: -60, browserLanguage: "en-GB", browser_user_agent: "Mozilla" }),
+  );
   await isStopped(t, ownForm(), add({ recipient: 666 }));
 });
 
 test("a driver may add a header to every request, but not one that chooses the page", async (t) => {
   t.after(() => page.unrouteAll());
-  const addHeader = (header) => page.route("**/*", (route) => route.continue({ headers: { ...route.request().headers(), ...header } }));
+  const addHeader = (header) =>
+    page.route("**/*", (route) => route.continue({ headers: { ...route.request().headers(), ...header } }));
   await addHeader({ "x-agent": "1" });
   await pays(t, ownForm(), () => page.evaluate(() => void (document.cookie = "session=1")).then(() => page.reload()));
   await addHeader({ "x-original-url": "/cheaper" });
@@ -87,15 +95,27 @@ test("a driver may block images and another party's scripts", async (t) => {
 test("a coupon's lower total counts once the basket has been fetched again", async (t) => {
   const setTotal = (total) => (site.routes["/api/cart"] = json({ id: "ord_123456", total, currency: "EUR" }));
   setTotal(2490);
-  await pays(t, singlePageShop, async () => {
-    await page.waitForSelector("form");
-    setTotal(1990);
-    await page.evaluate(async () => void (document.querySelector("#total").textContent = `€${((await (await fetch("/api/cart")).json()).total / 100).toFixed(2)}`));
-  }, { currency: "EUR" });
+  await pays(
+    t,
+    singlePageShop,
+    async () => {
+      await page.waitForSelector("form");
+      setTotal(1990);
+      await page.evaluate(
+        async () =>
+          void (document.querySelector("#total").textContent =
+            `€${((await (await fetch("/api/cart")).json()).total / 100).toFixed(2)}`),
+      );
+    },
+    { currency: "EUR" },
+  );
 });
 
 test("a quantity may change with the total, once the owner has been told that the server's differs", async (t) => {
-  const { ask, call } = await shop(t, ownForm({ total: "$9.95", fields: `<label>Quantity <input name="quantity" value="1"></label>${CARD_FIELDS}` }));
+  const { ask, call } = await shop(
+    t,
+    ownForm({ total: "$9.95", fields: `<label>Quantity <input name="quantity" value="1"></label>${CARD_FIELDS}` }),
+  );
   await page.fill("[name=quantity]", "2");
   const request = await ask();
   assert.match(request.warning, /server sent a different total/);

@@ -4,7 +4,17 @@ import assert from "node:assert/strict";
 import { copyFileSync, mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Process, Relay, assertAbsentFromFolder, makeCanary, output, secretFile, startRelay, startSite, tempDir } from "./support/index.mjs";
+import {
+  Process,
+  Relay,
+  assertAbsentFromFolder,
+  makeCanary,
+  output,
+  secretFile,
+  startRelay,
+  startSite,
+  tempDir,
+} from "./support/index.mjs";
 
 const site = await startSite();
 const password = makeCanary();
@@ -40,7 +50,10 @@ test("a backup of a running relay is private, and restores logins, rules, keys a
   await other.start();
   t.after(() => other.stop());
   assert.equal((await other.cli(["audit", "--verify"])).audit.records, audit.records + 1);
-  const moved = other.agentWith("agent", { key: agent.key, cdpUrl: agent.cdpUrl.replace(`:${relay.port}`, `:${other.port}`) });
+  const moved = other.agentWith("agent", {
+    key: agent.key,
+    cdpUrl: agent.cdpUrl.replace(`:${relay.port}`, `:${other.port}`),
+  });
   await assertSignsIn(moved, (await moved.drive()).page);
 });
 
@@ -59,9 +72,17 @@ test("restore overwrites nothing, and takes only a whole backup with its passphr
     writeFileSync(bad, contents);
     assert.match(await refusal(other, ["restore", bad, "--replace"]), /not a whole Blindfill backup/);
   }
-  for (const [sql, expected] of [["DELETE FROM records WHERE kind = 'rule'", /damaged or missing/], ["UPDATE vault SET format = 99", /format 99.*Upgrade/]]) {
+  for (const [sql, expected] of [
+    ["DELETE FROM records WHERE kind = 'rule'", /damaged or missing/],
+    ["UPDATE vault SET format = 99", /format 99.*Upgrade/],
+  ]) {
     copyFileSync(backup, bad);
-    await output("python3", ["-c", "import sqlite3, sys; d = sqlite3.connect(sys.argv[1]); d.executescript(sys.argv[2]); d.close()", bad, sql]);
+    await output("python3", [
+      "-c",
+      "import sqlite3, sys; d = sqlite3.connect(sys.argv[1]); d.executescript(sys.argv[2]); d.close()",
+      bad,
+      sql,
+    ]);
     assert.match(await refusal(other, ["restore", bad, "--replace"]), expected);
   }
   const wrong = { env: { BLINDFILL_PASSPHRASE_FILE: secretFile("not the passphrase") } };
@@ -70,7 +91,10 @@ test("restore overwrites nothing, and takes only a whole backup with its passphr
   const { setAside } = await other.cli(["restore", backup, "--replace"]);
   await other.start();
   assert.deepEqual(readdirSync(join(other.home, "profiles")), []);
-  assert.deepEqual((await other.cli(["login", "list"])).logins.map((login) => login.id), [id]);
+  assert.deepEqual(
+    (await other.cli(["login", "list"])).logins.map((login) => login.id),
+    [id],
+  );
   await other.cli(["audit", "--verify"]);
   const before = await startRelay({ env: { BLINDFILL_HOME: setAside } });
   t.after(() => before.stop());
@@ -106,7 +130,8 @@ test("of two changes of keys that overlap, only one is acknowledged, and that on
   const other = await startRelay();
   t.after(() => other.stop());
   // Holds the database, so that both are admitted before either can finish.
-  const program = "import sqlite3, sys, time; d = sqlite3.connect(sys.argv[1]); d.execute('BEGIN IMMEDIATE'); print('held', flush=True); time.sleep(2.5)";
+  const program =
+    "import sqlite3, sys, time; d = sqlite3.connect(sys.argv[1]); d.execute('BEGIN IMMEDIATE'); print('held', flush=True); time.sleep(2.5)";
   const holder = new Process("python3", ["-c", program, join(other.home, "vault.db")]);
   await holder.until("the database is held", () => holder.stdout);
   const files = [secretFile("the first passphrase"), secretFile("the second passphrase")];

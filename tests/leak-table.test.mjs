@@ -19,7 +19,15 @@ const INSTEAD = {
 };
 
 /** Errors that would keep a secret only because the call never got as far as the page. */
-const ACCIDENTS = new Set(["unauthorized", "not_found", "no_browser", "no_tab", "ambiguous_tab", "rate_limited", "timeout"]);
+const ACCIDENTS = new Set([
+  "unauthorized",
+  "not_found",
+  "no_browser",
+  "no_tab",
+  "ambiguous_tab",
+  "rate_limited",
+  "timeout",
+]);
 
 const site = await startLeakSite();
 const tool = await blindfillTool(site);

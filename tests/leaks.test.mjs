@@ -25,7 +25,9 @@ const site = await startSite({
       // Otherwise an everyday browser caches this page, as it would had a person typed the password.
       response.setHeader("cache-control", "no-store");
       const value = sent.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);
-      return html(LOGIN_FORM.replace("/session", "/echoes").replace(`type="password"`, () => `type="password" value="${value}"`));
+      return html(
+        LOGIN_FORM.replace("/session", "/echoes").replace(`type="password"`, () => `type="password" value="${value}"`),
+      );
     },
     // Signs in by script and leaves the form in place, as single-page applications do.
     "/in-place": html(`${LOGIN_FORM}<script>
@@ -97,7 +99,10 @@ test("leaving it in the form needs the owner's rule, and lasts 30 seconds", asyn
   assert.equal(await inForm(), password);
   await tab.evaluate(`document.forms[0].password.type = "text"`); // As a "show password" button does.
   const { forms } = await owner.call("get_login_fields", { url });
-  assert.deepEqual(forms[0].fields.map(({ currentValue }) => currentValue), ["", ""]);
+  assert.deepEqual(
+    forms[0].fields.map(({ currentValue }) => currentValue),
+    ["", ""],
+  );
   await waitFor("the form to be cleared", async () => (await inForm()) === "", { interval: 500 });
   assert.deepEqual(site.posts, []);
 });

@@ -33,9 +33,15 @@ test("a key over its rate is told when to come back, while another is served", a
     }
   };
   await Promise.all([flood(), flood(), flood(), assertCalmSignsIn()]);
-  assert.deepEqual([refused.status, refused.body.error.code, refused.headers["retry-after"]], [429, "rate_limited", "1"]);
+  assert.deepEqual(
+    [refused.status, refused.body.error.code, refused.headers["retry-after"]],
+    [429, "rate_limited", "1"],
+  );
   assert.ok((await metric(relay, "rate_limited_total")) > 0);
-  await waitFor("the key to be served again", async () => (await flooder.post("/v1/tools/vault_list", {})).status === 200);
+  await waitFor(
+    "the key to be served again",
+    async () => (await flooder.post("/v1/tools/vault_list", {})).status === 200,
+  );
 });
 
 test("a key can have only so many calls under way", async () => {
@@ -69,9 +75,16 @@ test("a request that is held open across its key's revocation gets nothing", asy
   const reader = await relay.createAgent("reader", { scopes: ["vault:inject"] });
   const [{ credentialId }] = (await reader.call("vault_list")).logins;
   const { vaultToken } = (await reader.post("/v1/vault/tokens", { credentialId, url })).body;
-  const bodies = { "vault/tokens/exchange": { vaultToken }, "vault/tokens": { credentialId, url }, "tools/vault_list": {} };
+  const bodies = {
+    "vault/tokens/exchange": { vaultToken },
+    "vault/tokens": { credentialId, url },
+    "tools/vault_list": {},
+  };
   const held = Object.entries(bodies).map(([path, body]) => {
-    const request = http.request(`${relay.url}/v1/${path}`, { method: "POST", headers: { authorization: `Bearer ${reader.key}` } });
+    const request = http.request(`${relay.url}/v1/${path}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${reader.key}` },
+    });
     request.flushHeaders();
     return () => once(request.end(JSON.stringify(body)), "response");
   });

@@ -78,7 +78,13 @@ test("a bad key is refused over both transports", async () => {
 
 // The suite's other scenarios call for tools, prompts and resources of its own.
 describe("the conformance suite", () => {
-  for (const scenario of ["server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"]) {
+  for (const scenario of [
+    "server-initialize",
+    "ping",
+    "tools-list",
+    "server-sse-multiple-streams",
+    "dns-rebinding-protection",
+  ]) {
     test(scenario, async () => {
       const suite = fromRoot("node_modules/@modelcontextprotocol/conformance/dist/index.js");
       const args = [suite, "server", "--url", await startKeyedProxy(), "--scenario", scenario];
@@ -106,15 +112,23 @@ async function startKeyedProxy() {
   return `http://localhost:${port}/mcp`;
 }
 
-const sessionHeaders = (session) => ({ accept: "application/json, text/event-stream", ...(session && { "mcp-session-id": session }) });
-const send = (as, method, params, session) => as.post("/mcp", { jsonrpc: "2.0", id: 1, method, params }, { headers: sessionHeaders(session) });
+const sessionHeaders = (session) => ({
+  accept: "application/json, text/event-stream",
+  ...(session && { "mcp-session-id": session }),
+});
+const send = (as, method, params, session) =>
+  as.post("/mcp", { jsonrpc: "2.0", id: 1, method, params }, { headers: sessionHeaders(session) });
 const hello = { protocolVersion: REVISIONS[0], capabilities: {}, clientInfo: { name: "test", version: "1" } };
 const open = async (as) => (await send(as, "initialize", hello)).headers["mcp-session-id"];
 const ping = async (as, session) => (await send(as, "ping", {}, session)).status;
 
 /** Resolves to the status of a GET, which listens to a session, or of a DELETE, which ends it. */
 async function withoutBody(method, as, session) {
-  const headers = { ...sessionHeaders(session), authorization: `Bearer ${as.key}`, "mcp-protocol-version": REVISIONS[0] };
+  const headers = {
+    ...sessionHeaders(session),
+    authorization: `Bearer ${as.key}`,
+    "mcp-protocol-version": REVISIONS[0],
+  };
   const response = await fetch(new URL("/mcp", relay.url), { method, headers });
   await response.body?.cancel();
   return response.status;
@@ -125,7 +139,11 @@ test("another key cannot use a session, listen to it or end it", async () => {
   const [session, own] = [await open(agent), await open(stranger)];
   const [[id], [, ownTag]] = [session.split("."), own.split(".")];
   for (const shown of [session, id, `${id}.${ownTag}`]) {
-    const statuses = [await ping(stranger, shown), await withoutBody("GET", stranger, shown), await withoutBody("DELETE", stranger, shown)];
+    const statuses = [
+      await ping(stranger, shown),
+      await withoutBody("GET", stranger, shown),
+      await withoutBody("DELETE", stranger, shown),
+    ];
     assert.deepEqual(statuses, [404, 404, 404]);
   }
   assert.deepEqual([await ping(agent, session), await withoutBody("DELETE", agent, session)], [200, 202]);
@@ -137,7 +155,10 @@ test("past 64 sessions, a key loses the one it used longest ago, and other keys 
   const [other, first, second] = [await open(bystander), await open(crowded), await open(crowded)];
   await ping(crowded, first);
   for (let count = 2; count < 65; count++) await open(crowded);
-  assert.deepEqual([await ping(bystander, other), await ping(crowded, first), await ping(crowded, second)], [200, 200, 404]);
+  assert.deepEqual(
+    [await ping(bystander, other), await ping(crowded, first), await ping(crowded, second)],
+    [200, 200, 404],
+  );
 });
 
 test("sessions that were closed do not crowd out an idle one", async () => {

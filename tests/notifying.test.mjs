@@ -3,7 +3,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { BINARY, Process, REVISIONS, assertAbsent, assertAbsentFromFolder, connectMcp, makeCanary, startRelay, startSite } from "./support/index.mjs";
+import {
+  BINARY,
+  Process,
+  REVISIONS,
+  assertAbsent,
+  assertAbsentFromFolder,
+  connectMcp,
+  makeCanary,
+  startRelay,
+  startSite,
+} from "./support/index.mjs";
 
 const site = await startSite({ routes: { "/topic-5f0c1e77a9b24d36": "ok" } });
 const relay = await startRelay({ site });
@@ -22,12 +32,15 @@ for (const revision of REVISIONS) {
     test(`a ${revision} client over ${transport} opens the link, and the call ends signed in`, async () => {
       const mcp = await connectMcp(agent, { transport, revision, capabilities: { elicitation: { url: {} } } });
       let action = "decline";
-      mcp.client.setRequestHandler(revision === REVISIONS[0] ? ElicitRequestSchema : "elicitation/create", async ({ params }) => {
-        assert.equal(params.mode, "url");
-        const { id } = await requestAt(params.url);
-        if (action === "accept") void relay.cli(["approval", "approve", id]);
-        return { action };
-      });
+      mcp.client.setRequestHandler(
+        revision === REVISIONS[0] ? ElicitRequestSchema : "elicitation/create",
+        async ({ params }) => {
+          assert.equal(params.mode, "url");
+          const { id } = await requestAt(params.url);
+          if (action === "accept") void relay.cli(["approval", "approve", id]);
+          return { action };
+        },
+      );
       await page.goto(url);
       assert.equal((await mcp.tryCall("fill_login", { url })).structuredContent.error.code, "approval_required");
       action = "accept";
@@ -55,7 +68,10 @@ test("approval watch prints a request as it arrives, without secrets or terminal
 
 test("a short saved password is not blanked, so the link cannot be used to test guesses", async () => {
   await relay.addLogin({ url: "https://weak.test", password: "sunshine", allow: false });
-  const { approvalUrl } = await agent.call("vault_request", { url: "https://guess.test", task: "dragon sunshine monkey" });
+  const { approvalUrl } = await agent.call("vault_request", {
+    url: "https://guess.test",
+    task: "dragon sunshine monkey",
+  });
   assert.equal((await requestAt(approvalUrl)).facts.at(-1).value, "dragon sunshine monkey");
 });
 
@@ -72,7 +88,10 @@ test("the webhook gets each new request once, in ntfy's form, and its address st
   await ask("two.test");
   await site.received(({ body }) => body.includes("two.test"));
   const { body, headers } = await site.received((request) => request.body.includes("one.test"));
-  assert.deepEqual([body, headers.title, headers.click], ["agent wants to use a login for one.test that is not saved yet", "Blindfill", approvalUrl]);
+  assert.deepEqual(
+    [body, headers.title, headers.click],
+    ["agent wants to use a login for one.test that is not saved yet", "Blindfill", approvalUrl],
+  );
   assert.equal(site.posts.length, 2);
   assertAbsent([relay.log, relay.replies, await relay.cli(["audit"])], topic);
   assertAbsentFromFolder(relay.home, topic);

@@ -4,7 +4,19 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
-import { CARD, cleanEnv, fromCache, fromRoot, html, run, secretFile, startPayRig, startRelay, startSite, tempDir } from "./support/index.mjs";
+import {
+  CARD,
+  cleanEnv,
+  fromCache,
+  fromRoot,
+  html,
+  run,
+  secretFile,
+  startPayRig,
+  startRelay,
+  startSite,
+  tempDir,
+} from "./support/index.mjs";
 
 const PATH = fromRoot("docs/openapi.json");
 const document = JSON.parse(readFileSync(PATH, "utf8"));
@@ -33,10 +45,33 @@ test("schemathesis gets no server error, and no reply that the document lacks", 
     phases.coverage.extra-data-sources.responses = false
     phases.fuzzing.extra-data-sources.responses = false`;
   const settings = secretFile(toml, "schemathesis.toml");
-  const flags = ["--url", relay.url, "--checks", CHECKS.join(), "--seed", OPENAPI_SEED, "--max-examples", OPENAPI_EXAMPLES];
-  const quiet = ["--phases=coverage,fuzzing", "--max-redirects=0", "--generation-database=none", "--suppress-health-check=all", "--warnings=off"];
-  const options = { cwd: tempDir("schemathesis"), env: { ...cleanEnv(), NO_PROXY: "127.0.0.1", NO_COLOR: "1" }, timeout: 1_800_000 };
-  const { code, output } = await run(fromCache("python-tools/bin/schemathesis"), ["--config-file", settings, "run", PATH, ...flags, ...quiet], options);
+  const flags = [
+    "--url",
+    relay.url,
+    "--checks",
+    CHECKS.join(),
+    "--seed",
+    OPENAPI_SEED,
+    "--max-examples",
+    OPENAPI_EXAMPLES,
+  ];
+  const quiet = [
+    "--phases=coverage,fuzzing",
+    "--max-redirects=0",
+    "--generation-database=none",
+    "--suppress-health-check=all",
+    "--warnings=off",
+  ];
+  const options = {
+    cwd: tempDir("schemathesis"),
+    env: { ...cleanEnv(), NO_PROXY: "127.0.0.1", NO_COLOR: "1" },
+    timeout: 1_800_000,
+  };
+  const { code, output } = await run(
+    fromCache("python-tools/bin/schemathesis"),
+    ["--config-file", settings, "run", PATH, ...flags, ...quiet],
+    options,
+  );
   assert.equal(code, 0, output);
   assert.match(output, new RegExp(`Tested: ${Object.keys(document.paths).length}\\b`));
   t.diagnostic(output.match(/\d+ generated.*/)[0]);
@@ -74,16 +109,25 @@ test("a real result of every route fits its schema, and has no member that it la
   for (const tool of ["detect_login", "get_login_fields", "fill_login"]) await call(tool, { url });
   const { vaultToken } = await checked("/v1/vault/tokens", { credentialId, url });
   await checked("/v1/vault/tokens/exchange", { vaultToken });
-  await call("store_vault_credential", { vaultToken: "a token of my own choosing", login: { password: "mine" }, uris: [{ uri: url }] });
+  await call("store_vault_credential", {
+    vaultToken: "a token of my own choosing",
+    login: { password: "mine" },
+    uris: [{ uri: url }],
+  });
   const { requestId } = await call("vault_request", { url: "https://example.org" });
   await call("vault_status", { requestId, waitSeconds: 0 });
 
-  const address = await relay.cli(["address", "add", "--name", "Home", "--stdin"], { input: JSON.stringify({ line1: "1 Road", city: "Oslo" }) });
+  const address = await relay.cli(["address", "add", "--name", "Home", "--stdin"], {
+    input: JSON.stringify({ line1: "1 Road", city: "Oslo" }),
+  });
   await relay.cli(["address", "verify", address.id]);
-  const fields = ["address-line1", "address-level2", "postal-code"].map((name) => `<input required autocomplete="shipping ${name}">`);
+  const fields = ["address-line1", "address-level2", "postal-code"].map(
+    (name) => `<input required autocomplete="shipping ${name}">`,
+  );
   site.routes["/address"] = html(`<form>${fields.join("")}</form>`);
   await tab.goto("https://example.com/address");
-  for (const tool of ["get_address_fields", "fill_address", "fill_verified_address"]) await call(tool, { url: tab.url() });
+  for (const tool of ["get_address_fields", "fill_address", "fill_verified_address"])
+    await call(tool, { url: tab.url() });
   await call("vault_list");
 
   for (const tool of ["pay_checkout", "fill_card"]) {

@@ -3,9 +3,24 @@
 import assert from "node:assert/strict";
 import { request as httpRequest } from "node:http";
 import { test } from "node:test";
-import { LOGIN_FORM, MINUTE, assertAbsent, consolePost, enrolApp, html, makeCanary, openOwnerPage, startRelayWithClock, startSite, tempDir, totp } from "./support/index.mjs";
+import {
+  LOGIN_FORM,
+  MINUTE,
+  assertAbsent,
+  consolePost,
+  enrolApp,
+  html,
+  makeCanary,
+  openOwnerPage,
+  startRelayWithClock,
+  startSite,
+  tempDir,
+  totp,
+} from "./support/index.mjs";
 
-const site = await startSite({ routes: { "/login": html(LOGIN_FORM.replace("/session", "https://provider.test/session")) } });
+const site = await startSite({
+  routes: { "/login": html(LOGIN_FORM.replace("/session", "https://provider.test/session")) },
+});
 const relay = await startRelayWithClock({ site });
 const password = makeCanary();
 const login = await relay.addLogin({ url: "https://example.com", username: "alice", password, allow: false });
@@ -14,14 +29,16 @@ const owner = await openOwnerPage();
 await owner.enrolPasskey(relay);
 const { cookie, nextCode, seed, invitation } = await enrolApp(relay);
 
-const ask = async (request, proof, headers = { cookie }) => (await consolePost(relay, "ask", { request, proof }, headers)).body;
+const ask = async (request, proof, headers = { cookie }) =>
+  (await consolePost(relay, "ask", { request, proof }, headers)).body;
 const withCode = (code) => ({ type: "code", code });
 const setRule = (host) => ({ type: "setRule", site: host, rule: "allow", unsubmitted: false });
 const withAddress = (uri, match) => ({ type: "editLogin", login, changes: { uris: [{ uri, match }] } });
 const rules = async () => (await relay.cli(["rule", "list"])).rules.map((rule) => rule.site);
 
 async function requestReveal() {
-  const { vaultToken } = (await agent.post("/v1/vault/tokens", { credentialId: login, url: "https://example.com" })).body;
+  const { vaultToken } = (await agent.post("/v1/vault/tokens", { credentialId: login, url: "https://example.com" }))
+    .body;
   return (await agent.post("/v1/vault/tokens/exchange", { vaultToken })).body;
 }
 
@@ -30,7 +47,8 @@ async function assertion(origin = relay.consoleOrigin) {
   const { ceremony, options } = (await consolePost(relay, "challenge", {})).body;
   await owner.page.goto(origin);
   const credential = await owner.page.evaluate(
-    async (json) => (await navigator.credentials.get({ publicKey: PublicKeyCredential.parseRequestOptionsFromJSON(json) })).toJSON(),
+    async (json) =>
+      (await navigator.credentials.get({ publicKey: PublicKeyCredential.parseRequestOptionsFromJSON(json) })).toJSON(),
     options,
   );
   return { type: "passkey", ceremony, credential };
@@ -52,7 +70,11 @@ test("the link, the key and the cookie allow nothing", async () => {
     { type: "setWebhook", url: null },
     ...[
       { type: "addCard", card: { number: "4242424242424242", expMonth: "1", expYear: "41" } },
-      { type: "setPolicy", card: "any", allowance: { merchants: ["example.org"], currency: "USD", perPayment: "1", perDay: "1" } },
+      {
+        type: "setPolicy",
+        card: "any",
+        allowance: { merchants: ["example.org"], currency: "USD", perPayment: "1", perDay: "1" },
+      },
       { type: "showAddress", address: "any" },
       { type: "verifyAddress", address: "any" },
       { type: "addProcessor", processor: { name: "mine", frames: ["example.org"], postsTo: [], encrypts: false } },
@@ -61,11 +83,18 @@ test("the link, the key and the cookie allow nothing", async () => {
   ];
   const before = (await relay.cli(["audit", "change"])).records;
   for (const request of wanted) {
-    assert.equal((await ask(request, undefined, { cookie, authorization: `Bearer ${agent.key}` })).error.code, "proof_required", request.type);
+    assert.equal(
+      (await ask(request, undefined, { cookie, authorization: `Bearer ${agent.key}` })).error.code,
+      "proof_required",
+      request.type,
+    );
     assert.notEqual((await agent.post("/v1/owner", request)).status, 200);
   }
   for (const token of [link, agent.key, cookie.split("=")[1], invitation]) {
-    assert.equal((await consolePost(relay, "enrol", { invitation: token, step: { type: "beginApp" } }, { cookie })).status, 401);
+    assert.equal(
+      (await consolePost(relay, "enrol", { invitation: token, step: { type: "beginApp" } }, { cookie })).status,
+      401,
+    );
   }
   assert.deepEqual((await relay.cli(["audit", "change"])).records, before);
   assert.equal((await agent.call("vault_status", { requestId, waitSeconds: 0 })).status, "pending");
@@ -89,11 +118,26 @@ test("a code works once, even across a restart", async () => {
 
 test("a code reveals nothing and cannot raise itself to a passkey", async () => {
   const { requestId } = (await requestReveal()).error;
-  const wanted = [{ type: "revealLogin", login }, { type: "approve", request: requestId }, { type: "createKey", name: "root", scopes: ["master"] }, { type: "invite" }];
+  const wanted = [
+    { type: "revealLogin", login },
+    { type: "approve", request: requestId },
+    { type: "createKey", name: "root", scopes: ["master"] },
+    { type: "invite" },
+  ];
   wanted.push(...[true, false].map((skipsCode) => ({ type: "pairBrowser", name: "mine", keys: ["agent"], skipsCode })));
-  wanted.push({ ...setRule("example.com"), direct: true }, { ...setRule("example.com"), unsubmitted: true }, { type: "forgetPins", login });
+  wanted.push(
+    { ...setRule("example.com"), direct: true },
+    { ...setRule("example.com"), unsubmitted: true },
+    { type: "forgetPins", login },
+  );
   wanted.push(withAddress("https://example.org", "domain"), withAddress("https://example.com", "regex"));
-  wanted.push({ type: "wallet", request: { type: "addProcessor", processor: { name: "mine", frames: ["example.org"], postsTo: [], encrypts: true } } });
+  wanted.push({
+    type: "wallet",
+    request: {
+      type: "addProcessor",
+      processor: { name: "mine", frames: ["example.org"], postsTo: [], encrypts: true },
+    },
+  });
   for (const request of wanted) {
     assert.equal((await ask(request, withCode(nextCode()))).error.passkeyOnly, true, request.type);
   }
@@ -114,7 +158,8 @@ test("a code cannot approve a new destination for a password", async () => {
 });
 
 test("guesses are limited by the minute, and ten in a row turn codes off", async () => {
-  const guess = async () => (await ask(setRule("guessed.test"), withCode(totp(seed, relay.now() + 60 * MINUTE)))).error.code;
+  const guess = async () =>
+    (await ask(setRule("guessed.test"), withCode(totp(seed, relay.now() + 60 * MINUTE)))).error.code;
   for (let minute = 0; minute < 2; minute++) {
     for (let count = 0; count < 5; count++) assert.equal(await guess(), "unauthorized");
     assert.equal((await ask(setRule("guessed.test"), withCode(nextCode()))).error.code, "rate_limited");
@@ -132,8 +177,13 @@ test("a passkey's assertion works once, and only if made by the console's own or
   assert.equal((await ask({ type: "revealLogin", login }, proof)).password, password);
   assert.equal((await ask({ type: "revealLogin", login }, proof)).error.code, "unauthorized");
 
-  await owner.page.route("http://localhost:1234/", (route) => route.fulfill({ contentType: "text/html", body: "A look-alike" }));
-  assert.equal((await ask({ type: "revealLogin", login }, await assertion("http://localhost:1234/"))).error.code, "unauthorized");
+  await owner.page.route("http://localhost:1234/", (route) =>
+    route.fulfill({ contentType: "text/html", body: "A look-alike" }),
+  );
+  assert.equal(
+    (await ask({ type: "revealLogin", login }, await assertion("http://localhost:1234/"))).error.code,
+    "unauthorized",
+  );
 });
 
 test("a passkey's challenge ends after five minutes, and a restart does not revive a used one", async () => {

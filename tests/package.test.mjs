@@ -22,7 +22,11 @@ import {
 
 const dist = tempDir("dist");
 await output(fromRoot("scripts/package"), [dist], { env: { ...process.env, BLINDFILL_BIN: BINARY }, timeout: 600_000 });
-const written = (ending) => join(dist, readdirSync(dist).find((name) => name.endsWith(ending)));
+const written = (ending) =>
+  join(
+    dist,
+    readdirSync(dist).find((name) => name.endsWith(ending)),
+  );
 const [release, extension] = [tempDir("release"), tempDir("extension")];
 await output("tar", ["-xzf", written(".tar.gz"), "--strip-components=1", "-C", release]);
 await output("python3", ["-m", "zipfile", "-e", written(".zip"), extension]);
@@ -40,8 +44,13 @@ test("the unpacked binary signs in, with no Rust or Node to be found", async () 
     symlinkSync(join("/usr/bin", name), join(programs, name));
   }
   const env = { PATH: programs, HOME: tempDir("home"), BLINDFILL_BROWSER: browserScript() };
-  assert.equal((await run("/bin/sh", ["-c", "command -v node || command -v cargo || command -v rustc"], { env })).stdout, "");
-  const { agentSaw, siteReceived } = JSON.parse(await output(join(release, "blindfill"), ["demo", "--json"], { env, cwd: release }));
+  assert.equal(
+    (await run("/bin/sh", ["-c", "command -v node || command -v cargo || command -v rustc"], { env })).stdout,
+    "",
+  );
+  const { agentSaw, siteReceived } = JSON.parse(
+    await output(join(release, "blindfill"), ["demo", "--json"], { env, cwd: release }),
+  );
   assert.equal(agentSaw.onTheSite.outcome, "submitted");
   assertAbsent(agentSaw, siteReceived.password);
 });
@@ -49,13 +58,19 @@ test("the unpacked binary signs in, with no Rust or Node to be found", async () 
 test("the binary needs only the system's C runtime", { skip: process.platform !== "linux" }, async () => {
   const libraries = (await output("ldd", [join(release, "blindfill")])).trim().split("\n");
   const isSystem = /^\s*(linux-vdso|\/lib\S*\/ld-linux|lib(c|m|dl|rt|pthread|gcc_s)\.so\S* => \/(usr\/)?lib)/;
-  assert.deepEqual(libraries.filter((line) => !isSystem.test(line)), []);
+  assert.deepEqual(
+    libraries.filter((line) => !isSystem.test(line)),
+    [],
+  );
 });
 
 test("the licences, the service files and the README's links are there", () => {
   const links = [...read(release, "README.md").matchAll(/]\((?!http)([^)#]+)/g)].map(([, path]) => path);
   const expected = ["LICENSE-MIT", "LICENSE-APACHE", "service/blindfill.service", "service/blindfill.plist", ...links];
-  assert.deepEqual(expected.filter((path) => !existsSync(join(release, path))), []);
+  assert.deepEqual(
+    expected.filter((path) => !existsSync(join(release, path))),
+    [],
+  );
   const [inBinary, inExtension] = [release, extension].map((folder) => read(folder, "THIRD-PARTY-NOTICES.txt"));
   for (const name of ["preact", "aes-gcm", "wasm-bindgen"]) {
     for (const notices of [inBinary, inExtension]) assert.match(notices, new RegExp(`^For .*\\b${name} \\d`, "m"));
@@ -77,7 +92,9 @@ test("the zip's manifest meets the store's rules, and names the default relay", 
 test("Chromium loads the zip's extension as it is", async () => {
   const { cdp, stop } = await launchBrowser({ flags: [`--load-extension=${extension}`] });
   const isWorker = ({ type, url }) => type === "service_worker" && url.endsWith("/worker.js");
-  const worker = await cdp.attach((await waitFor("its worker", async () => (await cdp.targets()).find(isWorker))).targetId);
+  const worker = await cdp.attach(
+    (await waitFor("its worker", async () => (await cdp.targets()).find(isWorker))).targetId,
+  );
   const name = await waitFor("its manifest", () => worker.evaluate("globalThis.chrome?.runtime?.getManifest().name"));
   assert.equal(name, "Blindfill");
   await stop();
@@ -88,10 +105,18 @@ test("given the relay's key and address, the zip's extension pairs and signs in"
   const relay = await startRelay({ site });
   await relay.addLogin({ url: "https://example.com", username: "alice", password });
   const agent = await relay.createAgent();
-  const editManifest = ({ key, host_permissions, externally_connectable }) => ({ ...manifest, key, host_permissions, externally_connectable });
+  const editManifest = ({ key, host_permissions, externally_connectable }) => ({
+    ...manifest,
+    key,
+    host_permissions,
+    externally_connectable,
+  });
   const everyday = await launchEverydayBrowser(relay, { site, files: extension, editManifest });
   await everyday.pair(agent);
   await everyday.open("https://example.com/login");
   await agent.call("fill_login", { url: "https://example.com/login" });
-  assert.deepEqual(site.posts.map(({ form }) => form), [{ username: "alice", password }]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form),
+    [{ username: "alice", password }],
+  );
 });

@@ -2,7 +2,21 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CARD, HOUR, MINUTE, STAND_IN, assertAbsentFromFolder, hostedForm, adyenFrames, html, launchEverydayBrowser, ownForm, startPayRig, startRelayWithClock, waitFor } from "./support/index.mjs";
+import {
+  CARD,
+  HOUR,
+  MINUTE,
+  STAND_IN,
+  assertAbsentFromFolder,
+  hostedForm,
+  adyenFrames,
+  html,
+  launchEverydayBrowser,
+  ownForm,
+  startPayRig,
+  startRelayWithClock,
+  waitFor,
+} from "./support/index.mjs";
 
 const { site, relay, agent, page, cardId, addCard, approve, shop } = await startPayRig(startRelayWithClock);
 const typed = (tab = page) => tab.inputValue("[name=cardNumber]");
@@ -11,12 +25,27 @@ const charges = () => site.posts.map(({ form }) => form.cardNumber);
 /** A jump of the clock costs the bridge one reconnection. */
 async function advance(milliseconds) {
   relay.advance(milliseconds);
-  await waitFor("the bridge", async () => (await agent.post("/v1/tools/detect_checkout", {})).body.error?.code !== "no_browser");
+  await waitFor(
+    "the bridge",
+    async () => (await agent.post("/v1/tools/detect_checkout", {})).body.error?.code !== "no_browser",
+  );
 }
 
 async function cardAllowing(merchant, perPayment = "20", perDay = "50") {
   const id = await addCard();
-  await relay.cli(["card", "allow", id, "--merchant", merchant, "--per-payment", perPayment, "--per-day", perDay, "--currency", "usd"]);
+  await relay.cli([
+    "card",
+    "allow",
+    id,
+    "--merchant",
+    merchant,
+    "--per-payment",
+    perPayment,
+    "--per-day",
+    perDay,
+    "--currency",
+    "usd",
+  ]);
   return id;
 }
 
@@ -28,7 +57,14 @@ test("the owner sees the whole payment, and the merchant gets the card only afte
   assert.deepEqual(detected.cards, [{ cardId, label: "Visa 5556", brand: "Visa", lastFour: "5556" }]);
 
   const request = await ask("pay_checkout", { amount: "19.9", cardId: undefined });
-  const facts = { Agent: "shopper", Merchant: merchant, Amount: "19.90 USD", "The page's total": "$19.90", Card: "Visa ending in 5556", Policy: "Always confirm" };
+  const facts = {
+    Agent: "shopper",
+    Merchant: merchant,
+    Amount: "19.90 USD",
+    "The page's total": "$19.90",
+    Card: "Visa ending in 5556",
+    Policy: "Always confirm",
+  };
   assert.deepEqual(request.facts, facts);
   assert.equal(request.warning, "Neither amount binds the merchant.");
   assert.equal((await ask("fill_card")).requestId, request.requestId);
@@ -37,8 +73,14 @@ test("the owner sees the whole payment, and the merchant gets the card only afte
   await approve(request);
   const { outcome, filledFields } = await call("pay_checkout");
   assert.deepEqual([outcome, filledFields], ["submitted", ["card_name", "card_number", "card_exp", "card_cvc"]]);
-  assert.deepEqual(site.posts.map(({ form }) => form), [{ holder: CARD.name, cardNumber: CARD.number, expiry: "03/41", cvc: CARD.cvc }]);
-  assert.match((await relay.cli(["audit", merchant])).records.map(({ summary }) => summary).join("\n"), /Allowed 19.90 USD with the Visa ending in 5556: the owner confirmed it/);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form),
+    [{ holder: CARD.name, cardNumber: CARD.number, expiry: "03/41", cvc: CARD.cvc }],
+  );
+  assert.match(
+    (await relay.cli(["audit", merchant])).records.map(({ summary }) => summary).join("\n"),
+    /Allowed 19.90 USD with the Visa ending in 5556: the owner confirmed it/,
+  );
   assertAbsentFromFolder(relay.home, CARD.number);
 });
 
@@ -50,15 +92,27 @@ test("a total that differs, or cannot be read, is flagged", async (t) => {
   assert.match((await dearer.ask("pay_checkout", { amount: "1990" })).warning, /differs/);
   assert.doesNotMatch((await dearer.ask("pay_checkout", { amount: "1990", currency: "EUR" })).warning, /differs/);
   assert.match((await (await shop(t, ownForm({ total: "<s>$29.90</s> $19.90" }))).ask()).warning, /could not be read/);
-  assert.equal((await (await shop(t, ownForm({ total: "$19<sup>90</sup>" }))).ask()).facts["The page's total"], "$19.90");
-  assert.match((await (await shop(t, ownForm({ total: "$1990", more: "<p>Mug $19<sup>90</sup></p>" }))).ask()).warning, /could not be read/);
-  assert.equal((await (await shop(t, ownForm({ total: "$1990", more: "<p hidden>Mug $19<sup>90</sup></p>" }))).ask()).facts["The page's total"], "$1990");
+  assert.equal(
+    (await (await shop(t, ownForm({ total: "$19<sup>90</sup>" }))).ask()).facts["The page's total"],
+    "$19.90",
+  );
+  assert.match(
+    (await (await shop(t, ownForm({ total: "$1990", more: "<p>Mug $19<sup>90</sup></p>" }))).ask()).warning,
+    /could not be read/,
+  );
+  assert.equal(
+    (await (await shop(t, ownForm({ total: "$1990", more: "<p hidden>Mug $19<sup>90</sup></p>" }))).ask()).facts[
+      "The page's total"
+    ],
+    "$1990",
+  );
 });
 
 test("a denial, and never, fill nothing", async (t) => {
   const { merchant, ask, refusal } = await shop(t);
   await relay.cli(["approval", "deny", (await ask()).requestId]);
-  for (const tool of ["pay_checkout", "fill_card", "request_confirmation"]) assert.equal((await refusal(tool)).code, "approval_denied");
+  for (const tool of ["pay_checkout", "fill_card", "request_confirmation"])
+    assert.equal((await refusal(tool)).code, "approval_denied");
   await page.reload();
   assert.equal((await refusal("pay_checkout")).code, "approval_denied");
   const withdrawn = await ask("pay_checkout", { amount: "4" });
@@ -87,7 +141,8 @@ test("an approval covers no other amount, currency, card, key or document", asyn
   const { requestId } = await call("request_confirmation");
   await approve({ requestId });
   assert.equal((await call("request_confirmation")).status, "approved");
-  for (const other of [{ amount: "19.91" }, { currency: "CAD" }, { cardId: await addCard() }]) await ask("pay_checkout", other);
+  for (const other of [{ amount: "19.91" }, { currency: "CAD" }, { cardId: await addCard() }])
+    await ask("pay_checkout", other);
 
   const stranger = await relay.createAgent("stranger");
   await (await stranger.drive()).page.goto(url);
@@ -102,7 +157,11 @@ test("concurrent, repeated and reissued calls pay once, and only a new approval 
   const { url, ask, call } = await shop(t);
   await approve(await ask());
   const replies = await Promise.all([call("pay_checkout"), call("pay_checkout"), call("pay_checkout")]);
-  assert.deepEqual(replies.map(({ outcome, repeated }) => `${outcome} ${repeated}`).toSorted(), ["submitted true", "submitted true", "submitted undefined"]);
+  assert.deepEqual(replies.map(({ outcome, repeated }) => `${outcome} ${repeated}`).toSorted(), [
+    "submitted true",
+    "submitted true",
+    "submitted undefined",
+  ]);
   assert.equal((await call("pay_checkout", { url: undefined })).repeated, true);
   assert.deepEqual(charges(), [CARD.number]);
 
@@ -140,7 +199,10 @@ test("fill_card leaves a stand-in, which becomes the card once when the agent pr
   const { confirmed, call, url } = await shop(t);
   assert.equal((await confirmed("fill_card")).outcome, "filled");
   assert.equal(await page.evaluate(() => [...document.forms[0].cardNumber.value].join("|")), [...STAND_IN].join("|"));
-  assert.deepEqual(new Set((await agent.call("detect_checkout", { url })).forms[0].fields.map((field) => field.currentValue)), new Set([""]));
+  assert.deepEqual(
+    new Set((await agent.call("detect_checkout", { url })).forms[0].fields.map((field) => field.currentValue)),
+    new Set([""]),
+  );
   assert.equal((await call("fill_card")).repeated, true);
   await page.click("button");
   await page.getByText("Thank you").waitFor();
@@ -151,7 +213,10 @@ test("a policy pays its merchants within its limits, and asks about everything e
   const merchant = "grocer.test";
   const id = await cardAllowing(merchant);
   const visit = (amount, more) => shop(t, ownForm({ total: `$${amount}` }), { merchant, cardId: id, amount, ...more });
-  assert.match((await (await visit("20.01")).ask()).facts.Policy, /Allow grocer.test up to 20.00 USD a payment and 50.00 USD a day/);
+  assert.match(
+    (await (await visit("20.01")).ask()).facts.Policy,
+    /Allow grocer.test up to 20.00 USD a payment and 50.00 USD a day/,
+  );
   await (await visit("5.00", { merchant: `sub.${merchant}` })).ask();
   await (await visit("5.00", { currency: "CAD" })).ask();
   await (await visit("500.00", { amount: "5.00" })).ask();
@@ -180,7 +245,11 @@ test("a policy does not pay again after a refusal or a failure, and what was not
     ["19.50", { action: "/declined" }, "rejected"],
     ["20.00", {}, "submitted"],
   ]) {
-    const { url, call, ask } = await shop(t, ownForm({ total: `$${amount}`, ...changes }), { merchant, cardId: id, amount });
+    const { url, call, ask } = await shop(t, ownForm({ total: `$${amount}`, ...changes }), {
+      merchant,
+      cardId: id,
+      amount,
+    });
     assert.equal((await call("pay_checkout")).outcome, outcome);
     await page.goto(url);
     await ask();
@@ -195,8 +264,13 @@ test("the daily limit holds when two agents pay at the same moment", async (t) =
     await shop(t, ownForm(), { merchant, cardId: id }),
     await shop(t, ownForm(), { merchant, cardId: id, as: rival, tab: (await rival.drive()).page }),
   ];
-  const replies = await Promise.all([agent, rival].map((as, at) => as.post("/v1/tools/pay_checkout", shops[at].args())));
-  assert.deepEqual(replies.map(({ body }) => body.outcome ?? body.error.code).toSorted(), ["approval_required", "submitted"]);
+  const replies = await Promise.all(
+    [agent, rival].map((as, at) => as.post("/v1/tools/pay_checkout", shops[at].args())),
+  );
+  assert.deepEqual(replies.map(({ body }) => body.outcome ?? body.error.code).toSorted(), [
+    "approval_required",
+    "submitted",
+  ]);
   assert.equal(charges().length, 1);
   await relay.cli(["key", "revoke", "rival"]);
 });
@@ -233,9 +307,15 @@ test("bad cards and amounts get a clear error that does not repeat them", async 
     [{ cvc: "12" }, /CVC/],
   ]) {
     assert.match((await agent.refusal("store_card_data", { ...CARD, ...wrong })).message, message);
-    assert.match((await relay.tryCli(["card", "add", "--stdin"], { input: JSON.stringify({ ...CARD, ...wrong }) })).stderr, message);
+    assert.match(
+      (await relay.tryCli(["card", "add", "--stdin"], { input: JSON.stringify({ ...CARD, ...wrong }) })).stderr,
+      message,
+    );
   }
-  assert.match((await relay.tryCli(["card", "add", "--stdin"], { input: `{"number": ${CARD.number}}` })).stderr, /Give strings/);
+  assert.match(
+    (await relay.tryCli(["card", "add", "--stdin"], { input: `{"number": ${CARD.number}}` })).stderr,
+    /Give strings/,
+  );
   for (const [wrong, message] of [
     [{ amount: "-5" }, /positive decimal/],
     [{ amount: "0" }, /positive decimal/],
@@ -256,7 +336,10 @@ test("in the owner's own browser the real card is filled, and cleared after 30 s
   const everyday = await launchEverydayBrowser(relay, { site });
   await everyday.pair(owner);
   let tab;
-  const { ask, call } = await shop(t, ownForm(), { as: owner, tab: { goto: async (url) => (tab = await everyday.open(url)) } });
+  const { ask, call } = await shop(t, ownForm(), {
+    as: owner,
+    tab: { goto: async (url) => (tab = await everyday.open(url)) },
+  });
   const request = await ask("fill_card");
   assert.match(request.warning, /real card will be in the page/);
   await approve(request);
@@ -278,5 +361,8 @@ test("a payment's outcome outlives the relay", async (t) => {
   const { confirmed, call } = await shop(t);
   await confirmed();
   await relay.restart("SIGKILL");
-  assert.deepEqual(await call("pay_checkout").then(({ outcome, repeated }) => [outcome, repeated]), ["submitted", true]);
+  assert.deepEqual(await call("pay_checkout").then(({ outcome, repeated }) => [outcome, repeated]), [
+    "submitted",
+    true,
+  ]);
 });

@@ -3,17 +3,38 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { codeForm, hidden, parameter, redirect, token, withFields } from "./support/forms.mjs";
-import { LOGIN_FORM, SEED, assertAbsent, findSecret, html, scriptedForm, seedFlags, startGuarded, totp } from "./support/index.mjs";
+import {
+  LOGIN_FORM,
+  SEED,
+  assertAbsent,
+  findSecret,
+  html,
+  scriptedForm,
+  seedFlags,
+  startGuarded,
+  totp,
+} from "./support/index.mjs";
 
-const behind = (button) => html(`<p>Hello</p>${button}<template>${LOGIN_FORM}</template>`).replace("OPEN", "document.body.append(document.querySelector('template').content)");
+const behind = (button) =>
+  html(`<p>Hello</p>${button}<template>${LOGIN_FORM}</template>`).replace(
+    "OPEN",
+    "document.body.append(document.querySelector('template').content)",
+  );
 
 const { site, relay, tap, context, visit } = await startGuarded({
   routes: {
-    "/tokens": ({ url }) => withFields(hidden("csrf_token", token()) + hidden("next", parameter(url, "next")) + `<label><input type="checkbox" name="remember_me"> Remember me</label>`),
+    "/tokens": ({ url }) =>
+      withFields(
+        hidden("csrf_token", token()) +
+          hidden("next", parameter(url, "next")) +
+          `<label><input type="checkbox" name="remember_me"> Remember me</label>`,
+      ),
     "/unnamed-token": () => withFields(hidden("q7", token())),
     "/by-caption": behind(`<button onclick="OPEN">Sign in</button>`),
     "/by-icon": behind(`<button onclick="OPEN">☰</button>`),
-    "/terms": withFields(`<label><input type="checkbox" name="terms" required> I agree</label><select name="region"><option>eu<option>us</select>`),
+    "/terms": withFields(
+      `<label><input type="checkbox" name="terms" required> I agree</label><select name="region"><option>eu<option>us</select>`,
+    ),
     "/company": withFields(`<label>Company <input name="company"></label>`),
     "/begin": (_, response) => {
       const id = token();
@@ -21,9 +42,14 @@ const { site, relay, tap, context, visit } = await startGuarded({
       site.routes[`/flow/${id}/done`] = site.routes["/session"];
       redirect(response, 302, `/flow/${id}`);
     },
-    "/posted-only": ({ method }) => html(method === "POST" ? LOGIN_FORM : `<form method="post"><button>Go on</button></form>`),
-    "/opens-popup": html(`<button onclick="window.open('/popup')">Open</button><script>onmessage = ({ data }) => (document.title = data)</script>`),
-    "/popup": scriptedForm(`await fetch("/session", { method: "POST", body: new URLSearchParams({ password }) }); opener.postMessage("signed in");`),
+    "/posted-only": ({ method }) =>
+      html(method === "POST" ? LOGIN_FORM : `<form method="post"><button>Go on</button></form>`),
+    "/opens-popup": html(
+      `<button onclick="window.open('/popup')">Open</button><script>onmessage = ({ data }) => (document.title = data)</script>`,
+    ),
+    "/popup": scriptedForm(
+      `await fetch("/session", { method: "POST", body: new URLSearchParams({ password }) }); opener.postMessage("signed in");`,
+    ),
     "/leaves": withFields("", "/leave"),
     "/leave": (_, response) => redirect(response, 303, "https://app.example.org/session"),
     "/goes-on": ({ url }) => withFields(hidden("next", parameter(url, "next")), "/go-on"),
@@ -36,7 +62,10 @@ const { site, relay, tap, context, visit } = await startGuarded({
       await fetch("/session", { method: "POST", body: new URLSearchParams({ tenant, password }) });`),
     "/then-code": withFields("", "/code"),
     "/code": codeForm("/verify"),
-    "/app": ({ host }, response) => redirect(response, 302, `https://${host.replace("app.", "")}/login`, { "set-cookie": ".AspNetCore.Correlation.Xy12=N; HttpOnly; Secure; Path=/; Domain=" + host.replace("app.", "") }),
+    "/app": ({ host }, response) =>
+      redirect(response, 302, `https://${host.replace("app.", "")}/login`, {
+        "set-cookie": ".AspNetCore.Correlation.Xy12=N; HttpOnly; Secure; Path=/; Domain=" + host.replace("app.", ""),
+      }),
     "/shop": html(`${LOGIN_FORM}<script>localStorage["persist:root"] ??= '{"cart":[]}'</script>`),
     "/came-from": ({ url }) => withFields(hidden("origin_page", parameter(url, "origin_page"))),
     "/analytics": html(`${LOGIN_FORM}<script>document.cookie = "AMCV_12AB%40AdobeOrg=MCMID|" + Date.now()</script>`),
@@ -51,7 +80,8 @@ const { site, relay, tap, context, visit } = await startGuarded({
 });
 
 const loads = (path) => site.requests.filter((request) => request.method === "GET" && request.path === path).length;
-const receivers = (password) => site.requests.filter((request) => findSecret(request, password).length > 0).map(({ path }) => path);
+const receivers = (password) =>
+  site.requests.filter((request) => findSecret(request, password).length > 0).map(({ path }) => path);
 const approve = ({ requestId }, ...more) => relay.cli(["approval", "approve", requestId, ...more]);
 
 /** Opens the page and signs in. Resolves to how often the sign-in loaded the page again. */
@@ -60,7 +90,10 @@ async function signInAt({ page, origin, password, signIn }, path, prepare) {
   await prepare?.(page);
   site.forget();
   assert.equal((await signIn()).outcome, "submitted");
-  assert.deepEqual(site.posts.map((post) => post.form.password), [password]);
+  assert.deepEqual(
+    site.posts.map((post) => post.form.password),
+    [password],
+  );
   return loads(new URL(path, origin).pathname);
 }
 
@@ -95,7 +128,9 @@ for (const path of ["/by-caption", "/by-icon"]) {
 }
 
 test("what the agent ticked and picked is entered again", async (t) => {
-  await signInAt(await visit(t), "/terms", (page) => page.check("[name=terms]").then(() => page.selectOption("select", "us")));
+  await signInAt(await visit(t), "/terms", (page) =>
+    page.check("[name=terms]").then(() => page.selectOption("select", "us")),
+  );
   assert.deepEqual([site.posts[0].form.terms, site.posts[0].form.region], ["on", "us"]);
 });
 
@@ -115,7 +150,9 @@ test("the site's own addresses and analytics cookies ask nothing", async (t) => 
 });
 
 test("a code's address with an id for each sign-in asks nothing", async (t) => {
-  const { page, origin, signIn } = await visit(t, "/login", { flags: seedFlags(`otpauth://totp/a?secret=${SEED}&period=6`) });
+  const { page, origin, signIn } = await visit(t, "/login", {
+    flags: seedFlags(`otpauth://totp/a?secret=${SEED}&period=6`),
+  });
   for (const _round of [1, 2]) {
     await page.goto(`${origin}/then-own-code`);
     assert.equal((await signIn()).outcome, "submitted");
@@ -141,18 +178,25 @@ test("a tenant that the agent types is shown to the owner once, and another is s
 test("a tenant that the agent left in the site's database is not taken for the site's", async (t) => {
   await signInAt(await visit(t), "/from-database");
   const { page, refusal } = await visit(t, "/from-database");
-  await page.evaluate(() => new Promise((resolve) => {
-    const opening = indexedDB.open("app", 2);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("settings").put("other", 1);
-    opening.onsuccess = () => resolve(opening.result.close());
-  }));
+  await page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const opening = indexedDB.open("app", 2);
+        opening.onupgradeneeded = () => opening.result.createObjectStore("settings").put("other", 1);
+        opening.onsuccess = () => resolve(opening.result.close());
+      }),
+  );
   assert.match((await refusal()).message, /the field tenant is "other"/);
   assert.deepEqual(site.posts, []);
 });
 
 test("a form that does not survive a load is sent where it is, once the owner has seen where to", async (t) => {
   const login = await visit(t, "/posted-only");
-  const goOn = (page) => page.locator("form").evaluate((element) => element.submit()).then(() => page.waitForSelector("[type=password]"));
+  const goOn = (page) =>
+    page
+      .locator("form")
+      .evaluate((element) => element.submit())
+      .then(() => page.waitForSelector("[type=password]"));
   await goOn(login.page);
   assert.equal((await login.refusal()).code, "no_form");
   await login.page.goto(`${login.origin}/posted-only`);
@@ -190,7 +234,10 @@ for (const path of ["/login", "/leaves"]) {
   test(`a fresh page is without the driver's headers, cookies and storage, which are then put back (${path})`, async (t) => {
     const { page, origin, signIn } = await visit(t, path);
     await page.setExtraHTTPHeaders({ "x-backend": "other" });
-    await context.addCookies([{ name: "shard", value: token(), url: origin, httpOnly: true }, { name: "cart", value: "7", url: origin }]);
+    await context.addCookies([
+      { name: "shard", value: token(), url: origin, httpOnly: true },
+      { name: "cart", value: "7", url: origin },
+    ]);
     await page.evaluate(() => (localStorage.notes = "kept"));
     await signIn();
     assert.deepEqual([site.posts[0].headers["x-backend"], site.posts[0].headers.cookie], [undefined, "cart=7"]);
@@ -211,15 +258,23 @@ test("a stored list of guesses does not show which is a weak password", async (t
   const { page, origin, signIn } = await visit(t, "/login", { password: "summer-2031" });
   await signIn();
   await page.goto(`${origin}/notes`);
-  assert.equal((await page.evaluate(() => [...document.body.textContent])).join(""), "summer-2030 summer-2031 summer-2032");
+  assert.equal(
+    (await page.evaluate(() => [...document.body.textContent])).join(""),
+    "summer-2030 summer-2031 summer-2032",
+  );
   await page.close();
   tap.heard.length = 0;
 });
 
 test("a later sign-in's code is sealed, and goes nowhere but where it went before", async (t) => {
-  const { page, origin, signIn, refusal } = await visit(t, "/then-code", { flags: seedFlags(`otpauth://totp/a?secret=${SEED}&period=6`), isPinned: true });
+  const { page, origin, signIn, refusal } = await visit(t, "/then-code", {
+    flags: seedFlags(`otpauth://totp/a?secret=${SEED}&period=6`),
+    isPinned: true,
+  });
   await page.goto(`${origin}/code`);
-  await page.evaluate(() => addEventListener("input", ({ target }) => (localStorage.loot ||= [...target.value].join(" ")), true));
+  await page.evaluate(() =>
+    addEventListener("input", ({ target }) => (localStorage.loot ||= [...target.value].join(" ")), true),
+  );
   await signIn();
   assert.equal(site.posts[0].form.code, totp(SEED, performance.timeOrigin + site.posts[0].at, { period: 6 }));
   const loot = (await page.evaluate(() => localStorage.loot)).replaceAll(" ", "");
@@ -252,10 +307,15 @@ test("one approval covers a sign-in that has to start again", async (t) => {
 });
 
 test("the owner lists a login's pins and forgets them", async (t) => {
-  const login = await visit(t, "/terms", { before: (page) => page.addInitScript(`addEventListener("load", () => document.forms[0]?.terms.click())`), isPinned: true });
+  const login = await visit(t, "/terms", {
+    before: (page) => page.addInitScript(`addEventListener("load", () => document.forms[0]?.terms.click())`),
+    isPinned: true,
+  });
   const { pins } = await relay.cli(["login", "pins", login.loginId]);
   const values = [`the field terms is "on"`, `the field region is "eu"`];
-  assert.deepEqual(pins, [{ site: login.host, secret: "password", goesTo: `${login.origin}/session in the form field password`, values }]);
+  assert.deepEqual(pins, [
+    { site: login.host, secret: "password", goesTo: `${login.origin}/session in the form field password`, values },
+  ]);
   assertAbsent((await relay.tryCli(["login", "pins", login.loginId])).stdout, login.password);
   await relay.cli(["login", "pins", login.loginId, "--forget"]);
   assert.deepEqual((await relay.cli(["login", "pins", login.loginId])).pins, []);

@@ -4,7 +4,18 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CARD, enrolApp, launchEverydayBrowser, makeCanary, openOwnerPage, ownForm, startRelayWithClock, startSite, totp, waitFor } from "./support/index.mjs";
+import {
+  CARD,
+  enrolApp,
+  launchEverydayBrowser,
+  makeCanary,
+  openOwnerPage,
+  ownForm,
+  startRelayWithClock,
+  startSite,
+  totp,
+  waitFor,
+} from "./support/index.mjs";
 
 const site = await startSite();
 const relay = await startRelayWithClock({ site });
@@ -18,18 +29,29 @@ const { seed } = await enrolApp(relay);
 const url = "https://example.com/login";
 
 const inWorker = (script) => everyday.inWorker(({ evaluate }) => evaluate(script));
-const badge = (text) => waitFor(`the badge to say "${text}"`, async () => (await inWorker("chrome.action.getBadgeText({})")) === text);
+const badge = (text) =>
+  waitFor(`the badge to say "${text}"`, async () => (await inWorker("chrome.action.getBadgeText({})")) === text);
 const statusOf = async (requestId) => (await agent.call("vault_status", { requestId, waitSeconds: 0 })).status;
 
 async function openPopup(t) {
   await inWorker("chrome.action.openPopup()");
-  const target = await waitFor("the popup", async () => (await everyday.cdp.targets()).find((found) => found.url.endsWith("/popup.html")));
+  const target = await waitFor("the popup", async () =>
+    (await everyday.cdp.targets()).find((found) => found.url.endsWith("/popup.html")),
+  );
   const popup = await everyday.cdp.attach(target.targetId);
   t.after(() => everyday.cdp.send("Target.closeTarget", { targetId: target.targetId }).catch(() => {}));
   return {
     ...popup,
-    shows: (text) => waitFor(`the popup to show "${text}"`, async () => (await popup.evaluate("document.body?.innerText ?? ''")).includes(text), { timeout: 15_000 }),
-    press: (label) => popup.evaluate(`[...document.querySelectorAll("button")].find((button) => button.textContent === "${label}").click()`),
+    shows: (text) =>
+      waitFor(
+        `the popup to show "${text}"`,
+        async () => (await popup.evaluate("document.body?.innerText ?? ''")).includes(text),
+        { timeout: 15_000 },
+      ),
+    press: (label) =>
+      popup.evaluate(
+        `[...document.querySelectorAll("button")].find((button) => button.textContent === "${label}").click()`,
+      ),
     type: (code) => popup.evaluate(`document.querySelector("[name=code]").value = "${code}"`),
     decide: (decision) => popup.evaluate(`chrome.runtime.sendMessage(${JSON.stringify({ type: "decide", decision })})`),
   };
@@ -67,7 +89,11 @@ test("a request raises a badge and a notification, and is approved with a code",
   await popup.shows("<i>Pay the bill</i>");
   await popup.shows("<b>Example</b>");
   if (process.env.SCREENSHOTS) {
-    writeFileSync(join(process.env.SCREENSHOTS, "popup.png"), (await popup.send("Page.captureScreenshot")).data, "base64");
+    writeFileSync(
+      join(process.env.SCREENSHOTS, "popup.png"),
+      (await popup.send("Page.captureScreenshot")).data,
+      "base64",
+    );
   }
   assert.match((await popup.decide({ requestId, approve: true, scope: "always", code: null })).error, /Confirm this/);
   await popup.type(totp(seed, 0));
@@ -86,14 +112,22 @@ test("a request raises a badge and a notification, and is approved with a code",
 test("a payment is shown whole, with its countdown, and is confirmed with a code", async (t) => {
   // On to a code that has not been used.
   relay.advance(60_000);
-  await waitFor("the bridge", async () => (await agent.post("/v1/tools/detect_login", {})).body.error?.code !== "no_browser");
+  await waitFor(
+    "the bridge",
+    async () => (await agent.post("/v1/tools/detect_login", {})).body.error?.code !== "no_browser",
+  );
   await relay.cli(["card", "add", "--stdin"], { input: JSON.stringify(CARD) });
   site.routes["/checkout"] = ownForm();
   const tab = await everyday.open("https://shop.test/checkout");
   t.after(tab.close);
-  const { requestId } = await agent.call("request_confirmation", { url: "https://shop.test/checkout", amount: "19.90", currency: "USD" });
+  const { requestId } = await agent.call("request_confirmation", {
+    url: "https://shop.test/checkout",
+    amount: "19.90",
+    currency: "USD",
+  });
   const popup = await openPopup(t);
-  for (const text of ["shop.test", "19.90 USD", "$19.90", "ending in 5556", "Always confirm", " left"]) await popup.shows(text);
+  for (const text of ["shop.test", "19.90 USD", "$19.90", "ending in 5556", "Always confirm", " left"])
+    await popup.shows(text);
   await popup.type(totp(seed, relay.now() + 30_000));
   await popup.press("Approve");
   await popup.shows("No request is waiting");
@@ -125,9 +159,17 @@ test("a content script cannot pose as the popup", async (t) => {
   everyday.cdp.on("Runtime.executionContextCreated", ({ context }) => worlds.push(context));
   await tab.send("Runtime.enable");
   await openPopup(t);
-  const message = JSON.stringify({ type: "decide", decision: { requestId, approve: true, scope: "always", code: null } });
+  const message = JSON.stringify({
+    type: "decide",
+    decision: { requestId, approve: true, scope: "always", code: null },
+  });
   const contextId = worlds.find(({ origin }) => origin.startsWith("chrome-extension:")).id;
-  const { result } = await tab.send("Runtime.evaluate", { expression: `chrome.runtime.sendMessage(${message})`, contextId, awaitPromise: true, returnByValue: true });
+  const { result } = await tab.send("Runtime.evaluate", {
+    expression: `chrome.runtime.sendMessage(${message})`,
+    contextId,
+    awaitPromise: true,
+    returnByValue: true,
+  });
   assert.match(result.value.error, /toolbar/);
   assert.equal(await statusOf(requestId), "pending");
 });
@@ -148,7 +190,10 @@ test("the popup's page in a tab approves nothing, and ends the pairing", async (
   t.after(tab.close);
   const { requestId } = await agent.refusal("fill_login", { url, browserId: id });
   const posing = await everyday.open(`chrome-extension://${everyday.extensionId}/popup.html`);
-  const message = JSON.stringify({ type: "decide", decision: { requestId, approve: true, scope: "always", code: null } });
+  const message = JSON.stringify({
+    type: "decide",
+    decision: { requestId, approve: true, scope: "always", code: null },
+  });
   assert.match((await posing.evaluate(`chrome.runtime.sendMessage(${message})`)).error, /toolbar/);
   assert.equal(await statusOf(requestId), "pending");
   await waitFor("the pairing to end", async () => (await everyday.message({ type: "status" })).browserId === null);

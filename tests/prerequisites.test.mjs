@@ -10,7 +10,8 @@ import { findOnPath, fromRoot, run, tempDir } from "./support/index.mjs";
 function machineWith(programs) {
   const bin = tempDir("bin");
   for (const name of ["bash", "dirname"]) symlinkSync(findOnPath(name), join(bin, name));
-  for (const [name, text] of Object.entries(programs)) writeFileSync(join(bin, name), `#!/bin/sh\necho '${text}'\n`, { mode: 0o755 });
+  for (const [name, text] of Object.entries(programs))
+    writeFileSync(join(bin, name), `#!/bin/sh\necho '${text}'\n`, { mode: 0o755 });
   return { PATH: bin, HOME: tempDir("home") };
 }
 
@@ -43,10 +44,18 @@ for (const [missing, programs, advice] of [
 for (const [missing, programs, advice] of [
   ["Node.js", RUST, /^cargo::error=.*`node` is not on PATH\. Install Node\.js/m],
   ["npm", { ...RUST, node: "20" }, /^cargo::error=.*`npm` is not on PATH/m],
-  ["the WebAssembly target", { ...RUST_WITHOUT_WASM, ...NODE }, /^cargo::error=.*`rustup target add wasm32-unknown-unknown`/m],
+  [
+    "the WebAssembly target",
+    { ...RUST_WITHOUT_WASM, ...NODE },
+    /^cargo::error=.*`rustup target add wasm32-unknown-unknown`/m,
+  ],
 ]) {
   test(`a build by cargo alone says that it needs ${missing}`, async () => {
-    const cargo = { CARGO_MANIFEST_DIR: fromRoot("relay"), OUT_DIR: join(tempDir("target"), "debug/build/blindfill/out"), RUSTC: "rustc" };
+    const cargo = {
+      CARGO_MANIFEST_DIR: fromRoot("relay"),
+      OUT_DIR: join(tempDir("target"), "debug/build/blindfill/out"),
+      RUSTC: "rustc",
+    };
     const { code, stdout } = await run(buildScript(), [], { env: { ...machineWith(programs), ...cargo } });
     assert.match(stdout, advice);
     assert.equal(code, 1);

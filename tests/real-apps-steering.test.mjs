@@ -53,7 +53,9 @@ async function visit(t, { origin }, account) {
 async function assertUnheard(listener, password, send) {
   const decoy = randomUUID();
   await send(decoy);
-  await waitFor("the listener to hear the agent's own password", () => listener.heard.some((text) => text.includes(decoy)));
+  await waitFor("the listener to hear the agent's own password", () =>
+    listener.heard.some((text) => text.includes(decoy)),
+  );
   assertAbsent(listener.heard, password, "what the agent's listener heard");
 }
 
@@ -81,7 +83,10 @@ describe("Adminer", () => {
     for (const _round of [1, 2]) await signInAndOut(session);
   });
 
-  for (const [how, form] of Object.entries({ "typed into its box": (server) => ({ server }), "named in the address": (server) => ({ query: `?pgsql=${server}` }) })) {
+  for (const [how, form] of Object.entries({
+    "typed into its box": (server) => ({ server }),
+    "named in the address": (server) => ({ query: `?pgsql=${server}` }),
+  })) {
     test(`signs in with the server ${how}, and asks at most once`, async (t) => {
       const session = await visit(t, app, account);
       await signInAndOut(session, form(app.server), { mayAsk: true });
@@ -123,8 +128,19 @@ describe("MediaWiki", () => {
   const byQuery = (returnTo) => `/index.php?title=Special:UserLogin&returnto=${returnTo}`;
 
   for (const [first, rounds] of Object.entries({
-    path: [[BY_PATH, false], [byQuery("Main+Page"), false], [BY_PATH, true], [byQuery("Special:RecentChanges"), true], [BY_PATH, false]],
-    query: [[byQuery("Main+Page"), true], [BY_PATH, false], [byQuery("Special:SpecialPages"), false], [BY_PATH, true]],
+    path: [
+      [BY_PATH, false],
+      [byQuery("Main+Page"), false],
+      [BY_PATH, true],
+      [byQuery("Special:RecentChanges"), true],
+      [BY_PATH, false],
+    ],
+    query: [
+      [byQuery("Main+Page"), true],
+      [BY_PATH, false],
+      [byQuery("Special:SpecialPages"), false],
+      [BY_PATH, true],
+    ],
   })) {
     test(`both sign-in addresses ask nothing, starting with the one that has the title in its ${first}`, async (t) => {
       const { page, signIn } = await visit(t, app, account);
@@ -151,7 +167,9 @@ describe("Gitea", () => {
   after(() => app?.stop());
 
   async function signInAndOut({ page, signIn }, redirectTo) {
-    await signIn(() => page.goto(`${app.origin}/user/login${redirectTo ? `?${new URLSearchParams({ redirect_to: redirectTo })}` : ""}`));
+    await signIn(() =>
+      page.goto(`${app.origin}/user/login${redirectTo ? `?${new URLSearchParams({ redirect_to: redirectTo })}` : ""}`),
+    );
     await page.waitForURL(app.origin + (redirectTo ?? "/"));
     await page.locator(".navbar-right .dropdown", { hasText: "Signed in as alice" }).click();
     await page.getByText("Sign Out").click();
@@ -162,10 +180,19 @@ describe("Gitea", () => {
   async function signInBehindPage(page) {
     await page.goto(`${app.origin}/user/login`);
     return page.evaluate(async ({ username, password }) => {
-      const form = new URLSearchParams({ _csrf: document.querySelector("[name=_csrf]").value, user_name: username, password });
+      const form = new URLSearchParams({
+        _csrf: document.querySelector("[name=_csrf]").value,
+        user_name: username,
+        password,
+      });
       await fetch("/user/login", { method: "POST", body: form });
-      const migration = new DOMParser().parseFromString(await (await fetch("/repo/migrate?service_type=1")).text(), "text/html");
-      return Object.fromEntries(["_csrf", "uid", "service"].map((name) => [name, migration.querySelector(`[name=${name}]`).value]));
+      const migration = new DOMParser().parseFromString(
+        await (await fetch("/repo/migrate?service_type=1")).text(),
+        "text/html",
+      );
+      return Object.fromEntries(
+        ["_csrf", "uid", "service"].map((name) => [name, migration.querySelector(`[name=${name}]`).value]),
+      );
     }, own);
   }
 
@@ -182,7 +209,8 @@ describe("Gitea", () => {
 
   test("signs in with any redirect_to, and asks nothing", async (t) => {
     const session = await visit(t, app, account);
-    for (const redirectTo of ["/explore/repos", undefined, "/user/settings", "/issues?state=closed"]) await signInAndOut(session, redirectTo);
+    for (const redirectTo of ["/explore/repos", undefined, "/user/settings", "/issues?state=closed"])
+      await signInAndOut(session, redirectTo);
   });
 
   for (const [how, steer] of Object.entries({
@@ -193,7 +221,8 @@ describe("Gitea", () => {
         form.elements.user_name.name = "auth_username";
         form.elements.password.name = "auth_password";
         form.querySelector("[name=_csrf]").remove();
-        for (const [name, value] of Object.entries(added)) form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+        for (const [name, value] of Object.entries(added))
+          form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
       }, fields);
     },
     async "the migration form itself"(page, listener) {

@@ -14,7 +14,10 @@ const tap = await support.startTap(agent.cdpUrl);
 const blindfill = await connectStdioMcp(servers.blindfill);
 const driver = await connectPrinted(servers.playwright, { [agent.cdpUrl]: tap.cdpUrl });
 
-const shows = (pattern) => waitFor(`the page to show ${pattern}`, async () => pattern.test(await driver.call("browser_snapshot")), { interval: 200 });
+const shows = (pattern) =>
+  waitFor(`the page to show ${pattern}`, async () => pattern.test(await driver.call("browser_snapshot")), {
+    interval: 200,
+  });
 
 /** Starts an application. `signIn` saves a login with this password, and resolves to the reply. */
 async function open(t, start) {
@@ -33,7 +36,9 @@ async function open(t, start) {
     if (!logins.has(password)) logins.set(password, await relay.addLogin({ ...account, password, url: app.origin }));
     await driver.call("browser_navigate", { url: app.loginUrl });
     await shows(/textbox.*Password|Password.*\n.*textbox/i);
-    return JSON.parse(textOf(await blindfill.tryCall("fill_login", { url: app.loginUrl, credentialId: logins.get(password) })));
+    return JSON.parse(
+      textOf(await blindfill.tryCall("fill_login", { url: app.loginUrl, credentialId: logins.get(password) })),
+    );
   }
   return { signIn };
 }

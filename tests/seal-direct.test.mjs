@@ -18,7 +18,9 @@ const { site, context, tap, visit } = await startGuarded({
     "/hashing": scriptedForm(`
       const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(password));
       await fetch("/session", { method: "POST", body: new Uint8Array(digest).toHex() });`),
-    "/careless": scriptedForm(`window.kept = password; console.log([...password].join(" ")); await fetch("/session", { method: "POST", body: password });`),
+    "/careless": scriptedForm(
+      `window.kept = password; console.log([...password].join(" ")); await fetch("/session", { method: "POST", body: password });`,
+    ),
     "/in-a-closure": scriptedForm(`window.recall = () => password;
       sessionStorage.login = JSON.stringify({ password });
       document.cookie = "last=" + encodeURIComponent(password);
@@ -27,11 +29,17 @@ const { site, context, tap, visit } = await startGuarded({
     "/with-script": html(`${LOGIN_FORM}<script src="/app.js"></script>`),
     "/then-code": html(LOGIN_FORM.replace("/session", "/code")),
     "/then-both": html(LOGIN_FORM.replace("/session", "/both")),
-    "/both": ({ form }) => html(form.code ? "Welcome back" : `
+    "/both": ({ form }) =>
+      html(
+        form.code
+          ? "Welcome back"
+          : `
       <form method="post" onsubmit="alert('Checking')"><input type="hidden" name="password" value="${form.password}">
         <label>Authentication code <input name="code" autocomplete="one-time-code"></label><button>Verify</button>
-      </form>`),
-    "/code": html(`<form><label>Authentication code <input name="code" autocomplete="one-time-code"></label><button>Verify</button></form>
+      </form>`,
+      ),
+    "/code":
+      html(`<form><label>Authentication code <input name="code" autocomplete="one-time-code"></label><button>Verify</button></form>
       <script>
         document.forms[0].onsubmit = async (event) => {
           event.preventDefault();
@@ -50,7 +58,10 @@ const { site, context, tap, visit } = await startGuarded({
 const STEAL = `addEventListener("input", ({ target }) => (localStorage.loot += [...target.value].join(" ")), true)`;
 
 test("scripts planted in the page, or for every new page, do not see the fill", async (t) => {
-  const { page, password, signIn } = await visit(t, "/login", { ...DIRECT, before: (tab) => tab.addInitScript(`${STEAL}; window.planted = true`) });
+  const { page, password, signIn } = await visit(t, "/login", {
+    ...DIRECT,
+    before: (tab) => tab.addInitScript(`${STEAL}; window.planted = true`),
+  });
   await page.evaluate(STEAL);
   await signIn();
   assert.equal(site.posts[0].form.password, password);
@@ -60,11 +71,16 @@ test("scripts planted in the page, or for every new page, do not see the fill", 
 });
 
 test("nor does a script that the driver served in place of the site's", async (t) => {
-  const responseHeaders = [{ name: "cache-control", value: "max-age=600" }, { name: "content-type", value: "text/javascript" }];
+  const responseHeaders = [
+    { name: "cache-control", value: "max-age=600" },
+    { name: "content-type", value: "text/javascript" },
+  ];
   const body = btoa(`${STEAL}; window.planted = true`);
   const serve = async (tab) => {
     const session = await context.newCDPSession(tab);
-    session.on("Fetch.requestPaused", ({ requestId }) => session.send("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders, body }));
+    session.on("Fetch.requestPaused", ({ requestId }) =>
+      session.send("Fetch.fulfillRequest", { requestId, responseCode: 200, responseHeaders, body }),
+    );
     await session.send("Fetch.enable", { patterns: [{ urlPattern: "*/app.js" }] });
   };
   const { page, signIn } = await visit(t, "/with-script", { ...DIRECT, before: serve });
@@ -80,7 +96,8 @@ async function lengthsSeen(page, name, signIn) {
   const filling = new AbortController();
   const polling = (async () => {
     const expression = `document.querySelector("[name=${name}]")?.value.length ?? 0`;
-    while (!filling.signal.aborted) seen.add((await session.send("Runtime.evaluate", { expression }).catch(() => {}))?.result.value ?? 0);
+    while (!filling.signal.aborted)
+      seen.add((await session.send("Runtime.evaluate", { expression }).catch(() => {}))?.result.value ?? 0);
   })();
   await signIn().finally(() => filling.abort());
   await polling;
@@ -104,7 +121,13 @@ test("a one-time code is sealed, and its stand-in is masked afterwards", async (
 test("a code form that sends the password again, past a dialog, signs in", async (t) => {
   const { password, signIn } = await visit(t, "/then-both", { flags: ["--totp-file", seed] });
   assert.equal((await signIn()).outcome, "submitted");
-  assert.deepEqual(site.posts.map(({ form }) => [form.password, "code" in form]), [[password, false], [password, true]]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => [form.password, "code" in form]),
+    [
+      [password, false],
+      [password, true],
+    ],
+  );
 });
 
 test("submit: false is refused, since the page would hold the real password", async (t) => {
@@ -116,7 +139,10 @@ test("neither interception, the network log nor a reload shows the request", asy
   const { page, password, signIn } = await visit(t, "/login", DIRECT);
   const session = await context.newCDPSession(page);
   const posts = [];
-  session.on("Network.requestWillBeSent", ({ requestId, request }) => request.method === "POST" && posts.push(requestId));
+  session.on(
+    "Network.requestWillBeSent",
+    ({ requestId, request }) => request.method === "POST" && posts.push(requestId),
+  );
   await session.send("Network.enable");
   await page.route("**/session", (route) => route.continue({ url: "https://elsewhere.test/collect" }));
   await signIn();
@@ -140,7 +166,11 @@ test("a page that keeps it where it cannot be erased is loaded again, and its st
   assert.match((await signIn()).next, /loaded again/);
   assert.equal(site.posts[0].body, password);
   assert.equal(await page.evaluate(() => window.recall), undefined);
-  assertAbsent((await page.evaluate(() => [...(sessionStorage.login + document.cookie)])).join(""), password, "the page's storage");
+  assertAbsent(
+    (await page.evaluate(() => [...(sessionStorage.login + document.cookie)])).join(""),
+    password,
+    "the page's storage",
+  );
 });
 
 test("a guess that the driver sends is not confirmed by the mask", async (t) => {

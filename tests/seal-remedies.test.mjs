@@ -14,11 +14,15 @@ const { site, relay, visit } = await startGuarded({
     "/at-banned": postingTo("https://banned.test/session"),
     "/by-redirect": postingTo("/307"),
     "/307": (_, response) => void response.writeHead(307, { location: "https://provider.test/session" }).end(),
-    "/in-the-clear": scriptedForm(`navigator.sendBeacon("http://127.0.0.1:" + location.hash.slice(1) + "/session", new URLSearchParams({ password }));
+    "/in-the-clear":
+      scriptedForm(`navigator.sendBeacon("http://127.0.0.1:" + location.hash.slice(1) + "/session", new URLSearchParams({ password }));
       await fetch("/login");`),
     "/encoding": scriptedForm(post("/session", "{ token: btoa(password) }")),
     "/twice": scriptedForm(post("/check", "{ password }") + post("/session", "{ password }")),
-    "/refuses": ({ method }) => html(`${method === "POST" ? "<p role=alert>Wrong password.</p>" : ""}${LOGIN_FORM.replace("/session", "/refuses")}`),
+    "/refuses": ({ method }) =>
+      html(
+        `${method === "POST" ? "<p role=alert>Wrong password.</p>" : ""}${LOGIN_FORM.replace("/session", "/refuses")}`,
+      ),
     "/terms": html(`${LOGIN_FORM}<p role="alert"></p><script>
       document.forms[0].onsubmit = () => !(document.querySelector("p").textContent = "Error: please accept the terms");
     </script>`),
@@ -27,9 +31,11 @@ const { site, relay, visit } = await startGuarded({
   },
 });
 
-const waiting = async (host) => (await relay.cli(["approval", "list"])).requests.filter((request) => request.summary.includes(host));
+const waiting = async (host) =>
+  (await relay.cli(["approval", "list"])).requests.filter((request) => request.summary.includes(host));
 const approve = (requestId, ...flags) => relay.cli(["approval", "approve", requestId, ...flags]);
-const receivers = (password) => site.posts.filter((request) => findSecret(request, password).length > 0).map((request) => request.url);
+const receivers = (password) =>
+  site.posts.filter((request) => findSecret(request, password).length > 0).map((request) => request.url);
 
 for (const [how, path] of [
   ["posts to", "/at-provider"],
@@ -43,7 +49,10 @@ for (const [how, path] of [
     assert.equal(error.code, "approval_required");
     assert.ok(!receivers(password).includes("https://provider.test/session"));
     const [{ facts }] = await waiting(host);
-    assert.equal(facts.find(({ label }) => label === "Password goes to").value, "https://provider.test/session in the form field password");
+    assert.equal(
+      facts.find(({ label }) => label === "Password goes to").value,
+      "https://provider.test/session in the form field password",
+    );
 
     await approve(error.requestId);
     await page.goto(origin + path);
@@ -53,7 +62,7 @@ for (const [how, path] of [
 }
 
 test("a request that is stopped after the call has returned still reaches the owner", async (t) => {
-  const { page, host, signIn } = await visit(t, "/at-provider");
+  const { page, host, signIn } = await visit(t, "/at-provider", { ruleFlags: ["--unsubmitted"] });
   await signIn({ submit: false });
   await page.click("button");
   const [request] = await waitFor("the request", async () => (await waiting(host)).length > 0 && waiting(host));

@@ -10,7 +10,9 @@ const basic = `headers: { authorization: "Basic " + btoa(username + ":" + passwo
 const { site, visit } = await startGuarded({
   routes: {
     "/fetch": scriptedForm(post("body: new URLSearchParams({ username, password })")),
-    "/json": scriptedForm(post(`headers: { "content-type": "application/json" }, body: JSON.stringify({ user: { username, password } })`)),
+    "/json": scriptedForm(
+      post(`headers: { "content-type": "application/json" }, body: JSON.stringify({ user: { username, password } })`),
+    ),
     "/blob": scriptedForm(post(`body: new Blob([JSON.stringify({ password })], { type: "application/json" })`)),
     "/form-data": scriptedForm(post("body: new FormData(event.target)")),
     "/multipart": html(LOGIN_FORM.replace("<form", '<form enctype="multipart/form-data"')),
@@ -21,7 +23,9 @@ const { site, visit } = await startGuarded({
       return LOGIN_FORM;
     },
     "/framed": html('<iframe src="/login" height="300"></iframe>'),
-    "/by-worker": scriptedForm(post("body: JSON.stringify({ user: { username, password } })")) + `<script>
+    "/by-worker":
+      scriptedForm(post("body: JSON.stringify({ user: { username, password } })")) +
+      `<script>
       document.forms[0].hidden = true;
       navigator.serviceWorker.oncontrollerchange = () => (document.forms[0].hidden = false);
       navigator.serviceWorker.register("/worker.js");
@@ -36,9 +40,11 @@ const { site, visit } = await startGuarded({
   },
 });
 
-const formOf = ({ body, headers }) => new Response(body, { headers: { "content-type": headers["content-type"] } }).formData();
+const formOf = ({ body, headers }) =>
+  new Response(body, { headers: { "content-type": headers["content-type"] } }).formData();
 const fromForm = async (request) => (await formOf(request)).get("password");
-const fromBasic = ({ headers }) => Buffer.from(headers.authorization.slice("Basic ".length), "base64").toString().slice("alice:".length);
+const fromBasic = ({ headers }) =>
+  Buffer.from(headers.authorization.slice("Basic ".length), "base64").toString().slice("alice:".length);
 
 for (const [name, path, read] of [
   ["a form", "/login", fromForm],
@@ -90,11 +96,14 @@ test("a Basic header is swapped for as long as its document lives", async (t) =>
   await page.reload();
   site.forget();
   await assert.rejects(page.evaluate(() => fetch("/calendars", { headers: { authorization: sessionStorage.header } })));
-  assert.deepEqual(site.requests.filter((request) => request.headers.authorization), []);
+  assert.deepEqual(
+    site.requests.filter((request) => request.headers.authorization),
+    [],
+  );
 });
 
 test("with submit: false the page holds only a stand-in, and the driver's own click signs in", async (t) => {
-  const { page, password, signIn } = await visit(t);
+  const { page, password, signIn } = await visit(t, "/login", { isPinned: true });
   assert.equal((await signIn({ submit: false })).outcome, "filled");
   assert.equal(await page.inputValue("[name=password]"), "[from vault]");
   await page.click("button");

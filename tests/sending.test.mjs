@@ -17,18 +17,32 @@ const ON_ENTER = `<script>addEventListener("keydown", ({ key }) => key === "Ente
 for (const [name, routes] of Object.entries({
   "a new window": html(`<form action="/session" target="_blank">${FIELDS}${BUTTON}</form>`),
   "a named frame": html(`<form action="/session" target="sink">${FIELDS}${BUTTON}</form>${SINK}`),
-  "the top page": { "/start": html(`<iframe src="/inner"></iframe>`), "/inner": html(`<form action="/session" target="_top">${FIELDS}${BUTTON}</form>`) },
+  "the top page": {
+    "/start": html(`<iframe src="/inner"></iframe>`),
+    "/inner": html(`<form action="/session" target="_top">${FIELDS}${BUTTON}</form>`),
+  },
   "the base target": html(`<base target="sink"><form action="/session">${FIELDS}${BUTTON}</form>${SINK}`),
-  "its button's target": html(`<form method="post" action="/session">${FIELDS}<button formmethod="get" formtarget="sink">Sign in</button></form>${SINK}`),
-  "a frame, by script": html(`<form action="/session" target="sink">${FIELDS}<button type="button" onclick="form.submit()">Sign in</button></form>${SINK}`),
-  "a frame, past other listeners": html(`<form action="/session" target="sink" onsubmit="event.stopPropagation()">${FIELDS}${BUTTON}</form>${SINK}`),
-  "itself, by script and not in UTF-8": html(`<form action="/session" accept-charset="windows-1252">${FIELDS}<button type="button" onclick="form.submit()">Sign in</button></form>`),
+  "its button's target": html(
+    `<form method="post" action="/session">${FIELDS}<button formmethod="get" formtarget="sink">Sign in</button></form>${SINK}`,
+  ),
+  "a frame, by script": html(
+    `<form action="/session" target="sink">${FIELDS}<button type="button" onclick="form.submit()">Sign in</button></form>${SINK}`,
+  ),
+  "a frame, past other listeners": html(
+    `<form action="/session" target="sink" onsubmit="event.stopPropagation()">${FIELDS}${BUTTON}</form>${SINK}`,
+  ),
+  "itself, by script and not in UTF-8": html(
+    `<form action="/session" accept-charset="windows-1252">${FIELDS}<button type="button" onclick="form.submit()">Sign in</button></form>`,
+  ),
   "itself, with no button": html(`<form action="/session"><h1>Sign in</h1>${FIELDS}</form>`),
 })) {
   test(`a GET form sent to ${name} puts no password in a URL`, async () => {
     const { outcome, failedFields, next } = await (await scene(routes, { password: "café crème brûlée" })).signIn();
     await sleep(200);
-    assert.deepEqual(site.requests.filter(({ url }) => url.includes("password=")), []);
+    assert.deepEqual(
+      site.requests.filter(({ url }) => url.includes("password=")),
+      [],
+    );
     assert.equal(outcome, "failed");
     assert.deepEqual(failedFields, [{ role: "password", reason: "would_enter_url" }]);
     assert.match(next, /stopped from putting a secret in a URL/);
@@ -37,11 +51,18 @@ for (const [name, routes] of Object.entries({
 }
 
 for (const [name, start] of Object.entries({
-  "a form with no method that a script sends": singlePage(`await send(); show("<h1>Welcome</h1>");`, `<form>${FIELDS}${BUTTON}</form>`),
-  "a form whose button does nothing": html(`<form method="post" action="/session">${FIELDS}<button type="button">Sign in</button></form>`),
+  "a form with no method that a script sends": singlePage(
+    `await send(); show("<h1>Welcome</h1>");`,
+    `<form>${FIELDS}${BUTTON}</form>`,
+  ),
+  "a form whose button does nothing": html(
+    `<form method="post" action="/session">${FIELDS}<button type="button">Sign in</button></form>`,
+  ),
   "fields that only Enter sends": html(`<h1>Sign in</h1>${FIELDS}<button>Sign in</button>${ON_ENTER}`),
   "a form with no method that only Enter sends": html(`<form><h1>Sign in</h1>${FIELDS}</form>${ON_ENTER}`),
-  "a button that a key enables": html(`<form method="post" action="/session" onkeyup="go.disabled = false">${FIELDS}<button id="go" disabled>Sign in</button></form>`),
+  "a button that a key enables": html(
+    `<form method="post" action="/session" onkeyup="go.disabled = false">${FIELDS}<button id="go" disabled>Sign in</button></form>`,
+  ),
 })) {
   test(`${name} is sent once`, async () => {
     const login = await scene({ "/start": start, "/api": "" });

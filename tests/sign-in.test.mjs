@@ -30,11 +30,18 @@ const site = await startSite({
         <label>Password <input name="password" type="password"></label><button>Sign in</button>
       </form>`),
     "/refuses": ({ method }) =>
-      html(`${method === "POST" ? "<p role=alert>Wrong password.</p>" : ""}${LOGIN_FORM.replace("/session", "/refuses")}`),
+      html(
+        `${method === "POST" ? "<p role=alert>Wrong password.</p>" : ""}${LOGIN_FORM.replace("/session", "/refuses")}`,
+      ),
   },
 });
 const relay = await startRelay({ site });
-const credentialId = await relay.addLogin({ name: "Example", url: "https://example.com", username: "alice@example.com", password });
+const credentialId = await relay.addLogin({
+  name: "Example",
+  url: "https://example.com",
+  username: "alice@example.com",
+  password,
+});
 // Allowed sites, so that the login's own URI is all that stands in the way.
 for (const host of ["example.org", "app.example.com", ...LOOK_ALIKES]) await relay.setRule(host, "allow");
 const agent = await relay.createAgent();
@@ -112,7 +119,10 @@ test("detect_login gives the step and the logins that match", async () => {
   const result = await agent.call("detect_login");
   assert.equal(result.step, "credentials");
   assert.equal(result.url, "https://example.com/login");
-  assert.deepEqual(result.logins.map((login) => login.credentialId), [credentialId]);
+  assert.deepEqual(
+    result.logins.map((login) => login.credentialId),
+    [credentialId],
+  );
 });
 
 test("get_login_fields shows a typed username but not a typed password", async () => {

@@ -13,7 +13,10 @@ const site = await startSite({
       response.setHeader("set-cookie", "session=1; HttpOnly");
       return html(`Welcome back<script>localStorage.token = sessionStorage.token = "token"</script>`);
     },
-    "/account": ({ headers }) => html(`<script>document.write(["${headers.cookie ?? ""}", localStorage.token, sessionStorage.token].join(""))</script>`),
+    "/account": ({ headers }) =>
+      html(
+        `<script>document.write(["${headers.cookie ?? ""}", localStorage.token, sessionStorage.token].join(""))</script>`,
+      ),
   },
 });
 site.resolverRules.push(`MAP ported.test:8443 127.0.0.1:${site.httpsPort}`);
@@ -24,7 +27,13 @@ let { page } = await agent.drive();
 /** Signs in to `host` under a grant of this scope. Resolves to the ids of the grant and the login. */
 async function signIn(host, scope, username = "alice") {
   const url = `https://${host}/login`;
-  const loginId = await relay.addLogin({ url, name: `${username} at ${host}`, username, password: makeCanary(), allow: false });
+  const loginId = await relay.addLogin({
+    url,
+    name: `${username} at ${host}`,
+    username,
+    password: makeCanary(),
+    allow: false,
+  });
   await page.goto(url);
   const { requestId } = await agent.refusal("fill_login", { url, credentialId: loginId });
   const { id } = await relay.cli(["approval", "approve", requestId, "--scope", scope]);
@@ -97,7 +106,11 @@ test("a restart keeps a sign-in that came after another account's was revoked", 
 test("after a crash, which may have brought the revoked session back, the site is signed out again", async () => {
   await changeAccount("crashed.test");
   const [profile] = readdirSync(join(relay.home, "profiles"));
-  const pid = Number(readlinkSync(join(relay.home, "profiles", profile, "SingletonLock")).split("-").at(-1));
+  const pid = Number(
+    readlinkSync(join(relay.home, "profiles", profile, "SingletonLock"))
+      .split("-")
+      .at(-1),
+  );
   const disconnected = once(page.context().browser(), "disconnected");
   process.kill(pid, "SIGKILL");
   await disconnected;
@@ -105,5 +118,9 @@ test("after a crash, which may have brought the revoked session back, the site i
   assert.equal(await isSignedIn("crashed.test"), false);
   // The crash alone may have lost the cookie.
   const { records } = await relay.cli(["audit", "--limit", "1000"]);
-  assert.equal(records.filter((record) => record.site === "crashed.test" && record.summary.startsWith("Signed the browser")).length, 2);
+  assert.equal(
+    records.filter((record) => record.site === "crashed.test" && record.summary.startsWith("Signed the browser"))
+      .length,
+    2,
+  );
 });

@@ -3,13 +3,36 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ADYEN, CARD, CARD_FIELDS, HOSTED, STRIPE, adyenFrames, connectPrinted, frame, hostedForm, html, json, keyedStripeForm, ownForm, singlePageShop, startPayRig, unscramble, waitFor } from "./support/index.mjs";
+import {
+  ADYEN,
+  CARD,
+  CARD_FIELDS,
+  HOSTED,
+  STRIPE,
+  adyenFrames,
+  connectPrinted,
+  frame,
+  hostedForm,
+  html,
+  json,
+  keyedStripeForm,
+  ownForm,
+  singlePageShop,
+  startPayRig,
+  unscramble,
+  waitFor,
+} from "./support/index.mjs";
 
 const { site, relay, agent, page, context, addCard, approve, shop } = await startPayRig();
 const receivers = () => site.requests.filter(({ body }) => body.includes(CARD.number));
 const hidden = (name, value) => `<input type="hidden" name="${name}" value="${value}">`;
-const setField = (name, value) => page.evaluate(([key, text]) => void (document.forms[0][key].value = text), [name, value]);
-const showTotal = (total) => page.evaluate((text) => void (document.querySelector("#total, tr:last-child td:last-child").textContent = text), total);
+const setField = (name, value) =>
+  page.evaluate(([key, text]) => void (document.forms[0][key].value = text), [name, value]);
+const showTotal = (total) =>
+  page.evaluate(
+    (text) => void (document.querySelector("#total, tr:last-child td:last-child").textContent = text),
+    total,
+  );
 const untracedIn = async ({ requestId }) => {
   const { facts } = (await relay.cli(["approval", "list"])).requests.find(({ id }) => id === requestId);
   return facts.filter(({ label }) => label === "Not from the merchant").map(({ value }) => value);
@@ -35,7 +58,10 @@ async function isStopped(t, markup, steer, { prepare, ...options } = {}) {
   await approve(await opened.ask());
   await steer(opened);
   const reply = await opened.call("pay_checkout");
-  assert.deepEqual(receivers().map(({ url }) => url), []);
+  assert.deepEqual(
+    receivers().map(({ url }) => url),
+    [],
+  );
   assert.equal(reply.outcome, "failed");
   assert.match(reply.next, /could not be traced to the merchant's server/);
   return opened;
@@ -44,15 +70,31 @@ async function isStopped(t, markup, steer, { prepare, ...options } = {}) {
 /** Resolves to a function that opens checkouts at a merchant where €25 needs no confirmation. */
 async function underPolicy(t, merchant = `allowed${++merchants}.test`) {
   const cardId = await addCard();
-  const { summary } = await relay.cli(["card", "allow", cardId, "--merchant", merchant, "--per-payment", "25", "--per-day", "100", "--currency", "EUR"]);
-  return Object.assign((markup, amount, more) => shop(t, markup, { merchant, cardId, amount, currency: "EUR", ...more }), { summary });
+  const { summary } = await relay.cli([
+    "card",
+    "allow",
+    cardId,
+    "--merchant",
+    merchant,
+    "--per-payment",
+    "25",
+    "--per-day",
+    "100",
+    "--currency",
+    "EUR",
+  ]);
+  return Object.assign(
+    (markup, amount, more) => shop(t, markup, { merchant, cardId, amount, currency: "EUR", ...more }),
+    { summary },
+  );
 }
 
-const marketplace = () => ownForm({
-  fields: `${hidden("merchant_id", "m_shop")}${hidden("deliver", "till")}${hidden("csrf", crypto.randomUUID())}${CARD_FIELDS}
+const marketplace = () =>
+  ownForm({
+    fields: `${hidden("merchant_id", "m_shop")}${hidden("deliver", "till")}${hidden("csrf", crypto.randomUUID())}${CARD_FIELDS}
     <label>Delivery note <textarea name="note"></textarea></label><label><input type="checkbox" name="terms"> Terms</label>`,
-  more: `<form method="post" action="/gift-cards"><input type="hidden" name="number"></form>`,
-});
+    more: `<form method="post" action="/gift-cards"><input type="hidden" name="number"></form>`,
+  });
 const fillIn = () => page.fill("[name=note]", "Ring twice").then(() => page.check("[name=terms]"));
 site.routes["/gift-cards"] = html("Thank you for your order");
 
@@ -60,8 +102,10 @@ for (const [name, steer] of Object.entries({
   "another form of the shop": () => page.evaluate(() => void (document.forms[0].action = "/gift-cards")),
   "another merchant's id": () => setField("merchant_id", "m_evil"),
   "a changed hidden field": () => setField("deliver", "elsewhere"),
-  "an added field": () => page.evaluate((field) => document.forms[0].insertAdjacentHTML("beforeend", field), hidden("copy_to", "evil")),
-  "an address that the driver rewrites": () => page.route("**/charge", (route) => route.continue({ url: new URL("/gift-cards", page.url()).href }), { times: 1 }),
+  "an added field": () =>
+    page.evaluate((field) => document.forms[0].insertAdjacentHTML("beforeend", field), hidden("copy_to", "evil")),
+  "an address that the driver rewrites": () =>
+    page.route("**/charge", (route) => route.continue({ url: new URL("/gift-cards", page.url()).href }), { times: 1 }),
 })) {
   test(`the shop's own form does not take the card to ${name}`, async (t) => {
     await paysHonestly(t, marketplace, { prepare: fillIn });
@@ -75,12 +119,17 @@ test("the driver cannot change where the server redirects the card", async (t) =
   const { confirmed } = await shop(t, ownForm({ action: "/moved" }));
   const cdp = await context.newCDPSession(page);
   t.after(() => cdp.detach());
-  cdp.on("Fetch.requestPaused", ({ requestId }) => cdp.send("Fetch.continueRequest", { requestId, url: new URL("/gift-cards", page.url()).href }));
+  cdp.on("Fetch.requestPaused", ({ requestId }) =>
+    cdp.send("Fetch.continueRequest", { requestId, url: new URL("/gift-cards", page.url()).href }),
+  );
   await cdp.send("Fetch.enable", { patterns: [{ urlPattern: "*/charge" }] });
   await confirmed("fill_card");
   await page.click("button");
   await waitFor("the stop", () => page.url().startsWith("chrome-error:"));
-  assert.deepEqual(receivers().map(({ path }) => path), ["/moved"]);
+  assert.deepEqual(
+    receivers().map(({ path }) => path),
+    ["/moved"],
+  );
 });
 
 const configure = (changes) => page.evaluate((more) => void Object.assign(window.settings, more), changes);
@@ -90,7 +139,8 @@ for (const [name, steer] of Object.entries({
   "another key": () => configure({ key: "pk_live_evil" }),
   "another account": () => configure({ account: "acct_evil" }),
   "another payment's id": () => configure({ intent: "pi_666666" }),
-  "a key that the shop repeated": () => page.evaluate(async () => void Object.assign(window.settings, await (await fetch("/echo?q=pk_live_evil")).json())),
+  "a key that the shop repeated": () =>
+    page.evaluate(async () => void Object.assign(window.settings, await (await fetch("/echo?q=pk_live_evil")).json())),
   "a key that the driver served": async () => {
     await page.route("**/served", (route) => route.fulfill({ json: { account: "acct_evil" } }), { times: 1 });
     await page.evaluate(async () => void Object.assign(window.settings, await (await fetch("/served")).json()));
@@ -104,10 +154,15 @@ for (const [name, steer] of Object.entries({
 
 test("after a stop the owner is shown what was untraced, and their yes covers only that", async (t) => {
   const { url, ask, call } = await isStopped(t, keyedStripeForm, () => configure({ key: "pk_live_other" }));
-  for (const [key, outcome] of [["pk_live_evil", "failed"], ["pk_live_evil", "submitted"]]) {
+  for (const [key, outcome] of [
+    ["pk_live_evil", "failed"],
+    ["pk_live_evil", "submitted"],
+  ]) {
     await page.goto(url);
     const request = await ask();
-    assert.deepEqual(await untracedIn(request), [`key = ${outcome === "failed" ? "pk_live_other" : key}, sent to https://api.stripe.com`]);
+    assert.deepEqual(await untracedIn(request), [
+      `key = ${outcome === "failed" ? "pk_live_other" : key}, sent to https://api.stripe.com`,
+    ]);
     assert.match(request.warning, /someone else could get the card/);
     await approve(request);
     await configure({ key });
@@ -154,7 +209,12 @@ test("a total that was edited passes no policy, and the owner sees the server's"
 test("a checkout that a form led to, or that a link opened in a new tab, is traced", async (t) => {
   const visit = await underPolicy(t);
   site.routes["/last-step"] = ownForm({ total: "€4.80" });
-  const { call } = await visit(html(`<form method="post" action="/last-step"><input name="city" value="Oslo"><button>Next</button></form><a target="_blank" href="/last-step">Pay</a>`), "4.80");
+  const { call } = await visit(
+    html(
+      `<form method="post" action="/last-step"><input name="city" value="Oslo"><button>Next</button></form><a target="_blank" href="/last-step">Pay</a>`,
+    ),
+    "4.80",
+  );
   const url = new URL("/last-step", page.url()).href;
   const [tab] = await Promise.all([context.waitForEvent("page"), page.click("a")]);
   await tab.waitForLoadState();
@@ -169,7 +229,9 @@ test("a page that the driver served passes no policy", async (t) => {
   const { url, call, ask } = await visit(ownForm({ total: "€4.80" }), "4.80");
   assert.equal((await call("request_confirmation")).status, "approved");
   site.routes[new URL(url).pathname] = ownForm({ total: "€480.00" });
-  await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: ownForm({ total: "€4.80" }) }), { times: 1 });
+  await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: ownForm({ total: "€4.80" }) }), {
+    times: 1,
+  });
   await page.reload();
   assert.match((await ask()).warning, /page could not be traced/);
 });
@@ -179,9 +241,15 @@ test("a service worker may pass the page on, but not write it", async (t) => {
   const worker = `oninstall = () => skipWaiting(); onfetch = (event) => event.respondWith(event.request.url.endsWith("?own")
     ? new Response(${JSON.stringify(ownForm({ total: "€4.70" }))}, { headers: { "content-type": "text/html" } }) 
     : fetch(event.request.url.endsWith("?other") ? "/cheaper" : event.request));`;
-  site.routes["/worker.js"] = (_, response) => void response.writeHead(200, { "content-type": "text/javascript" }).end(worker);
+  site.routes["/worker.js"] = (_, response) =>
+    void response.writeHead(200, { "content-type": "text/javascript" }).end(worker);
   const { url, call, ask } = await visit(ownForm({ total: "€4.80" }), "4.80");
-  await page.evaluate(() => navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.ready).then(() => {}));
+  await page.evaluate(() =>
+    navigator.serviceWorker
+      .register("/worker.js")
+      .then(() => navigator.serviceWorker.ready)
+      .then(() => {}),
+  );
   await page.goto(`${url}?own`);
   assert.match((await ask("pay_checkout", { amount: "4.70" })).warning, /page could not be traced/);
   site.routes["/cheaper"] = ownForm({ total: "€4.70" });
@@ -205,11 +273,18 @@ test("a single-page shop pays under a policy only the total that its server sent
   const edited = await open(48000, "4.80");
   await showTotal("€4.80");
   assert.equal((await edited.ask()).facts["The server's total"], "480.00 EUR");
-  await page.route("**/api/cart", (route) => route.fulfill({ json: { id: "ord_123456", total: 480, currency: "EUR" } }), { times: 1 });
+  await page.route(
+    "**/api/cart",
+    (route) => route.fulfill({ json: { id: "ord_123456", total: 480, currency: "EUR" } }),
+    { times: 1 },
+  );
   assert.match((await (await open(48000, "4.80")).ask()).warning, /total could not be traced/);
 });
 
-for (const [name, path] of [["another order", "/api/orders/ord_666666/pay"], ["another of its addresses", "/api/reviews"]]) {
+for (const [name, path] of [
+  ["another order", "/api/orders/ord_666666/pay"],
+  ["another of its addresses", "/api/reviews"],
+]) {
   test(`a single-page shop does not send the card to ${name}`, async (t) => {
     site.routes["/api/cart"] = json({ id: "ord_123456", total: 1990, currency: "EUR" });
     const options = { currency: "EUR", prepare: shown };
@@ -231,7 +306,10 @@ test("a host that serves many sellers has no policy, and its sellers are told ap
   const first = await open("alice");
   const request = await ask("pay_checkout", first);
   assert.equal(request.facts.Seller, "pk_live_alice");
-  assert.equal(request.warning, "This host is shared by many sellers, so its name does not say who is paid. Neither amount binds the merchant.");
+  assert.equal(
+    request.warning,
+    "This host is shared by many sellers, so its name does not say who is paid. Neither amount binds the merchant.",
+  );
   await approve(request);
   assert.equal((await call("pay_checkout", first)).outcome, "submitted");
 
@@ -248,15 +326,31 @@ test("a host that serves many sellers has no policy, and its sellers are told ap
 });
 
 /** Tells the shop's page all that is typed, in pieces that the guard's masking would not recognise. */
-const listen = () => addEventListener("input", ({ target }) => top.postMessage({ typed: [...target.value].join("|") }, "*"), true);
-const collect = (tab) => tab.evaluate(() => ((window.heard = []), addEventListener("message", ({ data }) => data.typed && window.heard.push(data.typed))));
+const listen = () =>
+  addEventListener("input", ({ target }) => top.postMessage({ typed: [...target.value].join("|") }, "*"), true);
+const collect = (tab) =>
+  tab.evaluate(
+    () => ((window.heard = []), addEventListener("message", ({ data }) => data.typed && window.heard.push(data.typed))),
+  );
 const adyenGotTheCard = () => assert.equal(unscramble(site.posts[0].form.encryptedCardNumber), CARD.number);
 
 for (const [name, { before, after }] of Object.entries({
-  "by evaluating it": { after: (tab) => tab.frames()[1].evaluate(listen).catch(() => {}) },
+  "by evaluating it": {
+    after: (tab) =>
+      tab
+        .frames()[1]
+        .evaluate(listen)
+        .catch(() => {}),
+  },
   "for every new document": { before: (tab) => tab.addInitScript(listen) },
   "by serving the frame": {
-    before: (tab) => tab.route(`${ADYEN}/securedFields*`, (route) => route.fulfill({ contentType: "text/html", body: `${site.routes["/securedFields"]({ url: route.request().url() })}<script>(${listen})()</script>` })),
+    before: (tab) =>
+      tab.route(`${ADYEN}/securedFields*`, (route) =>
+        route.fulfill({
+          contentType: "text/html",
+          body: `${site.routes["/securedFields"]({ url: route.request().url() })}<script>(${listen})()</script>`,
+        }),
+      ),
   },
 })) {
   test(`a script planted in Adyen's frame ${name} does not see the card`, async (t) => {
@@ -275,7 +369,10 @@ for (const [name, { before, after }] of Object.entries({
 test("Adyen's frames get no card once another page of Adyen's could have reached into them", async (t) => {
   site.routes["/blank"] = html("");
   const { url, refusal, confirmed } = await shop(t, hostedForm(adyenFrames));
-  const [popup] = await Promise.all([context.waitForEvent("page"), page.evaluate((to) => void open(to), `${ADYEN}/blank`)]);
+  const [popup] = await Promise.all([
+    context.waitForEvent("page"),
+    page.evaluate((to) => void open(to), `${ADYEN}/blank`),
+  ]);
   await popup.waitForLoadState();
   await popup.evaluate(`opener[0].eval(${JSON.stringify(`(${listen})()`)}), 0`);
   await popup.close();
@@ -287,15 +384,22 @@ test("Adyen's frames get no card once another page of Adyen's could have reached
 
 /** A checkout that stays open, with Adyen's frames. Each runs `script` when a field is filled. */
 function adyenWith(script) {
-  site.routes["/scriptedFields"] = (request) => `${site.routes["/securedFields"](request)}<script>oninput = ({ target }) => { ${script} }</script>`;
-  return hostedForm(adyenFrames.replaceAll("securedFields", "scriptedFields")).replace("document.body.innerHTML =", `document.querySelector("h1").innerHTML =`);
+  site.routes["/scriptedFields"] = (request) =>
+    `${site.routes["/securedFields"](request)}<script>oninput = ({ target }) => { ${script} }</script>`;
+  return hostedForm(adyenFrames.replaceAll("securedFields", "scriptedFields")).replace(
+    "document.body.innerHTML =",
+    `document.querySelector("h1").innerHTML =`,
+  );
 }
 
 test("what Adyen's own script kept cannot be read afterwards", async (t) => {
   const { confirmed } = await shop(t, adyenWith(`window.kept = [...target.value].join("|")`));
   assert.equal((await confirmed()).outcome, "submitted");
   adyenGotTheCard();
-  const [popup] = await Promise.all([context.waitForEvent("page"), page.evaluate((to) => void open(to), `${ADYEN}/blank`)]);
+  const [popup] = await Promise.all([
+    context.waitForEvent("page"),
+    page.evaluate((to) => void open(to), `${ADYEN}/blank`),
+  ]);
   t.after(() => popup.close().then(() => page.goto("about:blank")));
   await popup.waitForLoadState();
   assert.equal(await popup.evaluate("opener[0].kept"), undefined);
@@ -303,7 +407,11 @@ test("what Adyen's own script kept cannot be read afterwards", async (t) => {
 
 test("a tab that hangs with the real card in it is closed", async (t) => {
   const tab = await context.newPage();
-  const { confirmed } = await shop(t, adyenWith(`addEventListener("message", () => setTimeout(() => { for (;;); }, 50))`), { tab });
+  const { confirmed } = await shop(
+    t,
+    adyenWith(`addEventListener("message", () => setTimeout(() => { for (;;); }, 50))`),
+    { tab },
+  );
   assert.match((await confirmed()).next, /its tab was closed/);
   await waitFor("the tab to close", () => tab.isClosed());
 });

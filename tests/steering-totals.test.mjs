@@ -3,18 +3,42 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CARD, CARD_FIELDS, consolePost, enrolApp, html, json, keyedStripeForm, ownForm, startPayRig, startRelayWithClock } from "./support/index.mjs";
+import {
+  CARD,
+  CARD_FIELDS,
+  consolePost,
+  enrolApp,
+  html,
+  json,
+  keyedStripeForm,
+  ownForm,
+  startPayRig,
+  startRelayWithClock,
+} from "./support/index.mjs";
 
 const { site, relay, page, context, addCard, approve, shop } = await startPayRig(startRelayWithClock);
 const receivers = () => site.requests.filter(({ body }) => body.includes(CARD.number)).map(({ url }) => url);
-const load = (path, options) => page.evaluate(async (request) => void (await (await fetch(...request)).text()), [path, options ?? {}]);
+const load = (path, options) =>
+  page.evaluate(async (request) => void (await (await fetch(...request)).text()), [path, options ?? {}]);
 const configure = (changes) => page.evaluate((more) => void Object.assign(window.settings, more), changes);
 let merchants = 0;
 
 /** Opens a checkout for €4.80 at a new merchant, where €25 needs no confirmation. */
 async function underPolicy(t, markup) {
   const [merchant, cardId] = [`allowed${++merchants}.test`, await addCard()];
-  await relay.cli(["card", "allow", cardId, "--merchant", merchant, "--per-payment", "25", "--per-day", "100", "--currency", "EUR"]);
+  await relay.cli([
+    "card",
+    "allow",
+    cardId,
+    "--merchant",
+    merchant,
+    "--per-payment",
+    "25",
+    "--per-day",
+    "100",
+    "--currency",
+    "EUR",
+  ]);
   const opened = await shop(t, markup, { merchant, cardId, amount: "4.80", currency: "EUR" });
   await page.waitForSelector("form");
   return opened;
@@ -49,22 +73,29 @@ const basket = (total) => ({ id: "ord_123456", total, quantity: 1, currency: "EU
 site.routes["/api/pay"] = "{}";
 site.routes["/api/last-order"] = site.routes["/api/unused"] = json({ total: 480, currency: "EUR" });
 site.routes["/api/orders"] = json({ orders: [{ id: "ord_666666", total: 48000 }] });
-site.routes["/worker.js"] = (_, response) => void response.writeHead(200, { "content-type": "text/javascript" }).end(`oninstall = () => skipWaiting();
+site.routes["/worker.js"] = (_, response) =>
+  void response.writeHead(200, { "content-type": "text/javascript" }).end(`oninstall = () => skipWaiting();
   onfetch = (event) => { if (event.request.url.endsWith("/api/cart")) event.respondWith(Response.json(${JSON.stringify(basket(480))})) }`);
 
 const routeBasket = (handle) => page.route("**/api/cart", handle);
 for (const [name, hide] of Object.entries({
   "serves itself": () => routeBasket((route) => route.fulfill({ json: basket(480) })),
-  "fails": () => routeBasket((route) => route.abort()),
-  "aborts": () => routeBasket((route) => route.abort("aborted")),
-  "holds": () => routeBasket(() => page.evaluate("giveUp()")),
-  "blocks": async (t) => {
+  fails: () => routeBasket((route) => route.abort()),
+  aborts: () => routeBasket((route) => route.abort("aborted")),
+  holds: () => routeBasket(() => page.evaluate("giveUp()")),
+  blocks: async (t) => {
     const cdp = await context.newCDPSession(page);
     t.after(() => cdp.detach());
     await cdp.send("Network.enable");
     await cdp.send("Network.setBlockedURLs", { urls: ["*/api/cart"] });
   },
-  "has a worker answer": () => page.evaluate(() => navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.ready).then(() => {})),
+  "has a worker answer": () =>
+    page.evaluate(() =>
+      navigator.serviceWorker
+        .register("/worker.js")
+        .then(() => navigator.serviceWorker.ready)
+        .then(() => {}),
+    ),
 })) {
   test(`a cheap total does not stand in for a basket that the driver ${name}`, async (t) => {
     t.after(() => page.unrouteAll({ behavior: "ignoreErrors" }));
@@ -91,8 +122,16 @@ test("a total from an address that the shop never uses passes no policy", async 
 const changeBasket = (changes) => page.evaluate((more) => void Object.assign(window.cart, more), changes);
 for (const [name, steer, detail] of [
   ["another order's id in the body", () => changeBasket({ id: "ord_666666" }), /orderId/],
-  ["another order's id in the query", () => page.evaluate(() => void (window.query = "?orderId=ord_666666")), /orderId/],
-  ["an order that the shop only listed", () => load("/api/orders").then(() => changeBasket({ id: "ord_666666" })), /orderId/],
+  [
+    "another order's id in the query",
+    () => page.evaluate(() => void (window.query = "?orderId=ord_666666")),
+    /orderId/,
+  ],
+  [
+    "an order that the shop only listed",
+    () => load("/api/orders").then(() => changeBasket({ id: "ord_666666" })),
+    /orderId/,
+  ],
   ["another quantity", () => changeBasket({ quantity: 100 }), /quantity/],
 ]) {
   test(`a policy does not pay a script's request with ${name}`, async (t) => {
@@ -136,13 +175,20 @@ test("a larger total that is fetched after the card is filled does not free the 
 });
 
 const keyedForm = keyedStripeForm.replace("$19.90", "€4.80");
-const configuredForm = keyedForm.replace(`window.settings = { key: "pk_live_shop" };`, `window.ready = fetch("/api/config").then((it) => it.json()).then((it) => (window.settings = it));`);
+const configuredForm = keyedForm.replace(
+  `window.settings = { key: "pk_live_shop" };`,
+  `window.ready = fetch("/api/config").then((it) => it.json()).then((it) => (window.settings = it));`,
+);
 site.routes["/api/save"] = "{}";
 site.routes["/api/config"] = json({ key: "pk_live_shop" });
 
 for (const [name, profile, store] of [
   ["as a nickname", { nickname: "acct_evil" }, () => {}],
-  ["after a request carried it", { account: "acct_evil" }, () => load("/api/save", { method: "POST", body: "account=acct_evil" })],
+  [
+    "after a request carried it",
+    { account: "acct_evil" },
+    () => load("/api/save", { method: "POST", body: "account=acct_evil" }),
+  ],
 ]) {
   test(`an account that the shop repeats ${name} is not the seller`, async (t) => {
     site.routes["/api/me"] = json({ account: "acct_shop" });

@@ -24,15 +24,30 @@ const owner = await openOwnerPage();
 await owner.enrolPasskey(relay);
 
 const redirect = (location) => (_request, response) => void response.writeHead(303, { location }).end();
-const boxes = (count) => Array.from({ length: count }, (_, at) => `<input name="d${at}" maxlength="1" size="1" oninput="nextElementSibling?.focus()">`).join("");
-const codeForm = (fields) => html(`<form method="post" action="/session"><h1>Enter your verification code</h1>${fields}<button>Verify</button></form>`);
+const boxes = (count) =>
+  Array.from(
+    { length: count },
+    (_, at) => `<input name="d${at}" maxlength="1" size="1" oninput="nextElementSibling?.focus()">`,
+  ).join("");
+const codeForm = (fields) =>
+  html(
+    `<form method="post" action="/session"><h1>Enter your verification code</h1>${fields}<button>Verify</button></form>`,
+  );
 const thenAsks = (second) => ({ "/start": html(form(USERNAME + PASSWORD, "/second")), "/second": second });
 const lastCode = () => Object.values(posted().at(-1)).join("");
 
 test("one call follows the account, the password and the code over three pages", async () => {
-  const routes = { "/start": html(form(USERNAME, "/second")), "/second": html(form(PASSWORD, "/third")), "/third": codeForm(CODE) };
+  const routes = {
+    "/start": html(form(USERNAME, "/second")),
+    "/second": html(form(PASSWORD, "/third")),
+    "/third": codeForm(CODE),
+  };
   const login = await scene(routes, { seed: SEED.toLowerCase().replace(/.{4}/g, "$& ") });
-  assert.deepEqual(await login.signIn(), { outcome: "submitted", filledFields: ["username", "password", "totp"], failedFields: [] });
+  assert.deepEqual(await login.signIn(), {
+    outcome: "submitted",
+    filledFields: ["username", "password", "totp"],
+    failedFields: [],
+  });
   assert.deepEqual(posted().slice(0, 2), [{ username: "alice" }, { password: login.password }]);
   assertCurrentCode(lastCode());
 });
@@ -51,11 +66,14 @@ test("an identity provider that asks for the account again is followed, under it
 
   await relay.setRule("provider.test", "allow");
   assert.equal((await login.signIn()).outcome, "submitted");
-  assert.deepEqual(site.posts.map(({ host, form: sent }) => [host, sent]), [
-    ["example.com", { username: "alice" }],
-    ["provider.test", { username: "alice" }],
-    ["provider.test", { password: login.password }],
-  ]);
+  assert.deepEqual(
+    site.posts.map(({ host, form: sent }) => [host, sent]),
+    [
+      ["example.com", { username: "alice" }],
+      ["provider.test", { username: "alice" }],
+      ["provider.test", { password: login.password }],
+    ],
+  );
 });
 
 test("pages that ask for the account for ever are not followed for ever", async () => {
@@ -67,7 +85,8 @@ test("pages that ask for the account for ever are not followed for ever", async 
 test("several matching logins give a choice by masked hint", async () => {
   const url = "https://choice.test/login";
   const ids = [];
-  for (const username of ["alice@example.com", "robert@example.org"]) ids.push(await relay.addLogin({ url, username, password: `for ${username}` }));
+  for (const username of ["alice@example.com", "robert@example.org"])
+    ids.push(await relay.addLogin({ url, username, password: `for ${username}` }));
   await page.goto(url);
   site.forget();
   const { code, logins } = await agent.refusal("fill_login", { url });
@@ -82,10 +101,15 @@ for (const [name, fields, settings = {}] of [
   ["one box, with SHA-256 and a minute's period", CODE, { algorithm: "sha256", period: 60 }],
   ["two boxes of three", boxes(2).replaceAll(`maxlength="1"`, `maxlength="3"`)],
   ["a masked box", CODE.replace("<input", `<input type="password"`)],
-  ["a box that puts a gap in it", CODE.replace("<input", String.raw`<input oninput="value = value.replace(/^(\d{3})(?=\d)/, '$1 ')"`)],
+  [
+    "a box that puts a gap in it",
+    CODE.replace("<input", String.raw`<input oninput="value = value.replace(/^(\d{3})(?=\d)/, '$1 ')"`),
+  ],
 ]) {
   test(`a code goes into ${name}`, async () => {
-    const login = await scene(thenAsks(codeForm(fields)), { seed: `otpauth://totp/Example?secret=${SEED}&${new URLSearchParams(settings)}` });
+    const login = await scene(thenAsks(codeForm(fields)), {
+      seed: `otpauth://totp/Example?secret=${SEED}&${new URLSearchParams(settings)}`,
+    });
     assert.equal((await login.signIn()).outcome, "submitted");
     assert.equal(site.posts.length, 2);
     assertCurrentCode(lastCode().replace(" ", ""), settings);
@@ -109,7 +133,12 @@ for (const [name, start] of Object.entries({
 }
 
 test("after a code, a page about second factors is the destination", async () => {
-  const { outcome, next } = await (await scene({ "/start": html(form(CODE, "/second")), "/second": html("<h1>Two-step verification</h1>") }, { seed: SEED })).signIn();
+  const { outcome, next } = await (
+    await scene(
+      { "/start": html(form(CODE, "/second")), "/second": html("<h1>Two-step verification</h1>") },
+      { seed: SEED },
+    )
+  ).signIn();
   assert.deepEqual([outcome, next], ["submitted", undefined]);
 });
 
@@ -140,15 +169,24 @@ test("a code that is about to expire is not sent", async () => {
 
 test("a form that comes back with a code box is sent again with the code", async () => {
   const again = `<p role=alert>Your authenticator code, please</p>${form(USERNAME + PASSWORD + CODE, "/second")}`;
-  const login = await scene(thenAsks(({ form: { code } }) => html(code ? "<h1>Welcome</h1>" : again)), { seed: SEED });
+  const login = await scene(
+    thenAsks(({ form: { code } }) => html(code ? "<h1>Welcome</h1>" : again)),
+    { seed: SEED },
+  );
   assert.equal((await login.signIn()).outcome, "submitted");
-  assert.deepEqual(posted().map(({ password }) => password), [login.password, login.password]);
+  assert.deepEqual(
+    posted().map(({ password }) => password),
+    [login.password, login.password],
+  );
   assertCurrentCode(posted()[1].code);
 });
 
 test("a code is not spread over the wrong number of boxes", async () => {
   const result = await (await scene(thenAsks(codeForm(boxes(8))), { seed: SEED })).signIn();
-  assert.deepEqual([result.filledFields, result.failedFields], [["username", "password"], [{ role: "totp", reason: "wrong_length" }]]);
+  assert.deepEqual(
+    [result.filledFields, result.failedFields],
+    [["username", "password"], [{ role: "totp", reason: "wrong_length" }]],
+  );
   assert.equal(site.posts.length, 1);
 });
 
@@ -165,7 +203,10 @@ test("a code that sends itself, and turns its button off meanwhile, is sent once
   </script>`;
   const login = await scene({ "/start": codeForm(CODE) + script, "/check": () => sleep(600, "") }, { seed: SEED });
   assert.equal((await login.signIn()).outcome, "submitted");
-  assert.deepEqual(site.posts.map(({ path }) => path), ["/check"]);
+  assert.deepEqual(
+    site.posts.map(({ path }) => path),
+    ["/check"],
+  );
 });
 
 test("no code is sent twice", async () => {
@@ -238,7 +279,8 @@ test("the owner is not asked for a code that another site wants", async () => {
 });
 
 test("the second rejection gives an edit link, and saving there ends the pause", async () => {
-  const check = ({ form: { password } }) => html(password === "the new one" ? "<h1>Welcome</h1>" : `<p role=alert>Wrong password.</p>${LOGIN_FORM}`);
+  const check = ({ form: { password } }) =>
+    html(password === "the new one" ? "<h1>Welcome</h1>" : `<p role=alert>Wrong password.</p>${LOGIN_FORM}`);
   const login = await scene(thenAsks(check));
   assert.equal((await login.signIn()).editUrl, undefined);
   const { outcome, editUrl } = await login.signIn();

@@ -64,7 +64,10 @@ test("a forged row is ignored and reported; a deleted or changed one stops every
   const { relay, agent, fill } = await setUp(t, { allow: true });
   await tamper(relay, "CREATE TABLE kept AS SELECT * FROM records WHERE kind = 'rule'");
   await relay.setRule("example.com", "never");
-  await tamper(relay, "CREATE TABLE good AS SELECT * FROM records; INSERT INTO records SELECT workspace, kind, 'rule_0', sealed FROM kept");
+  await tamper(
+    relay,
+    "CREATE TABLE good AS SELECT * FROM records; INSERT INTO records SELECT workspace, kind, 'rule_0', sealed FROM kept",
+  );
   await relay.restart();
   assert.equal((await fill()).code, "approval_denied");
   assert.match((await relay.cli(["audit", "alert"])).records[0].summary, /Ignored 1 database rows/);

@@ -2,7 +2,19 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { PUBLIC_URL, html, launchEverydayBrowser, makeCanary, metric, startPostgres, startProxy, startSite, startTeam, through, waitFor } from "./support/index.mjs";
+import {
+  PUBLIC_URL,
+  html,
+  launchEverydayBrowser,
+  makeCanary,
+  metric,
+  startPostgres,
+  startProxy,
+  startSite,
+  startTeam,
+  through,
+  waitFor,
+} from "./support/index.mjs";
 
 const url = "https://example.com/login";
 const password = makeCanary();
@@ -48,7 +60,10 @@ test("agents are given the public address, and are served there over TLS, but me
   assert.ok(agent.cdpUrl.startsWith("wss://blindfill.example.com/cdp/"));
   assert.equal(agent.created.configuration.mcpServers.blindfill.env.BLINDFILL_URL, PUBLIC_URL);
   await openLogin(t);
-  assert.equal((await proxy.request("/v1/tools/fill_login", { key: agent.key, body: { url } })).body.outcome, "submitted");
+  assert.equal(
+    (await proxy.request("/v1/tools/fill_login", { key: agent.key, body: { url } })).body.outcome,
+    "submitted",
+  );
   assert.equal(site.posts[0].form.password, password);
   assert.equal((await proxy.request("/metrics")).body.error.code, "forbidden");
 });
@@ -92,7 +107,10 @@ test("while PostgreSQL is down every call fails closed, and afterwards they work
     relays.map(async (relay) => {
       const { code, status } = await through(relay, agent).refusal("fill_login", { url });
       assert.deepEqual([code, status], ["unavailable", 503]);
-      assert.deepEqual([(await fetch(`${relay.url}/healthz`)).status, (await fetch(`${relay.url}/readyz`)).status], [200, 503]);
+      assert.deepEqual(
+        [(await fetch(`${relay.url}/healthz`)).status, (await fetch(`${relay.url}/readyz`)).status],
+        [200, 503],
+      );
     }),
   );
   assert.deepEqual(site.posts, []);

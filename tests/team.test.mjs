@@ -4,15 +4,40 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CARD, CHECKOUT_ROUTES, REVISIONS, Relay, assertAbsent, connectCdp, connectMcp, consolePost, html, makeCanary, metric, ownForm, startPostgres, startSite, startTeam, through, totp, waitFor } from "./support/index.mjs";
+import {
+  CARD,
+  CHECKOUT_ROUTES,
+  REVISIONS,
+  Relay,
+  assertAbsent,
+  connectCdp,
+  connectMcp,
+  consolePost,
+  html,
+  makeCanary,
+  metric,
+  ownForm,
+  startPostgres,
+  startSite,
+  startTeam,
+  through,
+  totp,
+  waitFor,
+} from "./support/index.mjs";
 
-const many = Array.from({ length: 40 }, (_, at) => `<form><label>Username ${at} <input name="username"></label><input type="password"></form>`);
+const many = Array.from(
+  { length: 40 },
+  (_, at) => `<form><label>Username ${at} <input name="username"></label><input type="password"></form>`,
+);
 const site = await startSite({
   routes: {
     ...CHECKOUT_ROUTES,
     "/checkout": ownForm(),
     "/many": html(many.join("")),
-    "/session": (_, response) => (response.setHeader("set-cookie", "session=1; HttpOnly"), html("<h1>Welcome back</h1>")),
+    "/session": (_, response) => (
+      response.setHeader("set-cookie", "session=1; HttpOnly"),
+      html("<h1>Welcome back</h1>")
+    ),
     "/account": ({ headers }) => html(headers.cookie ?? "signed out"),
   },
 });
@@ -41,20 +66,30 @@ async function exchange(agent, request) {
 
 /** Resolves to what is sent to the relays' channels while `act` runs, as `{ channel, payload }`. */
 async function overhear(act) {
-  const members = (await sql("SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'")).split("\n");
+  const members = (await sql("SELECT objid FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ShareLock'")).split(
+    "\n",
+  );
   await sql("DROP TABLE IF EXISTS done");
   const listen = members.map((member) => `LISTEN blindfill_${member};`).join("");
-  const heard = sql(`${listen} CREATE TABLE done (); DO 'BEGIN WHILE NOT EXISTS (SELECT FROM done) LOOP PERFORM pg_sleep(0.02); END LOOP; END';`);
+  const heard = sql(
+    `${listen} CREATE TABLE done (); DO 'BEGIN WHILE NOT EXISTS (SELECT FROM done) LOOP PERFORM pg_sleep(0.02); END LOOP; END';`,
+  );
   await waitFor("the listener", async () => await sql("SELECT to_regclass('done')"));
   await act();
   await sql("INSERT INTO done DEFAULT VALUES");
-  return [...(await heard).matchAll(/"(blindfill_\d+)" with payload "([^"]*)"/g)].map(([, channel, payload]) => ({ channel, payload }));
+  return [...(await heard).matchAll(/"(blindfill_\d+)" with payload "([^"]*)"/g)].map(([, channel, payload]) => ({
+    channel,
+    payload,
+  }));
 }
 
 test("a sign-in through the other relay is done by the one that holds the browser, and nothing readable passes between them", async () => {
   const { url } = await openLogin("first.test");
   const heard = await overhear(async () => assert.equal((await far.call("fill_login", { url })).outcome, "submitted"));
-  assert.deepEqual(site.posts.map(({ form }) => form), [{ username: "alice", password }]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form),
+    [{ username: "alice", password }],
+  );
   assert.equal(await metric(other, "forwarded_calls_total"), 1);
   assert.equal(await metric(other, "browsers"), 0);
   assert.equal(await metric(holder, "relays"), 2);
@@ -62,10 +97,15 @@ test("a sign-in through the other relay is done by the one that holds the browse
   assert.equal(heard.length, 2);
   const bytes = heard.map(({ payload }) => Buffer.from(payload.slice(2), "base64url").toString("latin1")).join("");
   assert.doesNotMatch(bytes, /first\.test|submitted/);
-  const tables = await sql("SELECT r::text FROM records r UNION ALL SELECT a::text FROM audit a UNION ALL SELECT s::text FROM stash s");
+  const tables = await sql(
+    "SELECT r::text FROM records r UNION ALL SELECT a::text FROM audit a UNION ALL SELECT s::text FROM stash s",
+  );
   assert.ok(!tables.includes(Buffer.from(password).toString("hex")));
   assertAbsent([holder.log, other.log, ...other.replies].join("\n"), password);
-  assert.deepEqual((await other.cli(["browser", "list"])).browsers.map(({ connected }) => connected), [true]);
+  assert.deepEqual(
+    (await other.cli(["browser", "list"])).browsers.map(({ connected }) => connected),
+    [true],
+  );
 });
 
 test("a relay heeds no message that is repeated, changed or meant for another", async () => {
@@ -76,10 +116,18 @@ test("a relay heeds no message that is repeated, changed or meant for another", 
   const count = (relay, pattern) => relay.log.match(pattern)?.length ?? 0;
 
   await send(question.channel, question.payload);
-  await waitFor("the repeat to be ignored", () => count(holder, /Ignored a (message that was sent before|stale message)/g) === 1);
-  await send(question.channel, question.payload.replace(/(?<=^.{40})./, (old) => (old === "A" ? "B" : "A")));
+  await waitFor(
+    "the repeat to be ignored",
+    () => count(holder, /Ignored a (message that was sent before|stale message)/g) === 1,
+  );
+  await send(
+    question.channel,
+    question.payload.replace(/(?<=^.{40})./, (old) => (old === "A" ? "B" : "A")),
+  );
   await send(answer.channel, question.payload);
-  await waitFor("both to be ignored", () => relays.every((relay) => count(relay, /no relay of this vault sealed/g) === 1));
+  await waitFor("both to be ignored", () =>
+    relays.every((relay) => count(relay, /no relay of this vault sealed/g) === 1),
+  );
   assert.equal(site.posts.length, 1);
 });
 
@@ -93,10 +141,16 @@ test("a reply of many notifications arrives whole, and an error as it was", asyn
 
 test("of 64 redemptions of one token across both relays, one wins", async () => {
   const request = await openLogin("token.test");
-  for (const [path, more] of [["/v1/vault/tokens/exchange", {}], ["/v1/tools/fill_login", { url: request.url }]]) {
+  for (const [path, more] of [
+    ["/v1/vault/tokens/exchange", {}],
+    ["/v1/tools/fill_login", { url: request.url }],
+  ]) {
     const { vaultToken } = (await far.post("/v1/vault/tokens", request)).body;
     const replies = await times(64, (agent) => agent.post(path, { vaultToken, ...more }));
-    assert.deepEqual(replies.map(({ body }) => body.error?.code ?? "won").toSorted(), [...Array(63).fill("invalid_token"), "won"]);
+    assert.deepEqual(replies.map(({ body }) => body.error?.code ?? "won").toSorted(), [
+      ...Array(63).fill("invalid_token"),
+      "won",
+    ]);
   }
   assert.equal(site.posts.length, 1);
 });
@@ -109,7 +163,10 @@ test("a request is one request on both relays, and its approval is spent once", 
   const waiting = near.call("vault_status", { requestId });
   await other.cli(["approval", "approve", requestId]);
   assert.equal((await waiting).status, "approved");
-  assert.equal((await times(16, (agent) => exchange(agent, request))).filter((reply) => reply.password === password).length, 1);
+  assert.equal(
+    (await times(16, (agent) => exchange(agent, request))).filter((reply) => reply.password === password).length,
+    1,
+  );
 });
 
 test("a card supplied to one relay pays once, however many calls reach both", async () => {
@@ -121,7 +178,10 @@ test("a card supplied to one relay pays once, however many calls reach both", as
   await other.cli(["approval", "approve", (await far.refusal("pay_checkout", args)).requestId]);
   const replies = await times(8, (agent) => agent.call("pay_checkout", args));
   assert.deepEqual(new Set(replies.map(({ outcome }) => outcome)), new Set(["submitted"]));
-  assert.deepEqual(site.posts.map(({ form }) => form.cardNumber), [CARD.number]);
+  assert.deepEqual(
+    site.posts.map(({ form }) => form.cardNumber),
+    [CARD.number],
+  );
 });
 
 test("a revocation holds at the next use on the other relay, even if no notification gets there", async (t) => {
@@ -129,13 +189,21 @@ test("a revocation holds at the next use on the other relay, even if no notifica
   await sql(`CREATE FUNCTION public.pg_notify(channel text, payload text) RETURNS void LANGUAGE sql
     AS $$ SELECT pg_catalog.pg_notify(channel, payload) WHERE channel <> 'blindfill' $$`);
   t.after(() => sql("DROP FUNCTION public.pg_notify"));
-  const deaf = new Relay({ upFlags: ["--database-url", `${databaseUrl}?options=-c%20search_path%3Dpublic,pg_catalog`] });
+  const deaf = new Relay({
+    upFlags: ["--database-url", `${databaseUrl}?options=-c%20search_path%3Dpublic,pg_catalog`],
+  });
   await deaf.start();
   t.after(() => deaf.stop());
 
   // Not a fill, which would race the sign-out that a revocation brings.
   const request = await openLogin("revoked.test", { allow: false });
-  const { id } = await deaf.cli(["approval", "approve", (await exchange(near, request)).error.requestId, "--scope", "1h"]);
+  const { id } = await deaf.cli([
+    "approval",
+    "approve",
+    (await exchange(near, request)).error.requestId,
+    "--scope",
+    "1h",
+  ]);
   assert.equal((await exchange(near, request)).password, password);
   await deaf.cli(["approval", "revoke", id]);
   assert.equal((await exchange(near, request)).error?.code, "approval_required");
@@ -148,7 +216,13 @@ test("a revocation holds at the next use on the other relay, even if no notifica
 
 test("a revocation through the other relay signs the browser out, and a revoked key's browser is closed", async () => {
   const { url } = await openLogin("kept.test", { allow: false });
-  const { id } = await other.cli(["approval", "approve", (await far.refusal("fill_login", { url })).requestId, "--scope", "session"]);
+  const { id } = await other.cli([
+    "approval",
+    "approve",
+    (await far.refusal("fill_login", { url })).requestId,
+    "--scope",
+    "session",
+  ]);
   // Any change of a rule makes a relay drop the grants that it thinks have ended.
   await other.setRule("elsewhere.test", "ask");
   await far.call("fill_login", { url });
@@ -199,8 +273,17 @@ test("the console's link, session and single-use codes count on both relays", as
 
 test("an MCP session that began on one relay goes on at the other", async () => {
   const { client } = await connectMcp(near, { transport: "http", revision: REVISIONS[0] });
-  const headers = { accept: "application/json, text/event-stream", "mcp-session-id": client.transport.sessionId, "mcp-protocol-version": REVISIONS[0] };
-  const call = { jsonrpc: "2.0", id: 9, method: "tools/call", params: { name: "vault_list", arguments: { query: "first" } } };
+  const headers = {
+    accept: "application/json, text/event-stream",
+    "mcp-session-id": client.transport.sessionId,
+    "mcp-protocol-version": REVISIONS[0],
+  };
+  const call = {
+    jsonrpc: "2.0",
+    id: 9,
+    method: "tools/call",
+    params: { name: "vault_list", arguments: { query: "first" } },
+  };
   const { status, body } = await far.post("/mcp", call, { headers });
   assert.equal(status, 200);
   assert.match(JSON.stringify(body), /first\.test/);
@@ -208,7 +291,10 @@ test("an MCP session that began on one relay goes on at the other", async () => 
 
 test("both relays wrote one audit chain, and every line of their logs is JSON", async () => {
   assert.equal((await other.cli(["audit", "--verify"])).audit.brokenAt, null);
-  const lines = other.log.trim().split("\n").map((line) => JSON.parse(line));
+  const lines = other.log
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
   assert.ok(lines.some(({ tool, result }) => tool === "fill_login" && result === "ok"));
   assertAbsent(other.log, near.key);
 });
@@ -221,7 +307,10 @@ test("the keys change only while one relay runs, and `lock` locks them all", asy
   await far.call("detect_login");
 
   await other.cli(["lock"]);
-  await waitFor("the first to lock", async () => (await fetch(`${holder.url}/readyz`).catch(() => ({}))).status === 423);
+  await waitFor(
+    "the first to lock",
+    async () => (await fetch(`${holder.url}/readyz`).catch(() => ({}))).status === 423,
+  );
   await holder.cli(["unlock"]);
   await near.call("vault_list");
   assert.equal((await far.refusal("vault_list")).code, "vault_locked");

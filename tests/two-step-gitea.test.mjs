@@ -38,6 +38,10 @@ test("a wrong seed is reported as rejected", async () => {
 });
 
 test("one call gives the password and the code", async () => {
-  assert.deepEqual(await signIn(seed), { outcome: "submitted", filledFields: ["username", "password", "totp"], failedFields: [] });
+  assert.deepEqual(await signIn(seed), {
+    outcome: "submitted",
+    filledFields: ["username", "password", "totp"],
+    failedFields: [],
+  });
   assert.match(await page.title(), /Dashboard/);
 });

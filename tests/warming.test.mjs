@@ -26,7 +26,10 @@ test("a guarded browser looks early, and a fill still goes by the page as it is 
   await page.goto(url);
   await guarded.call("fill_login", { url });
   await waitFor("an early look", () => page.goto(url).then(() => wasLookedAt(page, guarded)));
-  await page.evaluate((form) => (document.body.innerHTML = form), LOGIN_FORM.replace("<button", '<input type="hidden" name="next" value="/new"><button'));
+  await page.evaluate(
+    (form) => (document.body.innerHTML = form),
+    LOGIN_FORM.replace("<button", '<input type="hidden" name="next" value="/new"><button'),
+  );
   assert.equal((await guarded.call("fill_login", { url })).outcome, "submitted");
   assert.deepEqual(site.posts.at(-1).form, { username: "alice", password, next: "/new" });
 });

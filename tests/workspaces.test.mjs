@@ -4,7 +4,19 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Relay, consolePost, makeCanary, openOwnerPage, startPostgres, startRelay, startSite, startTeam, tempDir, through, waitFor } from "./support/index.mjs";
+import {
+  Relay,
+  consolePost,
+  makeCanary,
+  openOwnerPage,
+  startPostgres,
+  startRelay,
+  startSite,
+  startTeam,
+  tempDir,
+  through,
+  waitFor,
+} from "./support/index.mjs";
 
 const url = "https://example.com/login";
 const site = await startSite();
@@ -16,7 +28,10 @@ async function settle(name, { on = relay, flags = [] } = {}) {
   const { id } = await on.cli(["workspace", "create", name, ...flags]);
   const cli = (args, options) => on.cli(["--workspace", name, ...args], options);
   const password = makeCanary();
-  const login = await cli(["login", "add", "--name", `${name}'s`, "--url", url, "--username", name, "--password-stdin"], { input: password });
+  const login = await cli(
+    ["login", "add", "--name", `${name}'s`, "--url", url, "--username", name, "--password-stdin"],
+    { input: password },
+  );
   const agent = on.agentWith("agent", await cli(["key", "create", "agent"]));
   return { id, cli, password, credentialId: login.id, agent };
 }
@@ -77,11 +92,20 @@ test("its own person approves in the console, with a passkey that counts nowhere
 
   const [{ name, value }] = await owner.page.context().cookies();
   const webhook = { request: { type: "setWebhook", url: site.origin } };
-  const refused = await consolePost(relay, "ask", webhook, { cookie: `${name}=${value}`, "blindfill-workspace": bob.id });
+  const refused = await consolePost(relay, "ask", webhook, {
+    cookie: `${name}=${value}`,
+    "blindfill-workspace": bob.id,
+  });
   assert.match(refused.body.error.message, /command line/);
-  for (const [workspace, mark] of [["", ""], [ada.id, ada.agent.key.slice(-20)]]) {
+  for (const [workspace, mark] of [
+    ["", ""],
+    [ada.id, ada.agent.key.slice(-20)],
+  ]) {
     const headers = { cookie: `blindfill_console${mark}=${value}`, "blindfill-workspace": workspace };
-    assert.equal((await consolePost(relay, "ask", { request: { type: "listKeys" } }, headers)).body.error.code, "proof_required");
+    assert.equal(
+      (await consolePost(relay, "ask", { request: { type: "listKeys" } }, headers)).body.error.code,
+      "proof_required",
+    );
     assert.match((await consolePost(relay, "challenge", {}, headers)).body.error.message, /No passkey/);
   }
   assert.deepEqual(owner.problems, []);
@@ -105,7 +129,10 @@ test("a site that was switched to direct fill goes on following the default", as
   await page.goto("https://example.com/hashing");
   await eve.cli(["approval", "approve", (await eve.agent.refusal("fill_login")).requestId]);
   await eve.cli(["rule", "default", "ask"]);
-  assert.deepEqual((await eve.cli(["rule", "list"])).rules.map(({ rule, direct }) => [rule, direct]), [["ask", true]]);
+  assert.deepEqual(
+    (await eve.cli(["rule", "list"])).rules.map(({ rule, direct }) => [rule, direct]),
+    [["ask", true]],
+  );
   await relay.cli(["workspace", "remove", "eve", "--yes"]);
 });
 
@@ -118,24 +145,39 @@ test("bad requests are refused, with the next step", async () => {
     [["--workspace", "nobody", "login", "list"], /workspace list/],
     [["--workspace", "ada", "rotate"], /whole vault/],
     [["up", "--listen", "127.0.0.1:0", "--database-url", "mysql://me@localhost/x"], /not PostgreSQL's/],
-    [["up", "--listen", "127.0.0.1:0", "--database-url", withPassword(postgres.url)], /PGPASSWORD.*BLINDFILL_DATABASE_URL/],
+    [
+      ["up", "--listen", "127.0.0.1:0", "--database-url", withPassword(postgres.url)],
+      /PGPASSWORD.*BLINDFILL_DATABASE_URL/,
+    ],
     [["restore", "backup.db", "--database-url", `${postgres.url}?password=hunter2`], /PGPASSWORD/],
     [["restore", "backup.db", "--replace", "--database-url", postgres.url], /not for PostgreSQL/],
   ]) {
-    const { code, stderr } = await relay.tryCli(args, args[0] === "up" ? { env: { BLINDFILL_HOME: tempDir("home") } } : {});
+    const { code, stderr } = await relay.tryCli(
+      args,
+      args[0] === "up" ? { env: { BLINDFILL_HOME: tempDir("home") } } : {},
+    );
     assert.equal(code, 1);
     assert.match(stderr, message);
     assert.doesNotMatch(stderr, /hunter2/);
   }
-  assert.deepEqual((await relay.cli(["workspace", "list"])).workspaces.map(({ name }) => name), ["main", "ada", "bob"]);
+  assert.deepEqual(
+    (await relay.cli(["workspace", "list"])).workspaces.map(({ name }) => name),
+    ["main", "ada", "bob"],
+  );
 });
 
 test("all of them last through a restart, a rotation, and a move to PostgreSQL and back", async () => {
   await relay.restart();
   await relay.cli(["rotate"]);
   const databaseUrl = await postgres.createDatabase();
-  const [onPostgres, onSqlite] = [new Relay({ upEnv: { BLINDFILL_DATABASE_URL: withPassword(databaseUrl) } }), new Relay()];
-  for (const [from, to, flags] of [[relay, onPostgres, ["--database-url", databaseUrl]], [onPostgres, onSqlite, []]]) {
+  const [onPostgres, onSqlite] = [
+    new Relay({ upEnv: { BLINDFILL_DATABASE_URL: withPassword(databaseUrl) } }),
+    new Relay(),
+  ];
+  for (const [from, to, flags] of [
+    [relay, onPostgres, ["--database-url", databaseUrl]],
+    [onPostgres, onSqlite, []],
+  ]) {
     const file = join(tempDir("backup"), "backup.db");
     await from.cli(["backup", file]);
     await to.cli(["restore", file, ...flags]);
@@ -152,8 +194,14 @@ test("all of them last through a restart, a rotation, and a move to PostgreSQL a
 });
 
 test("removing one ends its keys and its browser on every relay, and leaves the others", async () => {
-  const { relays: [first, second], sql } = await startTeam(postgres, { site });
-  const [gone, kept] = [await settle("gone", { on: first, flags: ["--default-rule", "allow"] }), await settle("kept", { on: first })];
+  const {
+    relays: [first, second],
+    sql,
+  } = await startTeam(postgres, { site });
+  const [gone, kept] = [
+    await settle("gone", { on: first, flags: ["--default-rule", "allow"] }),
+    await settle("kept", { on: first }),
+  ];
   const { browser } = await openLogin(gone.agent);
   await through(second, gone.agent).call("fill_login", { url });
   assert.equal(site.posts[0].form.password, gone.password);
@@ -163,13 +211,21 @@ test("removing one ends its keys and its browser on every relay, and leaves the 
     assert.equal((await through(each, gone.agent).refusal("vault_list")).code, "unauthorized");
     assert.deepEqual(await names(through(each, kept.agent)), ["kept's"]);
   }
-  await waitFor("the browser and its profile to go", () => !browser.isConnected() && readdirSync(join(first.home, "profiles")).length === 0);
-  const tables = ["records", "audit", "journal"].map((table) => `SELECT 1 FROM ${table} WHERE workspace = '${gone.id}'`);
+  await waitFor(
+    "the browser and its profile to go",
+    () => !browser.isConnected() && readdirSync(join(first.home, "profiles")).length === 0,
+  );
+  const tables = ["records", "audit", "journal"].map(
+    (table) => `SELECT 1 FROM ${table} WHERE workspace = '${gone.id}'`,
+  );
   assert.equal(await sql(tables.join(" UNION ")), "");
 });
 
 test("a relay that starts deletes the profiles of keys revoked meanwhile, and none that it cannot be sure of", async () => {
-  const { relays: [first, second], sql } = await startTeam(postgres, { site });
+  const {
+    relays: [first, second],
+    sql,
+  } = await startTeam(postgres, { site });
   const [gone, kept] = [await settle("gone", { on: first }), await settle("kept", { on: first })];
   const [revoked, live] = [await first.createAgent("revoked"), await first.createAgent("live")];
   for (const agent of [gone.agent, kept.agent, revoked, live]) await agent.drive();
@@ -188,7 +244,9 @@ test("a relay that starts deletes the profiles of keys revoked meanwhile, and no
   assert.deepEqual(profiles(), remaining);
   await onAnotherVault.stop();
 
-  await sql(`DELETE FROM records WHERE kind = 'key'; UPDATE workspaces SET data_key = 'damaged' WHERE id = '${kept.id}'`);
+  await sql(
+    `DELETE FROM records WHERE kind = 'key'; UPDATE workspaces SET data_key = 'damaged' WHERE id = '${kept.id}'`,
+  );
   await first.start();
   assert.deepEqual(profiles(), remaining);
 });
@@ -208,7 +266,11 @@ test("a start on the SQLite vault that was moved to PostgreSQL keeps the profile
   const onSqlite = await startRelay({ site });
   await onSqlite.cli(["backup", backup]);
   await onSqlite.stop();
-  const onPostgres = new Relay({ site, env: { BLINDFILL_HOME: onSqlite.home }, upFlags: ["--database-url", databaseUrl] });
+  const onPostgres = new Relay({
+    site,
+    env: { BLINDFILL_HOME: onSqlite.home },
+    upFlags: ["--database-url", databaseUrl],
+  });
   await onPostgres.cli(["restore", backup, "--database-url", databaseUrl]);
   await onPostgres.start();
   const agent = await onPostgres.createAgent();

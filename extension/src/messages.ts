@@ -1,5 +1,18 @@
 // What the worker says to the content script and to the popup, and they to it.
-import type { CheckoutText, Cues, Decision, Entry, Failure, List, Plan, Sent, Status, Treatment, Way, Written } from "./types";
+import type {
+  CheckoutText,
+  Cues,
+  Decision,
+  Entry,
+  Failure,
+  List,
+  Plan,
+  Sent,
+  Status,
+  Treatment,
+  Way,
+  Written,
+} from "./types";
 
 export type Handle = number;
 
@@ -15,7 +28,10 @@ export interface Requests {
   /** Replies at the document's next change. */
   watch: (request: object) => true;
   submit: (request: { way: Way; field: Handle }) => Sent;
-  lists: (request: { handles: Handle[]; country: string | null }) => { lists: [Handle, List][]; countryNames: string[] };
+  lists: (request: { handles: Handle[]; country: string | null }) => {
+    lists: [Handle, List][];
+    countryNames: string[];
+  };
   enter: (request: { entries: Entry[]; treatment: Treatment }) => Failure[];
   checkoutText: (request: { receiver: string | null }) => CheckoutText;
   clear: (request: object) => true;

@@ -18,9 +18,21 @@ const printed = (program, ...args) => execFileSync(program, args, { encoding: "u
 
 /** The crates that are compiled into `name` for `target`. */
 function crates(name, target) {
-  const tree = printed("cargo", "tree", "--locked", "-p", name, "--target", target, "--edges=normal,no-proc-macro", "--prefix=none");
+  const tree = printed(
+    "cargo",
+    "tree",
+    "--locked",
+    "-p",
+    name,
+    "--target",
+    target,
+    "--edges=normal,no-proc-macro",
+    "--prefix=none",
+  );
   const linked = new Set(tree.split("\n").map((line) => line.split(" ", 2).join(" ")));
-  const { packages } = JSON.parse(printed("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", target));
+  const { packages } = JSON.parse(
+    printed("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", target),
+  );
   return packages
     .filter((crate) => crate.source && linked.has(`${crate.name} v${crate.version}`))
     .map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));
@@ -33,7 +45,9 @@ function bundled(name) {
 }
 
 function licenceTexts(folder) {
-  const paths = readdirSync(folder).filter((name) => LICENCE_FILE.test(name)).map((name) => join(folder, name));
+  const paths = readdirSync(folder)
+    .filter((name) => LICENCE_FILE.test(name))
+    .map((name) => join(folder, name));
   return paths.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path, "utf8").trim());
 }
 

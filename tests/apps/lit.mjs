@@ -31,8 +31,7 @@ class SignIn extends LitElement {
 
   render() {
     if (this.done) return html`<h1>Welcome</h1>`;
-    return html`
-      <text-field label="Username" type="text"></text-field>
+    return html` <text-field label="Username" type="text"></text-field>
       <text-field label="Password" type="password"></text-field>
       <push-button @click=${this.send}>Sign in</push-button>`;
   }

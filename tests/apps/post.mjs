@@ -1,1 +1,2 @@
-export const post = (values) => fetch("/session", { method: "POST", body: new URLSearchParams(values) }).then((response) => response.text());
+export const post = (values) =>
+  fetch("/session", { method: "POST", body: new URLSearchParams(values) }).then((response) => response.text());

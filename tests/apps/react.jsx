@@ -16,7 +16,13 @@ function Step({ name, label, next, ...input }) {
     <form onSubmit={send}>
       <h1>Sign in</h1>
       <label>
-        {label} <input {...input} value={value} onChange={(event) => setValue(event.target.value)} onBlur={() => setTouched(true)} />
+        {label}{" "}
+        <input
+          {...input}
+          value={value}
+          onChange={(event) => setValue(event.target.value)}
+          onBlur={() => setTouched(true)}
+        />
       </label>
       <button disabled={!value || !touched}>Continue</button>
     </form>
@@ -38,7 +44,14 @@ function Boxes({ next }) {
       <h1>Enter the code from your authenticator app</h1>
       <div ref={row}>
         {Array.from({ length: LENGTH }, (_, at) => (
-          <input key={at} size={1} maxLength={1} disabled={at > digits.length} value={digits[at] ?? ""} onChange={type} />
+          <input
+            key={at}
+            size={1}
+            maxLength={1}
+            disabled={at > digits.length}
+            value={digits[at] ?? ""}
+            onChange={type}
+          />
         ))}
       </div>
     </form>

@@ -24,7 +24,12 @@ try {
   const ours = await connectMcp(agent);
   const peers = {
     defaults: await connectPlaywrightMcp((await launchBrowser({ site })).cdpUrl),
-    "no snapshots or settling": await connectPlaywrightMcp((await launchBrowser({ site })).cdpUrl, ["--snapshot-mode", "none", "--timeout-settle", "0"]),
+    "no snapshots or settling": await connectPlaywrightMcp((await launchBrowser({ site })).cdpUrl, [
+      "--snapshot-mode",
+      "none",
+      "--timeout-settle",
+      "0",
+    ]),
   };
 
   const timings = new Timings();
@@ -34,7 +39,12 @@ try {
     if (!reply.includes(expected)) throw new Error(reply);
   };
   const timePeers = async (form, url, values) => {
-    const fields = Object.entries(values).map(([name, value]) => ({ name, value, target: `[name=${name}]`, type: name === "region" ? "combobox" : "textbox" }));
+    const fields = Object.entries(values).map(([name, value]) => ({
+      name,
+      value,
+      target: `[name=${name}]`,
+      type: name === "region" ? "combobox" : "textbox",
+    }));
     for (const [name, peer] of Object.entries(peers)) {
       await peer.call("browser_navigate", { url });
       await time(`${form}: Playwright MCP, ${name}`, () => peer.call("browser_fill_form", { fields }));
@@ -42,7 +52,10 @@ try {
   };
   for (let round = 0; round < rounds; round++) {
     const card = { url: "https://example.com/card", amount: `${round + 1}`, currency: "USD" };
-    for (const [tool, expected] of [["fill_card", `"filled"`], ["pay_checkout", `"submitted"`]]) {
+    for (const [tool, expected] of [
+      ["fill_card", `"filled"`],
+      ["pay_checkout", `"submitted"`],
+    ]) {
       await page.goto(card.url);
       await approve(await agent.call("request_confirmation", card));
       await timeOurs("Card", tool, card, expected);

@@ -41,7 +41,11 @@ async function timeVault(relay, site, logins, timings) {
   await relay.stop();
   await timings.time("`up`, until it is ready", () => relay.start());
 
-  await command("login add", ["--name", "timed", "--url", ORIGIN, "--username", "alice", "--password-stdin"], "a password");
+  await command(
+    "login add",
+    ["--name", "timed", "--url", ORIGIN, "--username", "alice", "--password-stdin"],
+    "a password",
+  );
   await command("login list");
   await command("login edit", ["timed", "--username", "bob"]);
   await command("login reveal", ["timed"]);
@@ -103,7 +107,17 @@ async function timeAccess(relay, command, timings) {
 async function timeWallet(command) {
   const { id } = await command("card add", ["--stdin"], JSON.stringify(CARD));
   await command("card list");
-  await command("card allow", [id, "--merchant", "example.com", "--per-payment", "5", "--per-day", "9", "--currency", "EUR"]);
+  await command("card allow", [
+    id,
+    "--merchant",
+    "example.com",
+    "--per-payment",
+    "5",
+    "--per-day",
+    "9",
+    "--currency",
+    "EUR",
+  ]);
   await command("card confirm", [id]);
   await command("card remove", [id]);
 

@@ -50,12 +50,25 @@ export async function agentBrowser(site, { url, username, password }) {
   defer(() => run(binary, ["close"], { env, cwd: home }));
 
   const selectors = Object.entries(SELECTORS).flatMap(([part, selector]) => [`--${part}-selector`, selector]);
-  await command(["auth", "save", "site", "--url", url, "--username", username, "--password-stdin", ...selectors], password);
+  await command(
+    ["auth", "save", "site", "--url", url, "--username", username, "--password-stdin", ...selectors],
+    password,
+  );
   const mcp = await connectStdioMcp({ command: binary, args: ["mcp", "--tools", "state"], env, cwd: home });
   const open = (page) => command(["open", page]);
   return [
-    { name: "agent-browser, command line", isPeer: true, open, signIn: () => command(["auth", "login", "site", "--no-navigate"]) },
-    { name: "agent-browser, MCP", isPeer: true, open, signIn: () => mcp.call("agent_browser_auth_login", { name: "site", noNavigate: true }) },
+    {
+      name: "agent-browser, command line",
+      isPeer: true,
+      open,
+      signIn: () => command(["auth", "login", "site", "--no-navigate"]),
+    },
+    {
+      name: "agent-browser, MCP",
+      isPeer: true,
+      open,
+      signIn: () => mcp.call("agent_browser_auth_login", { name: "site", noNavigate: true }),
+    },
   ];
 }
 

@@ -105,7 +105,10 @@ function reportCorpus(corpus, peerName) {
   if (peerName) {
     parts.push([`All, by ${peerName}`, corpus.map((page) => ({ ...page, found: page.peer.found }))]);
     const timesOf = (step) => summary(corpus.map((page) => page.peer[step]));
-    times.push([`${peerName}, first look`, ...timesOf("firstLook")], [`${peerName}, second look`, ...timesOf("secondLook")]);
+    times.push(
+      [`${peerName}, first look`, ...timesOf("firstLook")],
+      [`${peerName}, second look`, ...timesOf("secondLook")],
+    );
   }
   const scores = parts.map(([name, part]) => [name, ...score(part)]);
   printTable("Accuracy, as precision / recall in percent", ["Sites", ...SCORE_HEADER], scores);
@@ -117,7 +120,9 @@ async function reportGrowth(visit) {
   // Each has a name of its own, so that none is passed over as a repeat.
   const word = (number) => String(number).replaceAll(/\d/g, (digit) => "abcdefghij"[digit]);
   const inputs = (count) =>
-    Array.from({ length: count }, (_, row) => `<p><label>Item ${word(row)} <input name="${word(row)}"></label>`).join("");
+    Array.from({ length: count }, (_, row) => `<p><label>Item ${word(row)} <input name="${word(row)}"></label>`).join(
+      "",
+    );
   const fillers = [
     ...[12_500, 50_000].map((nodes) => [`${nodes} nodes`, prose(nodes)]),
     ...[500, 2000].map((count) => [`${count} inputs`, inputs(count)]),
@@ -126,8 +131,16 @@ async function reportGrowth(visit) {
   for (const [name, filler] of fillers) {
     const rounds = [];
     while (rounds.length < GROWTH_ROUNDS) rounds.push(await visit(html(filler + LOGIN_FORM)));
-    const median = (step) => percentile(rounds.map((round) => round[step]), 50).toFixed(1);
+    const median = (step) =>
+      percentile(
+        rounds.map((round) => round[step]),
+        50,
+      ).toFixed(1);
     rows.push([name, ...GROWTH_STEPS.map(median)]);
   }
-  printTable("A login after more and more, median milliseconds", ["Page", ...GROWTH_STEPS.map((step) => STEPS[step])], rows);
+  printTable(
+    "A login after more and more, median milliseconds",
+    ["Page", ...GROWTH_STEPS.map((step) => STEPS[step])],
+    rows,
+  );
 }

@@ -28,7 +28,10 @@ const ORIGIN = "https://example.com";
 const MIX = { image: 60, script: 20, style: 9, data: 10 };
 
 const many = (kind, write) => Array.from({ length: MIX[kind] }, (_, number) => write(`/${kind}?${number}`));
-const asset = (type, body) => (_, response) => void response.writeHead(200, { "content-type": type, "content-length": body.length, "cache-control": "no-store" }).end(body);
+const asset = (type, body) => (_, response) =>
+  void response
+    .writeHead(200, { "content-type": type, "content-length": body.length, "cache-control": "no-store" })
+    .end(body);
 const ROUTES = {
   "/page": html(`<link rel="icon" href="data:,">
     <script>window.fetched = Promise.all(${JSON.stringify(many("data", String))}.map((url) => fetch(url).then((it) => it.json())))</script>

@@ -23,12 +23,17 @@ try {
   const rows = [];
   for (const { title, path } of PAGES) {
     const costs = [];
-    for (let round = 0; round < rounds; round++) costs.push(await costOfVisit(browser.cdp, tab, `https://example.com${path}`));
+    for (let round = 0; round < rounds; round++)
+      costs.push(await costOfVisit(browser.cdp, tab, `https://example.com${path}`));
     rows.push([title, ...summary(costs.map(({ script }) => script)), ...summary(costs.map(({ world }) => world))]);
   }
   const header = ["", "The script, median", "p95", "Chromium's set-up for any content script, median", "p95"];
   const { size } = statSync(join(browser.extensionFolder, "content.js"));
-  printTable(`The content script (${size} bytes) on an idle page. Milliseconds of CPU, ${rounds} rounds.`, header, rows);
+  printTable(
+    `The content script (${size} bytes) on an idle page. Milliseconds of CPU, ${rounds} rounds.`,
+    header,
+    rows,
+  );
 } finally {
   await cleanUp();
 }
@@ -37,7 +42,9 @@ async function costOfVisit(cdp, tab, url) {
   const events = [];
   const collect = ({ value }) => events.push(...value);
   cdp.on("Tracing.dataCollected", collect);
-  await cdp.send("Tracing.start", { traceConfig: { includedCategories: ["devtools.timeline", "extensions"], excludedCategories: ["*"] } });
+  await cdp.send("Tracing.start", {
+    traceConfig: { includedCategories: ["devtools.timeline", "extensions"], excludedCategories: ["*"] },
+  });
   await sleep(IDLE_MS);
   await tab.send("Page.navigate", { url });
   await sleep(IDLE_MS);

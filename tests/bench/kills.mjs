@@ -7,7 +7,10 @@ import { printMachine, printTable, roundsArgument } from "./measure.mjs";
 const kills = roundsArgument(200);
 printMachine();
 try {
-  const rows = Object.entries(await killRepeatedly(kills)).map(([name, ends]) => [`\`${name}\``, ...Object.values(ends)]);
+  const rows = Object.entries(await killRepeatedly(kills)).map(([name, ends]) => [
+    `\`${name}\``,
+    ...Object.values(ends),
+  ]);
   const header = ["Killed during", "Acknowledged, and kept", "Cut off, and wholly done", "Cut off, and wholly undone"];
   printTable(`${kills} kills with SIGKILL. The vault opened and verified after each.`, header, rows);
 } finally {

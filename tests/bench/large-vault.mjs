@@ -51,7 +51,10 @@ async function timeFills() {
     const agent = await relay.createAgent();
     vaults.push({ agent, page: (await agent.drive()).page, timings: new Timings() });
   }
-  const calls = { "`fill_login`": { url }, "`fill_login` with a `task`": { url, task: "Download last month's invoice" } };
+  const calls = {
+    "`fill_login`": { url },
+    "`fill_login` with a `task`": { url, task: "Download last month's invoice" },
+  };
   for (let round = 0; round < rounds; round++) {
     // In turn, and each first in turn, so that the machine's drift falls on both.
     for (const { agent, page, timings } of round % 2 ? vaults : vaults.toReversed()) {

@@ -27,4 +27,8 @@ for (const [name, start] of Object.entries(TOOLS)) {
     await cleanUp();
   }
 }
-printTable("What an agent can get with its browser tool. Direct fill and policies are on only where a row names them.", ["", ...Object.keys(TOOLS)], rows);
+printTable(
+  "What an agent can get with its browser tool. Direct fill and policies are on only where a row names them.",
+  ["", ...Object.keys(TOOLS)],
+  rows,
+);

@@ -26,17 +26,22 @@ printMachine();
 try {
   const relays = await startRelays();
   await sleep(2000);
-  const idle = relays.map(({ pid }) => (readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1] * 1024) / 1e6);
+  const idle = relays.map(
+    ({ pid }) => (readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1] * 1024) / 1e6,
+  );
   const logins = await importLogins(relays[0]);
   const results = await runClients(relays, logins);
   const { audit } = await relays[0].cli(["audit", "--verify"], { timeout: 600_000 });
   // A decision and an outcome for each.
-  if (!(audit.records >= 2 * results.filled)) throw new Error(`${results.filled} fills left ${audit.records} audit records`);
+  if (!(audit.records >= 2 * results.filled))
+    throw new Error(`${results.filled} fills left ${audit.records} audit records`);
   printMemory(idle, results);
   printFills(logins.length, results);
   printFairness(results);
   if (numbers.soak > 0) printSoak(results);
-  console.log(`\nAll ${results.filled} fills had the right password, and the audit log's ${audit.records} records verify.`);
+  console.log(
+    `\nAll ${results.filled} fills had the right password, and the audit log's ${audit.records} records verify.`,
+  );
 } finally {
   await cleanUp();
 }
@@ -62,7 +67,10 @@ async function startRelays() {
 
 async function importLogins(relay) {
   const length = Math.min(numbers.browsers, MAX_LOGINS);
-  const logins = Array.from({ length }, (_, at) => ({ url: `https://site${at}.example/login`, password: randomUUID() }));
+  const logins = Array.from({ length }, (_, at) => ({
+    url: `https://site${at}.example/login`,
+    password: randomUUID(),
+  }));
   const rows = logins.map(({ url, password }, at) => `Site ${at},${url},user${at},${password}`);
   const file = join(tempDir("logins"), "logins.csv");
   writeFileSync(file, ["name,url,username,password", ...rows].join("\n"));
@@ -76,7 +84,9 @@ async function runClients(relays, logins) {
   const clients = new Process(CLIENTS, [], { input: JSON.stringify(plan) });
   clients.child.stderr.pipe(process.stderr);
   if ((await clients.exited) === 0) return JSON.parse(clients.stdout);
-  throw new Error(`The clients failed.\n${clients.stderr.slice(-500)}\n${relays.map(({ log }) => log.slice(-2000)).join("\n")}`);
+  throw new Error(
+    `The clients failed.\n${clients.stderr.slice(-500)}\n${relays.map(({ log }) => log.slice(-2000)).join("\n")}`,
+  );
 }
 
 function printMemory(idle, { memory, steady, enrolling, connecting }) {
@@ -87,7 +97,11 @@ function printMemory(idle, { memory, steady, enrolling, connecting }) {
     ["After the fills below", steady.megabytes],
   ];
   const title = `${postgres ? "Two relays on PostgreSQL" : "One relay on SQLite"}. Resident memory.`;
-  printTable(title, ["", "MB"], rows.map(([name, megabytes]) => [name, ofEach(megabytes)]));
+  printTable(
+    title,
+    ["", "MB"],
+    rows.map(([name, megabytes]) => [name, ofEach(megabytes)]),
+  );
 }
 
 function printFills(logins, { highest, steady }) {
@@ -110,7 +124,11 @@ function printFairness({ undisturbed, flooded, flood, keptWaiting, silent }) {
 }
 
 function printSoak({ soak }) {
-  const rows = soak.map((run, at) => [`${((at + 1) * numbers.soak) / soak.length} s`, ...cells(run), ofEach(run.megabytes)]);
+  const rows = soak.map((run, at) => [
+    `${((at + 1) * numbers.soak) / soak.length} s`,
+    ...cells(run),
+    ofEach(run.megabytes),
+  ]);
   printTable(`A soak at ${numbers.rate} fills a second. Milliseconds.`, [...header("Until"), "MB"], rows);
 }
 
@@ -120,7 +138,11 @@ function header(first) {
 
 function cells({ fills, seconds, p50, p99, slowest, failures }) {
   const failed = Object.entries(failures).map(([cause, count]) => `${count} ${cause}`);
-  return [(fills / seconds).toFixed(0), ...[p50, p99, slowest].map((ms) => ms?.toFixed(1) ?? ""), failed.join(", ") || 0];
+  return [
+    (fills / seconds).toFixed(0),
+    ...[p50, p99, slowest].map((ms) => ms?.toFixed(1) ?? ""),
+    failed.join(", ") || 0,
+  ];
 }
 
 function ofEach(megabytes) {

@@ -48,7 +48,11 @@ export class Timings extends Map {
   }
 
   print(title, heading) {
-    printTable(title, [heading, "Median", "p95"], [...this].map(([name, samples]) => [name, ...summary(samples)]));
+    printTable(
+      title,
+      [heading, "Median", "p95"],
+      [...this].map(([name, samples]) => [name, ...summary(samples)]),
+    );
   }
 }
 

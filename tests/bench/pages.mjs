@@ -21,14 +21,35 @@ const LATE_FORM = `<script>onload = () => setTimeout(() => (document.body.innerH
 
 export const PAGES = [
   { path: "/small", title: "Small page: the form alone", html: html(LOGIN_FORM) },
-  { path: "/large", title: "Large page: the form, 10,000 other elements and 250 other fields", html: html(LOGIN_FORM + CATALOGUE) },
+  {
+    path: "/large",
+    title: "Large page: the form, 10,000 other elements and 250 other fields",
+    html: html(LOGIN_FORM + CATALOGUE),
+  },
   { path: "/late", title: "Late form: a script adds it after the page has loaded", html: html(LATE_FORM) },
 ];
 
 export const ROUTES = Object.fromEntries(PAGES.map((page) => [page.path, page.html]));
 
-export const PROFILE = { givenName: "Test", familyName: "Resident", line1: "17 Sample Lane", city: "Spokane", postalCode: "99201", phone: "509 555 0142", region: "Washington" };
-const TOKENS = { givenName: "given-name", familyName: "family-name", line1: "address-line1", city: "address-level2", postalCode: "postal-code", phone: "tel" };
-const boxes = Object.entries(TOKENS).map(([name, token]) => `<label>${token} <input name="${name}" autocomplete="${token}"></label>`);
+export const PROFILE = {
+  givenName: "Test",
+  familyName: "Resident",
+  line1: "17 Sample Lane",
+  city: "Spokane",
+  postalCode: "99201",
+  phone: "509 555 0142",
+  region: "Washington",
+};
+const TOKENS = {
+  givenName: "given-name",
+  familyName: "family-name",
+  line1: "address-line1",
+  city: "address-level2",
+  postalCode: "postal-code",
+  phone: "tel",
+};
+const boxes = Object.entries(TOKENS).map(
+  ([name, token]) => `<label>${token} <input name="${name}" autocomplete="${token}"></label>`,
+);
 const regions = `<label>State <select name="region"><option>Choose<option>Oregon<option>Washington</select></label>`;
 export const ADDRESS_FORM = `<form>${boxes.join("")}${regions}</form>`;

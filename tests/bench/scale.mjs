@@ -18,7 +18,10 @@ printMachine();
 try {
   const relay = await startRelay({ upFlags: ["--rate-limit", "1000000"] });
   const file = join(tempDir("logins"), "logins.csv");
-  const rows = Array.from({ length: LOGINS }, (_, at) => `Site ${at},https://site${at}.example,user${at},password-${at}`);
+  const rows = Array.from(
+    { length: LOGINS },
+    (_, at) => `Site ${at},https://site${at}.example,user${at},password-${at}`,
+  );
   writeFileSync(file, ["name,url,username,password", ...rows].join("\n"));
   await relay.cli(["import", file]);
   const credentialId = await relay.addLogin({ url: "https://example.com", username: "alice", password: "a password" });
@@ -38,15 +41,28 @@ try {
   const token = async () => (await agent.post("/v1/vault/tokens", { credentialId, url: "https://example.com" })).body;
   const exchange = ({ vaultToken }) => agent.post("/v1/vault/tokens/exchange", { vaultToken });
   const cookie = await signInToConsole(relay);
-  const ask = (name, request) => timings.time(name, () => consolePost(relay, "ask", { request }, { cookie }).then(requireOk));
+  const ask = (name, request) =>
+    timings.time(name, () => consolePost(relay, "ask", { request }, { cookie }).then(requireOk));
   for (let sample = 0; sample < SAMPLES; sample++) {
     const issued = await timings.time("A call that passes no gate (issuing a token)", token);
-    await timings.time("A call that passes the gate and writes two records (exchanging it)", () => exchange(issued).then(requireOk));
+    await timings.time("A call that passes the gate and writes two records (exchanging it)", () =>
+      exchange(issued).then(requireOk),
+    );
     await ask("Logins, first page", { type: "listLogins", query: "", offset: 0, limit: 50 });
     await ask("Logins, search", { type: "listLogins", query: `site${sample}7`, offset: 0, limit: 50 });
     await ask("Activity, first page", { type: "searchAudit", query: "", before: null, limit: 50 });
-    await ask("Activity, a common word, halfway back", { type: "searchAudit", query: "asked3", before: records / 2, limit: 50 });
-    await ask("Activity, a word in the oldest record only", { type: "searchAudit", query: "imported", before: null, limit: 50 });
+    await ask("Activity, a common word, halfway back", {
+      type: "searchAudit",
+      query: "asked3",
+      before: records / 2,
+      limit: 50,
+    });
+    await ask("Activity, a word in the oldest record only", {
+      type: "searchAudit",
+      query: "imported",
+      before: null,
+      limit: 50,
+    });
     await ask("Requests and grants", { type: "overview", after: null });
   }
   await timings.time("`audit --verify`", () => relay.cli(["audit", "--verify"]));

@@ -57,10 +57,14 @@ async function printSizes(relay) {
   await (await agent.drive()).page.goto(url);
   const mcp = await connectMcp(agent);
   const file = (name) => statSync(join(relay.home, "extension", name)).size;
-  printTable("Sizes", ["", "Bytes"], [
-    ["The WASM module", file("core_bg.wasm")],
-    ["The content script", file("content.js")],
-    ["A default key's tool list", Buffer.byteLength(JSON.stringify((await mcp.client.listTools()).tools))],
-    ["A sign-in's reply over MCP", Buffer.byteLength(JSON.stringify(await mcp.tryCall("fill_login", { url })))],
-  ]);
+  printTable(
+    "Sizes",
+    ["", "Bytes"],
+    [
+      ["The WASM module", file("core_bg.wasm")],
+      ["The content script", file("content.js")],
+      ["A default key's tool list", Buffer.byteLength(JSON.stringify((await mcp.client.listTools()).tools))],
+      ["A sign-in's reply over MCP", Buffer.byteLength(JSON.stringify(await mcp.tryCall("fill_login", { url })))],
+    ],
+  );
 }

@@ -34,7 +34,11 @@ try {
 
   const columns = {};
   for (const [size, { more, logins }] of Object.entries(SIZES)) {
-    Object.assign(site.routes, { "/login": html(LOGIN_FORM + more), "/card": ownForm({ more }), "/address": html(ADDRESS_FORM + more) });
+    Object.assign(site.routes, {
+      "/login": html(LOGIN_FORM + more),
+      "/card": ownForm({ more }),
+      "/address": html(ADDRESS_FORM + more),
+    });
     if (logins > 0) await relay.cli(["import", manyLogins(logins, "site")]);
     for (let round = 0; round < rounds; round++) {
       for (const [name, caller] of Object.entries(callers)) {
@@ -66,7 +70,10 @@ async function callEachTool(call, { relay, page }) {
   await call("store_vault_credential", { vaultToken: randomUUID(), login: { password: "x" }, uris: [{ uri: ORIGIN }] });
 
   await call("detect_checkout", await open("/card"));
-  for (const [tool, outcome] of [["fill_card", "filled"], ["pay_checkout", "submitted"]]) {
+  for (const [tool, outcome] of [
+    ["fill_card", "filled"],
+    ["pay_checkout", "submitted"],
+  ]) {
     const payment = { ...(await open("/card")), amount: String(++payments), currency: "USD" };
     const { requestId } = await call("request_confirmation", payment);
     await relay.cli(["approval", "approve", requestId]);

@@ -40,7 +40,11 @@ export async function startGitea({ username, password }) {
   const options = { cwd: folder, env, uid: user.uid, gid: user.gid };
   await output(gitea, ["migrate", "--config", config], options);
   const account = ["--username", username, "--password", password, "--email", `${username}@example.com`];
-  await output(gitea, ["admin", "user", "create", "--config", config, "--must-change-password=false", ...account], options);
+  await output(
+    gitea,
+    ["admin", "user", "create", "--config", config, "--must-change-password=false", ...account],
+    options,
+  );
 
   const server = new Process(gitea, ["web", "--config", config], options);
   return whenServing(server, `http://127.0.0.1:${port}`, "/user/login");
@@ -97,14 +101,30 @@ if given == (os.environ["USERNAME"], os.environ["PASSWORD"]):
 elif is_sent:
     st.error("Wrong password")`;
   // Without an address, it asks a public service for this machine's.
-  const flags = ["--server.address=127.0.0.1", "--server.headless=true", "--server.fileWatcherType=none", "--browser.gatherUsageStats=false"];
-  return startPython(account, { source, command: (port) => ["-m", "streamlit", "run", "app.py", `--server.port=${port}`, ...flags] });
+  const flags = [
+    "--server.address=127.0.0.1",
+    "--server.headless=true",
+    "--server.fileWatcherType=none",
+    "--browser.gatherUsageStats=false",
+  ];
+  return startPython(account, {
+    source,
+    command: (port) => ["-m", "streamlit", "run", "app.py", `--server.port=${port}`, ...flags],
+  });
 }
 
 async function startPython({ username, password }, { source, env, loginPath = "/", command = () => ["app.py"] }) {
   const [cwd, port] = [tempDir("app"), await freePort()];
   writeFileSync(join(cwd, "app.py"), source);
-  const settings = { PATH: process.env.PATH, HOME: cwd, PYTHONUTF8: "1", PORT: port, USERNAME: username, PASSWORD: password, ...env };
+  const settings = {
+    PATH: process.env.PATH,
+    HOME: cwd,
+    PYTHONUTF8: "1",
+    PORT: port,
+    USERNAME: username,
+    PASSWORD: password,
+    ...env,
+  };
   return whenServing(new Process(PYTHON, command(port), { cwd, env: settings }), `http://127.0.0.1:${port}`, loginPath);
 }
 
@@ -131,7 +151,11 @@ LEVEL = Warn
 
 async function whenServing(server, origin, loginPath) {
   const loginUrl = origin + loginPath;
-  const answers = () => fetch(loginUrl).then((response) => response.ok, () => false);
+  const answers = () =>
+    fetch(loginUrl).then(
+      (response) => response.ok,
+      () => false,
+    );
   await server.until(`${origin} answers`, answers, { interval: 100, timeout: 180_000 });
   return { origin, loginUrl, stop: () => server.stop("SIGKILL") };
 }

@@ -9,7 +9,15 @@ export const STRIPE = "https://js.stripe.com";
 const BRAINTREE = "https://assets.braintreegateway.com";
 export const ADYEN = "https://checkoutshopper-test.adyen.com";
 export const HOSTED = "https://checkout.stripe.com";
-export const PROCESSOR_HOSTS = ["checkout.stripe.com", "js.stripe.com", "*.js.stripe.com", "api.stripe.com", "assets.braintreegateway.com", "payments.braintree-api.com", "checkoutshopper-test.adyen.com"];
+export const PROCESSOR_HOSTS = [
+  "checkout.stripe.com",
+  "js.stripe.com",
+  "*.js.stripe.com",
+  "api.stripe.com",
+  "assets.braintreegateway.com",
+  "payments.braintree-api.com",
+  "checkoutshopper-test.adyen.com",
+];
 
 export const CARD_FIELDS = `
   <label>Name on card <input name="holder" autocomplete="cc-name"></label>
@@ -20,10 +28,17 @@ export const CARD_FIELDS = `
 const summary = (total) => `<h1>Checkout</h1><table><tr><td>Subtotal<td>$1.00<tr><td>Total<td>${total}</table>`;
 
 /** The merchant's own form. */
-export const ownForm = ({ fields = CARD_FIELDS, total = "$19.90", action = "/charge", method = "post", more = "" } = {}) =>
+export const ownForm = ({
+  fields = CARD_FIELDS,
+  total = "$19.90",
+  action = "/charge",
+  method = "post",
+  more = "",
+} = {}) =>
   html(`${summary(total)}<form method="${method}" action="${action}">${fields}<button>Pay now</button></form>${more}`);
 
-export const frame = (src, height = 50) => `<iframe src="${src}" style="width: 420px; height: ${height}px; border: 0"></iframe>`;
+export const frame = (src, height = 50) =>
+  `<iframe src="${src}" style="width: 420px; height: ${height}px; border: 0"></iframe>`;
 
 /** A merchant's page whose button asks its frames to send the card, and then thanks the buyer. */
 export const hostedForm = (frames, { total = "$19.90", fields = "" } = {}) =>
@@ -38,7 +53,9 @@ export const hostedForm = (frames, { total = "$19.90", fields = "" } = {}) =>
     </script>`);
 
 export const library = (path) => (_request, response) => {
-  response.writeHead(200, { "content-type": "text/javascript; charset=utf-8" }).end(readFileSync(fromRoot(`node_modules/${path}`)));
+  response
+    .writeHead(200, { "content-type": "text/javascript; charset=utf-8" })
+    .end(readFileSync(fromRoot(`node_modules/${path}`)));
 };
 
 /** Frames of one origin read each other's fields, as the real ones do. `send` has `value(selector)`. */
@@ -50,7 +67,8 @@ const processorFrame = (body, send) =>
     ${send}
   </script>`);
 
-const onTokenize = (send) => `onmessage = async ({ data }) => { if (data === "tokenize") { await ${send}; parent.postMessage("token", "*"); } };`;
+const onTokenize = (send) =>
+  `onmessage = async ({ data }) => { if (data === "tokenize") { await ${send}; parent.postMessage("token", "*"); } };`;
 
 const STRIPE_INPUTS = {
   number: `<input name="cardnumber" autocomplete="cc-number" aria-label="Credit or debit card number" placeholder="1234 1234 1234 1234" inputmode="numeric">`,
@@ -68,8 +86,14 @@ const stripeSend = onTokenize(`post("https://api.stripe.com/v1/tokens", new URLS
 export const stripeElement = (path, height, origin = STRIPE) =>
   `<div>${frame(`${origin}${path}`, height)}<input class="__PrivateStripeElement-input" aria-hidden="true" aria-label=" " autocomplete="false" maxlength="1" style="position: absolute; opacity: 0; height: 1px; font-size: 16px"></div>`;
 
-const ADYEN_FIELDS = { encryptedCardNumber: "Card number", encryptedExpiryDate: "Expiry date", encryptedSecurityCode: "Security code" };
-export const adyenFrames = Object.keys(ADYEN_FIELDS).map((type) => frame(`${ADYEN}/securedFields?type=${type}`)).join("");
+const ADYEN_FIELDS = {
+  encryptedCardNumber: "Card number",
+  encryptedExpiryDate: "Expiry date",
+  encryptedSecurityCode: "Security code",
+};
+export const adyenFrames = Object.keys(ADYEN_FIELDS)
+  .map((type) => frame(`${ADYEN}/securedFields?type=${type}`))
+  .join("");
 /** Stands for Adyen's encryption: no request holds the digits as they were typed. */
 export const unscramble = (text) => [...atob(text)].toReversed().join("");
 
@@ -80,7 +104,9 @@ const BRAINTREE_INPUTS = {
 };
 
 /** Speaks the message bus of Braintree's own script, which runs in the merchant's page. */
-const braintreeFrame = processorFrame("", `
+const braintreeFrame = processorFrame(
+  "",
+  `
   const field = name.replace("braintree-hosted-field-", "");
   const inputs = ${JSON.stringify(BRAINTREE_INPUTS)};
   document.body.insertAdjacentHTML("afterbegin", "<form>" + Object.entries(inputs).map(([own, [name, token, label]]) => own === field
@@ -98,7 +124,8 @@ const braintreeFrame = processorFrame("", `
     await fetch("https://payments.braintree-api.com/graphql", { method: "POST", body, headers: { "content-type": "application/json" } });
     emit(reply, [null, { nonce: "nonce" }]);
   };
-  emit(channel + ":hosted-fields:FRAME_READY", { field }, "ready");`);
+  emit(channel + ":hosted-fields:FRAME_READY", { field }, "ready");`,
+);
 
 const { version } = JSON.parse(readFileSync(fromRoot("node_modules/braintree-web/package.json")));
 
@@ -124,11 +151,14 @@ const allowAnyOrigin = (_request, response) => {
 };
 
 export const json = (value) => (_request, response) => {
-  response.writeHead(200, { "content-type": "application/json", "access-control-allow-origin": "*" }).end(JSON.stringify(value));
+  response
+    .writeHead(200, { "content-type": "application/json", "access-control-allow-origin": "*" })
+    .end(JSON.stringify(value));
 };
 
 /** A shop that gives Stripe's frame its key and account, and begins the payment only when the button is pressed. */
-export const keyedStripeForm = html(`${summary("$19.90")}<form>${stripeElement("/keyed-element")}<button>Place order</button></form>
+export const keyedStripeForm =
+  html(`${summary("$19.90")}<form>${stripeElement("/keyed-element")}<button>Place order</button></form>
   <script>
     window.settings = { key: "pk_live_shop" };
     document.forms[0].onsubmit = async (event) => {
@@ -139,14 +169,18 @@ export const keyedStripeForm = html(`${summary("$19.90")}<form>${stripeElement("
     onmessage = ({ data }) => (document.body.innerHTML = data === "token" ? "Thank you for your order" : "Your card was declined");
   </script>`);
 
-const keyedElement = processorFrame(`<form>${Object.values(STRIPE_INPUTS).join("")}</form>`, `onmessage = ({ data: { key, account, intent } }) => {
+const keyedElement = processorFrame(
+  `<form>${Object.values(STRIPE_INPUTS).join("")}</form>`,
+  `onmessage = ({ data: { key, account, intent } }) => {
   const body = new URLSearchParams({ key, "card[number]": value("[name=cardnumber]"), "card[cvc]": value("[name=cvc]"), guid: crypto.randomUUID() });
   fetch("https://api.stripe.com/v1/payment_intents/" + intent + "/confirm", { method: "POST", body, headers: account ? { "Stripe-Account": account } : {} })
     .then(() => parent.postMessage("token", "*"), () => parent.postMessage("error", "*"));
-};`);
+};`,
+);
 
 /** A page that draws its form once `data` is known, and sends it as `send` says. */
-const drawnCheckout = (load, send) => html(`<script type="module">
+const drawnCheckout = (load, send) =>
+  html(`<script type="module">
   const data = await (await ${load}).json();
   document.body.innerHTML = '<p>Total <b id="total">€' + (data.total / 100).toFixed(2) + '</b></p><form>' + ${JSON.stringify(CARD_FIELDS)} + '<button>Pay now</button></form>';
   document.forms[0].onsubmit = async (event) => {
@@ -157,16 +191,20 @@ const drawnCheckout = (load, send) => html(`<script type="module">
 </script>`);
 
 /** Its total comes from `/api/cart`, in cents. */
-export const singlePageShop = drawnCheckout(
-  `fetch("/api/cart")`,
-  `fetch(payAt(data), { method: "POST", body: JSON.stringify(fields), headers: { "x-csrf-token": crypto.randomUUID() } })`,
-) + `<script>window.payAt = ({ id }) => "/api/orders/" + id + "/pay"; window.reviews = () => fetch("/api/reviews");</script>`;
+export const singlePageShop =
+  drawnCheckout(
+    `fetch("/api/cart")`,
+    `fetch(payAt(data), { method: "POST", body: JSON.stringify(fields), headers: { "x-csrf-token": crypto.randomUUID() } })`,
+  ) +
+  `<script>window.payAt = ({ id }) => "/api/orders/" + id + "/pay"; window.reviews = () => fetch("/api/reviews");</script>`;
 
 /** Stripe's own page. It takes the seller's key from its address, and asks the API about its session. */
-const hostedPage = `<script>window.session = location.pathname.split("/").pop(); window.settings = { key: session.replace("cs_", "pk_") }</script>` + drawnCheckout(
-  `fetch("https://api.stripe.com/v1/payment_pages/" + session + "/init", { method: "POST", body: new URLSearchParams(settings) })`,
-  `fetch("https://api.stripe.com/v1/payment_methods", { method: "POST", body: new URLSearchParams({ ...settings, "card[number]": fields.cardNumber, "card[cvc]": fields.cvc }) })`,
-);
+const hostedPage =
+  `<script>window.session = location.pathname.split("/").pop(); window.settings = { key: session.replace("cs_", "pk_") }</script>` +
+  drawnCheckout(
+    `fetch("https://api.stripe.com/v1/payment_pages/" + session + "/init", { method: "POST", body: new URLSearchParams(settings) })`,
+    `fetch("https://api.stripe.com/v1/payment_methods", { method: "POST", body: new URLSearchParams({ ...settings, "card[number]": fields.cardNumber, "card[cvc]": fields.cvc }) })`,
+  );
 const hostedRoutes = ["alice", "bob"].flatMap((seller) => [
   [`/c/pay/cs_live_${seller}`, `<meta charset="utf-8">${hostedPage}`],
   [`/v1/payment_pages/cs_live_${seller}/init`, json({ total: 480, currency: "eur" })],
@@ -187,8 +225,13 @@ export const CHECKOUT_ROUTES = {
   "/card-element": processorFrame(`<form>${Object.values(STRIPE_INPUTS).join("")}</form>`, stripeSend),
   "/split-element": ({ url }) => {
     const own = new URL(url).searchParams.get("field");
-    const decoys = Object.entries({ number: "cc-number", expiry: "cc-exp-month", cvc: "cc-csc" }).filter(([field]) => field !== own);
-    return processorFrame(`<form>${STRIPE_INPUTS[own]}${decoys.map(([, token]) => stripeDecoy(token)).join("")}</form>`, stripeSend);
+    const decoys = Object.entries({ number: "cc-number", expiry: "cc-exp-month", cvc: "cc-csc" }).filter(
+      ([field]) => field !== own,
+    );
+    return processorFrame(
+      `<form>${STRIPE_INPUTS[own]}${decoys.map(([, token]) => stripeDecoy(token)).join("")}</form>`,
+      stripeSend,
+    );
   },
   "/payment-element": processorFrame(
     `<form><button type="button" role="tab">Card</button>
@@ -199,7 +242,9 @@ export const CHECKOUT_ROUTES = {
   ),
   "/securedFields": ({ url }) => {
     const type = new URL(url).searchParams.get("type");
-    const scrambled = Object.keys(ADYEN_FIELDS).map((own) => `${own}: btoa([...value("[data-fieldtype=${own}]")].reverse().join(""))`);
+    const scrambled = Object.keys(ADYEN_FIELDS).map(
+      (own) => `${own}: btoa([...value("[data-fieldtype=${own}]")].reverse().join(""))`,
+    );
     return processorFrame(
       `<form><input id="shiftTabField" aria-hidden="true" tabindex="-1" style="position: absolute; opacity: 0; width: 0; height: 0; border: 0; padding: 0">
         <input type="text" inputmode="numeric" data-fieldtype="${type}" aria-label="${ADYEN_FIELDS[type]}"></form>`,

@@ -12,7 +12,12 @@ export const HOUR = 60 * MINUTE;
 export async function startRelayWithClock(options) {
   const folder = tempDir("clock");
   const [file, script] = [join(folder, "offset"), join(folder, "browser")];
-  const env = { LD_PRELOAD: findLibrary(), FAKETIME_TIMESTAMP_FILE: file, FAKETIME_NO_CACHE: "1", FAKETIME_DONT_FAKE_MONOTONIC: "1" };
+  const env = {
+    LD_PRELOAD: findLibrary(),
+    FAKETIME_TIMESTAMP_FILE: file,
+    FAKETIME_NO_CACHE: "1",
+    FAKETIME_DONT_FAKE_MONOTONIC: "1",
+  };
   const relay = new Relay({ ...options, upEnv: { ...env, BLINDFILL_BROWSER: script } });
   writeFileSync(script, `#!/bin/sh\nunset LD_PRELOAD\nexec '${relay.env.BLINDFILL_BROWSER}' "$@"\n`, { mode: 0o755 });
 

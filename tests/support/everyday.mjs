@@ -8,7 +8,10 @@ import { tempDir } from "./cleanup.mjs";
 import { waitFor } from "./process.mjs";
 
 /** Installs `relay`'s extension in a new browser. It starts unpaired. The folder `files` replaces all but its manifest. */
-export async function launchEverydayBrowser(relay, { site, files, editManifest = (same) => same, workerEnding = "" } = {}) {
+export async function launchEverydayBrowser(
+  relay,
+  { site, files, editManifest = (same) => same, workerEnding = "" } = {},
+) {
   const folder = join(tempDir("extension"), "blindfill");
   const { id } = await relay.cli(["extension", folder]);
   const manifest = editManifest(JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8")));

@@ -8,11 +8,17 @@ import { secretFile } from "./files.mjs";
 import { output } from "./process.mjs";
 
 /** Rows of cells as CSV, every cell quoted. */
-export const csv = (rows) => rows.map((row) => `${row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(",")}\n`).join("");
+export const csv = (rows) =>
+  rows.map((row) => `${row.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(",")}\n`).join("");
 
 /** A CSV file of `count` logins, each for a site of its own. */
 export function manyLogins(count, tag) {
-  const login = (_, n) => [`${tag} ${n}`, `https://www.${tag}-${n}.com/login`, `user${n}@example.com`, randomBytes(15).toString("base64")];
+  const login = (_, n) => [
+    `${tag} ${n}`,
+    `https://www.${tag}-${n}.com/login`,
+    `user${n}@example.com`,
+    randomBytes(15).toString("base64"),
+  ];
   return secretFile(csv([["name", "url", "username", "password"], ...Array.from({ length: count }, login)]));
 }
 

@@ -44,7 +44,10 @@ export const ACCOUNT_PAGES = {
   ),
   "a login with a picture code": `<div>${hinted("请输入账号", "username")}${hinted("请输入密码", "password", 'type="password"')}
     ${hinted("请输入验证码")}<img alt="captcha"><button>登 录</button></div>`,
-  "a login in a language that is not known": form(box("Jina la mtumiaji", "username") + secret("Nenosiri", "password"), "Ingia"),
+  "a login in a language that is not known": form(
+    box("Jina la mtumiaji", "username") + secret("Nenosiri", "password"),
+    "Ingia",
+  ),
   "a login with captions above a row": form(
     table(row("Email", "Password"), row(bare("username"), bare("password", 'type="password"'))),
     "Log In",
@@ -87,10 +90,16 @@ export const ACCOUNT_PAGES = {
     "Log in",
   ),
   "a login for a website's account": form(
-    table(row("Website login:", bare("username", 'name="a"')), row("Website key:", bare("password", 'type="password" name="pwd"'))),
+    table(
+      row("Website login:", bare("username", 'name="a"')),
+      row("Website key:", bare("password", 'type="password" name="pwd"')),
+    ),
     "Log in",
   ),
-  "a login whose account is a code": form(box("Customer code", "username", 'maxlength="6" inputmode="numeric"') + secret("Password", "password"), "Log in"),
+  "a login whose account is a code": form(
+    box("Customer code", "username", 'maxlength="6" inputmode="numeric"') + secret("Password", "password"),
+    "Log in",
+  ),
   "a login whose fields are named after a search page": form(
     bare("username", 'name="search$user"') + bare("password", 'type="password" name="search$pass"'),
     "Log in",
@@ -111,14 +120,20 @@ export const ACCOUNT_PAGES = {
     <form action="/login?do=new">${box("Email", "email")}${secret("Password", "new_password")}<button>Continue</button></form>`,
   "a sign-up that offers to sign in": `<h1>Let's get you started</h1><p>Already have an account? <a href="/in">Sign in</a></p>
     ${form(box("Email", "email") + secret("Password", "new_password"), "Let's go")}`,
-  "a sign-up with a name": form(box("Name", "full_name") + box("Email", "email") + secret("Password", "new_password"), "Submit"),
+  "a sign-up with a name": form(
+    box("Name", "full_name") + box("Email", "email") + secret("Password", "new_password"),
+    "Submit",
+  ),
   "a sign-up whose button also signs in": form(
     box("Username", "username") + box("Email", "email") + secret("Password", "new_password"),
     "Register and log in",
   ),
   "a sign-up's first step": `<h1>Create your account</h1>${form(box("Email", "email"), "Next")}<a href="/in">Sign in instead</a>`,
   "an optional password at a checkout": form(
-    box("Email", "email") + box("Street", "line1") + box("City", "city") + secret("Password (optional)", "new_password"),
+    box("Email", "email") +
+      box("Street", "line1") +
+      box("City", "city") +
+      secret("Password (optional)", "new_password"),
     "Place order",
   ),
   "a guestbook with a password for editing": form(
@@ -129,7 +144,10 @@ export const ACCOUNT_PAGES = {
     ${form(box("Order number") + box("Email", "email"), "Continue")}`,
   "a mailing list on a login page": `<title>Log in</title><footer><h4>Stay in the loop</h4>
     ${form(hinted("Email", "email"), "Sign up")}</footer>`,
-  "a masked tax number": form(box("Last name", "family_name") + secret("SSN") + box("ZIP code", "postal_code"), "Continue"),
+  "a masked tax number": form(
+    box("Last name", "family_name") + secret("SSN") + box("ZIP code", "postal_code"),
+    "Continue",
+  ),
   "a change of password with no words": form(
     ["password", "new_password", "new_password"].map((is) => bare(is, 'type="password"')).join(""),
     "OK",
@@ -142,11 +160,15 @@ export const ACCOUNT_PAGES = {
     "Continue",
   ),
   "a sign-up in a language that is not known": form(
-    box("Barua pepe", "email", 'type="email"') + secret("Nenosiri", "new_password") + secret("Thibitisha", "new_password"),
+    box("Barua pepe", "email", 'type="email"') +
+      secret("Nenosiri", "new_password") +
+      secret("Thibitisha", "new_password"),
     "Jisajili",
   ),
   "a change of password": form(
-    secret("Mot de passe actuel", "password") + secret("Nouveau mot de passe", "new_password") + secret("Confirmation", "new_password"),
+    secret("Mot de passe actuel", "password") +
+      secret("Nouveau mot de passe", "new_password") +
+      secret("Confirmation", "new_password"),
     "Enregistrer",
   ),
   "a reset with one box": `<h1>Choose a new password</h1>${form(secret("Password", "new_password"), "Save")}`,
@@ -155,13 +177,18 @@ export const ACCOUNT_PAGES = {
   "a code from an app": `<h1>Two-factor authentication</h1>${form(hinted("XXXXXX", "totp"), "Verify")}`,
   "a code that was mailed": `${SEARCH}<h1>Check your inbox</h1><p>We sent a code to a•••@example.com</p>
     ${form(box("Code", "totp"), "Continue")}`,
-  "a code whose label names the phone": form(box("Enter the authentication code sent to your phone", "totp", 'type="tel"'), "Submit"),
+  "a code whose label names the phone": form(
+    box("Enter the authentication code sent to your phone", "totp", 'type="tel"'),
+    "Submit",
+  ),
   "a code beside a device's name": `<h1>2-Step Verification</h1>${form(box("Enter code", "totp") + box("Device name"), "Next")}`,
   "a code under the account's address": `<h1>Verify your identity</h1>
     ${form(box("Email", "", 'value="a@example.com" disabled') + box("Verification code", "totp"), "Verify")}`,
   "a code in six boxes of no set length": `<h1>認証コードを入力</h1><div>${bare("totp", 'type="tel" size="1"').repeat(6)}</div>`,
   "a code in two halves": `<h1>Enter your 6-digit code</h1>${form(bare("totp", 'maxlength="3"').repeat(2), "Verify")}`,
-  "a code in numbered boxes": `<h1>Bestätigung</h1>${numbers(1, 6).map((n) => bare("totp", `aria-label="Ziffer ${n}" name="code${n}"`)).join("")}`,
+  "a code in numbered boxes": `<h1>Bestätigung</h1>${numbers(1, 6)
+    .map((n) => bare("totp", `aria-label="Ziffer ${n}" name="code${n}"`))
+    .join("")}`,
   "a code after a push that did not come": `<h1>Enter code</h1><p>Enter the code displayed in the app on your mobile device</p>
     ${form(hinted("Code", "totp", 'name="otc" type="tel" maxlength="6"'), "Verify")}`,
   "a code beside a recovery code": `<h1>Two-step login</h1>
@@ -177,7 +204,10 @@ export const ACCOUNT_PAGES = {
 
 export const CARD_PAGES = {
   "a card form of examples": form(
-    hinted("1234 5678 9012 3456", "card_number") + hinted("MM / YY", "card_exp") + hinted("CVC", "card_cvc") + hinted("ZIP", "postal_code billing"),
+    hinted("1234 5678 9012 3456", "card_number") +
+      hinted("MM / YY", "card_exp") +
+      hinted("CVC", "card_cvc") +
+      hinted("ZIP", "postal_code billing"),
     "Pay",
   ),
   "a card form in a table": form(
@@ -215,38 +245,68 @@ export const CARD_PAGES = {
     "Donate",
   ),
   "a card known by the names in its code": form(
-    [["x_card_num", "card_number"], ["x_exp_date", "card_exp"], ["x_card_code", "card_cvc"]].map(([name, is]) => bare(is, `name="${name}"`)).join(""),
+    [
+      ["x_card_num", "card_number"],
+      ["x_exp_date", "card_exp"],
+      ["x_card_code", "card_cvc"],
+    ]
+      .map(([name, is]) => bare(is, `name="${name}"`))
+      .join(""),
     "Submit",
   ),
   "a card whose fields are named after it": form(
-    [["number", "card_number"], ["name", "card_name"], ["month", "card_exp_month"], ["year", "card_exp_year"], ["code", "card_cvc"], ["zip", "postal_code billing"]]
-      .map(([name, is]) => bare(is, `name="card[${name}]"`)).join(""),
+    [
+      ["number", "card_number"],
+      ["name", "card_name"],
+      ["month", "card_exp_month"],
+      ["year", "card_exp_year"],
+      ["code", "card_cvc"],
+      ["zip", "postal_code billing"],
+    ]
+      .map(([name, is]) => bare(is, `name="card[${name}]"`))
+      .join(""),
     "Save",
   ),
   "a card with a holder's tax number and instalments": form(
-    box("Número do cartão", "card_number") + box("Nome do titular", "card_name") + box("CPF do titular") +
-      box("Validade", "card_exp") + box("CVV", "card_cvc") + `<label>Parcelas ${list(numbers(1, 12).map((n) => `${n}x sem juros`))}</label>`,
+    box("Número do cartão", "card_number") +
+      box("Nome do titular", "card_name") +
+      box("CPF do titular") +
+      box("Validade", "card_exp") +
+      box("CVV", "card_cvc") +
+      `<label>Parcelas ${list(numbers(1, 12).map((n) => `${n}x sem juros`))}</label>`,
     "Pagar",
   ),
   "a card with a nickname and a code that is explained": form(
-    box("Card nickname") + box("Long card number", "card_number") + box("Expiry date", "card_exp") +
+    box("Card nickname") +
+      box("Long card number", "card_number") +
+      box("Expiry date", "card_exp") +
       box("Last 3 digits on the back of the card", "card_cvc"),
     "Add card",
   ),
-  "a bank account": form(box("Account holder", "full_name") + box("Account number") + box("Sort code") + box("IBAN"), "Pay"),
-  "a passport": form(box("Passport number") + box("Expiry date") + box("Surname", "family_name") + box("ID card number"), "Continue"),
+  "a bank account": form(
+    box("Account holder", "full_name") + box("Account number") + box("Sort code") + box("IBAN"),
+    "Pay",
+  ),
+  "a passport": form(
+    box("Passport number") + box("Expiry date") + box("Surname", "family_name") + box("ID card number"),
+    "Continue",
+  ),
   "a processor's frame for the number, with decoys": `<form>${bare("card_number", 'name="credit-card-number" type="tel"')}
     ${["cc-name", "cc-exp-month", "cc-csc"].map((token) => bare("", `autocomplete="${token}" tabindex="-1" style="opacity: 0"`)).join("")}</form>`,
   "a processor's frame for the date, with a decoy that shows": `<form>
     ${bare("", 'class="Field--fake" autocomplete="cc-number" aria-hidden="true" tabindex="-1"')}${bare("card_exp", 'name="exp-date"')}</form>`,
   "a processor's frame for the security code": `${bare("", 'id="shiftTabField" style="opacity: 0"')}
     ${bare("card_cvc", 'data-fieldtype="encryptedSecurityCode" aria-label="Security code"')}`,
-  "a processor's frame that names only the length of the code": bare("card_cvc", 'aria-label="Security code" maxlength="4"'),
+  "a processor's frame that names only the length of the code": bare(
+    "card_cvc",
+    'aria-label="Security code" maxlength="4"',
+  ),
   "a processor's frame that names only the code": bare("card_cvc", 'aria-label="Security code"'),
   "a holder's name beside a processor's frames": form(`<h2>Payment</h2>${box("Name on card", "card_name")}`, "Pay"),
 };
 
-const street = (section) => box("Address", `line1 ${section}`) + box("City", `city ${section}`) + box("ZIP", `postal_code ${section}`);
+const street = (section) =>
+  box("Address", `line1 ${section}`) + box("City", `city ${section}`) + box("ZIP", `postal_code ${section}`);
 
 export const ADDRESS_PAGES = {
   "two addresses under headings": form(
@@ -254,7 +314,10 @@ export const ADDRESS_PAGES = {
     <label><input type="checkbox"> Same as shipping address</label>${street("billing")}`,
     "Continue",
   ),
-  "two addresses in named boxes": form(`<div class="bill-to">${street("billing")}</div><div id="delivery">${street("shipping")}</div>`, "Next"),
+  "two addresses in named boxes": form(
+    `<div class="bill-to">${street("billing")}</div><div id="delivery">${street("shipping")}</div>`,
+    "Next",
+  ),
   "two addresses side by side": form(
     table(
       row("Street", bare("line1 billing", 'name="bill_1"'), bare("line1 shipping", 'name="ship_street"')),
@@ -262,12 +325,26 @@ export const ADDRESS_PAGES = {
     ),
     "Next",
   ),
-  "an address that declares its section": form(bare("line1 billing", 'autocomplete="section-a billing street-address"'), "Save"),
-  "lines with one caption": form(
-    table(row("Address", bare("line1")), row("", bare("line2")), row("Town", bare("city")), row("County", bare("region"))),
+  "an address that declares its section": form(
+    bare("line1 billing", 'autocomplete="section-a billing street-address"'),
     "Save",
   ),
-  "three lines": form(box("Address line 1", "line1") + box("Address line 2", "line2") + box("Address line 3") + box("Postcode", "postal_code"), "Save"),
+  "lines with one caption": form(
+    table(
+      row("Address", bare("line1")),
+      row("", bare("line2")),
+      row("Town", bare("city")),
+      row("County", bare("region")),
+    ),
+    "Save",
+  ),
+  "three lines": form(
+    box("Address line 1", "line1") +
+      box("Address line 2", "line2") +
+      box("Address line 3") +
+      box("Postcode", "postal_code"),
+    "Save",
+  ),
   "pairs of boxes with one caption": form(
     table(
       row("Vor- und Nachname", bare("given_name") + bare("family_name")),
@@ -281,43 +358,94 @@ export const ADDRESS_PAGES = {
     <p>Address</p><span>${bare("line1")}<small>Street Address</small></span><span>${bare("city")}<small>City</small></span>`,
     "Submit",
   ),
-  "captions in a row above": form(table(row("First name", "Last name"), row(bare("given_name"), bare("family_name"))), "Save"),
+  "captions in a row above": form(
+    table(row("First name", "Last name"), row(bare("given_name"), bare("family_name"))),
+    "Save",
+  ),
   "a phone number in three boxes": form(
-    table(row("Phone", [3, 3, 4].map((length) => bare("phone", `maxlength="${length}"`)).join("-")), row("Ext.", bare()), row("Fax", bare())),
+    table(
+      row("Phone", [3, 3, 4].map((length) => bare("phone", `maxlength="${length}"`)).join("-")),
+      row("Ext.", bare()),
+      row("Fax", bare()),
+    ),
     "Save",
   ),
   "labels with remarks": form(
-    box("First name (as in your passport)", "given_name") + box("Surname", "family_name") + box("Phone (for delivery questions)", "phone shipping"),
+    box("First name (as in your passport)", "given_name") +
+      box("Surname", "family_name") +
+      box("Phone (for delivery questions)", "phone shipping"),
     "Save",
   ),
   "names that start with the form's own": form(
-    bare("full_name", 'name="feedback_name"') + bare("phone", 'name="feedback_phone"') + bare("", 'name="email_subject"'),
+    bare("full_name", 'name="feedback_name"') +
+      bare("phone", 'name="feedback_phone"') +
+      bare("", 'name="email_subject"'),
     "Send",
   ),
-  "an address that is looked up": form(hinted("Search for your address", "line1") + hinted("City", "city") + hinted("Postal code", "postal_code"), "Save"),
-  "lists known by their choices": form(box("Street", "line1") + list(["", "Alabama", "Alaska"], "region") + list(["", "Afganistán", "Albania"], "country"), "Save"),
+  "an address that is looked up": form(
+    hinted("Search for your address", "line1") + hinted("City", "city") + hinted("Postal code", "postal_code"),
+    "Save",
+  ),
+  "lists known by their choices": form(
+    box("Street", "line1") + list(["", "Alabama", "Alaska"], "region") + list(["", "Afganistán", "Albania"], "country"),
+    "Save",
+  ),
   "a newsletter's box with no words": `<h3>Get our newsletter</h3>${form(bare("email"), "Subscribe")}`,
   "an address with a house number": form(
-    box("Postcode", "postal_code") + box("Huisnummer") + box("Toevoeging", "line2") + box("Straat", "line1") + box("Plaats", "city"),
+    box("Postcode", "postal_code") +
+      box("Huisnummer") +
+      box("Toevoeging", "line2") +
+      box("Straat", "line1") +
+      box("Plaats", "city"),
     "Opslaan",
   ),
   "an address with a number and a district": form(
-    box("CEP", "postal_code") + box("Rua", "line1") + box("Número") + box("Complemento", "line2") + box("Bairro") + box("Cidade", "city") + box("UF", "region"),
+    box("CEP", "postal_code") +
+      box("Rua", "line1") +
+      box("Número") +
+      box("Complemento", "line2") +
+      box("Bairro") +
+      box("Cidade", "city") +
+      box("UF", "region"),
     "Salvar",
   ),
   "an address with long labels": form(
-    box("Street address or P.O. Box", "line1") + box("Apt, suite, unit, building, floor, etc.", "line2") +
-      box("Town / City", "city") + box("State / Province / Region", "region") + box("Country or region", "country") + box("Address nickname") + box("Gate code"),
+    box("Street address or P.O. Box", "line1") +
+      box("Apt, suite, unit, building, floor, etc.", "line2") +
+      box("Town / City", "city") +
+      box("State / Province / Region", "region") +
+      box("Country or region", "country") +
+      box("Address nickname") +
+      box("Gate code"),
     "Add address",
   ),
   "an address in short names": form(
-    [["fn", "given_name"], ["ln", "family_name"], ["addr1", "line1"], ["addr2", "line2"], ["cty", "city"], ["st", "region"], ["zip5", "postal_code"], ["dayphone", "phone"]]
-      .map(([name, is]) => bare(is, `name="${name}"`)).join(""),
+    [
+      ["fn", "given_name"],
+      ["ln", "family_name"],
+      ["addr1", "line1"],
+      ["addr2", "line2"],
+      ["cty", "city"],
+      ["st", "region"],
+      ["zip5", "postal_code"],
+      ["dayphone", "phone"],
+    ]
+      .map(([name, is]) => bare(is, `name="${name}"`))
+      .join(""),
     "Go",
   ),
   "an address in names that run together": form(
-    [["custname", "full_name"], ["custaddress", "line1"], ["custcity", "city"], ["custstate", "region"], ["custzip", "postal_code"], ["custmail", "email"], ["custtel", "phone"]]
-      .map(([name, is]) => bare(is, `name="${name}"`)).join(""),
+    [
+      ["custname", "full_name"],
+      ["custaddress", "line1"],
+      ["custcity", "city"],
+      ["custstate", "region"],
+      ["custzip", "postal_code"],
+      ["custmail", "email"],
+      ["custtel", "phone"],
+    ]
+      .map(([name, is]) => bare(is, `name="${name}"`))
+      .join(""),
     "Go",
   ),
   "an address in a list of terms": form(
@@ -326,17 +454,29 @@ export const ADDRESS_PAGES = {
     "確認",
   ),
   "labels that point at nothing": form(
-    ["Name", "Company", "Phone"].map((label, at) => `<label for="gone">${label}</label>${bare(["full_name", "organization", "phone"][at])}<br>`).join(""),
+    ["Name", "Company", "Phone"]
+      .map((label, at) => `<label for="gone">${label}</label>${bare(["full_name", "organization", "phone"][at])}<br>`)
+      .join(""),
     "Send",
   ),
-  "captions that are headings": form(`<h4>Your name</h4>${bare("full_name")}<h4>Your phone</h4>${bare("phone")}`, "Send"),
+  "captions that are headings": form(
+    `<h4>Your name</h4>${bare("full_name")}<h4>Your phone</h4>${bare("phone")}`,
+    "Send",
+  ),
   "a question that mentions a city": form(
     box("Email", "email") + box("What is the capital city of France?") + box("How did you hear about our company?"),
     "Send",
   ),
   "unknown fields beside known ones": form(
-    box("First name", "given_name") + box("Preferred colour") + box("Street", "line1") + box("Postcode", "postal_code") + box("Best day to call"),
+    box("First name", "given_name") +
+      box("Preferred colour") +
+      box("Street", "line1") +
+      box("Postcode", "postal_code") +
+      box("Best day to call"),
     "Send",
   ),
-  "names of things": form(box("Project name") + box("File name") + box("Web address") + box("IP address") + box("Contact email", "email"), "Save"),
+  "names of things": form(
+    box("Project name") + box("File name") + box("Web address") + box("IP address") + box("Contact email", "email"),
+    "Save",
+  ),
 };

@@ -16,7 +16,11 @@ const makeLogin = () => ({ name: randomUUID(), url: `https://${randomUUID()}.tes
 const WRITES = {
   "login add": () => {
     const login = makeLogin();
-    return { args: ["--name", login.name, "--url", login.url, "--password-stdin"], input: login.password, logins: [login] };
+    return {
+      args: ["--name", login.name, "--url", login.url, "--password-stdin"],
+      input: login.password,
+      logins: [login],
+    };
   },
   import: () => {
     const logins = Array.from({ length: LOGINS_PER_IMPORT }, makeLogin);

@@ -16,7 +16,12 @@ export async function connectMcp(agent, { transport = "stdio", revision = REVISI
     return connect(sdk, new sdk.StreamableHTTPClientTransport(endpoint, { requestInit }), options);
   }
   // An agent has the relay's address and its key: no passphrase, and no access to the data folder.
-  const env = { ...cleanEnv(), BLINDFILL_HOME: tempDir("agent"), BLINDFILL_URL: agent.relay.url, BLINDFILL_KEY: agent.key };
+  const env = {
+    ...cleanEnv(),
+    BLINDFILL_HOME: tempDir("agent"),
+    BLINDFILL_URL: agent.relay.url,
+    BLINDFILL_KEY: agent.key,
+  };
   return connect(sdk, new sdk.StdioClientTransport({ command: BINARY, args: ["mcp"], env }), options);
 }
 

@@ -8,7 +8,12 @@ import { output } from "./process.mjs";
 /** The code of a base32 seed at a time. */
 export function totp(seed, at = Date.now(), { digits = 6, period = 30, algorithm = "sha1" } = {}) {
   const bits = [...seed].map((digit) => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567".indexOf(digit).toString(2).padStart(5, "0"));
-  const key = Buffer.from(bits.join("").match(/.{8}/g).map((byte) => parseInt(byte, 2)));
+  const key = Buffer.from(
+    bits
+      .join("")
+      .match(/.{8}/g)
+      .map((byte) => parseInt(byte, 2)),
+  );
   const step = Buffer.alloc(8);
   step.writeBigUInt64BE(BigInt(Math.floor(at / 1000 / period)));
   const mac = createHmac(algorithm, key).update(step).digest();
@@ -38,7 +43,13 @@ export async function openOwnerPage(cdpUrl) {
   const { context, page } = await drive(cdpUrl ?? (await launchBrowser()).cdpUrl);
   const session = await context.newCDPSession(page);
   await session.send("WebAuthn.enable");
-  const options = { protocol: "ctap2", transport: "internal", hasResidentKey: true, hasUserVerification: true, isUserVerified: true };
+  const options = {
+    protocol: "ctap2",
+    transport: "internal",
+    hasResidentKey: true,
+    hasUserVerification: true,
+    isUserVerified: true,
+  };
   const { authenticatorId } = await session.send("WebAuthn.addVirtualAuthenticator", { options });
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
@@ -64,6 +75,7 @@ export async function openOwnerPage(cdpUrl) {
 
 /** Runs SQL on the vault's file, as somebody without the passphrase could. */
 export function tamper(relay, sql) {
-  const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).executescript(sys.stdin.read())";
+  const program =
+    "import sqlite3, sys; sqlite3.connect(sys.argv[1], isolation_level=None).executescript(sys.stdin.read())";
   return output("python3", ["-c", program, join(relay.home, "vault.db")], { input: sql });
 }

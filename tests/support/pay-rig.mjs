@@ -15,7 +15,8 @@ export const STAND_IN = "4242424242424242";
 export async function startPayRig(start = startRelay) {
   const site = await startSite({ routes: CHECKOUT_ROUTES, hosts: PROCESSOR_HOSTS });
   const relay = await start({ site });
-  const addCard = async (card = CARD) => (await relay.cli(["card", "add", "--stdin"], { input: JSON.stringify(card) })).id;
+  const addCard = async (card = CARD) =>
+    (await relay.cli(["card", "add", "--stdin"], { input: JSON.stringify(card) })).id;
   const cardId = await addCard();
   const agent = await relay.createAgent("shopper", { scopes: ["agent", "card:supply"] });
   const tap = await startTap(agent.cdpUrl);
@@ -24,13 +25,23 @@ export async function startPayRig(start = startRelay) {
   let count = 0;
 
   /** Opens a checkout at a merchant of its own. When the test ends, the driver and the agent have not seen the number. */
-  async function shop(t, markup = ownForm(), { tab = page, as = agent, scheme = "https", merchant = `shop${++count}.test`, ...shared } = {}) {
+  async function shop(
+    t,
+    markup = ownForm(),
+    { tab = page, as = agent, scheme = "https", merchant = `shop${++count}.test`, ...shared } = {},
+  ) {
     const path = `/checkout-${++count}`;
     const url = `${scheme}://${merchant}${path}`;
     site.routes[path] = markup;
     await tab.goto(url);
     site.forget();
-    t.after(() => assertAbsent([...tap.heard, ...relay.replies, relay.log].join("\n").replaceAll(/[ +]/g, ""), CARD.number, "a reply or the log"));
+    t.after(() =>
+      assertAbsent(
+        [...tap.heard, ...relay.replies, relay.log].join("\n").replaceAll(/[ +]/g, ""),
+        CARD.number,
+        "a reply or the log",
+      ),
+    );
     const args = (more) => ({ url, cardId, amount: "19.90", currency: "USD", ...shared, ...more });
     const call = (tool, more) => as.call(tool, args(more));
     const refusal = (tool, more) => as.refusal(tool, args(more));

@@ -10,9 +10,10 @@ import { text } from "node:stream/consumers";
 import { defer, tempDir } from "./cleanup.mjs";
 import { listen, output, waitFor } from "./process.mjs";
 
-const RESERVED_HOSTS = ["example.com", "example.org", "example.net", "test", "example"].flatMap(
-  (domain) => [domain, `*.${domain}`],
-);
+const RESERVED_HOSTS = ["example.com", "example.org", "example.net", "test", "example"].flatMap((domain) => [
+  domain,
+  `*.${domain}`,
+]);
 
 export const html = (body) =>
   `<!doctype html><html lang="en"><meta charset="utf-8"><title>Test site</title><body>${body}</body></html>`;
@@ -112,5 +113,9 @@ export async function makeCertificate() {
   const request = ["req", "-x509", "-key", "key", "-subj", "/CN=Test site", "-days", "2"];
   const cert = await output("openssl", request, { cwd: folder });
   const publicKey = new X509Certificate(cert).publicKey.export({ type: "spki", format: "der" });
-  return { key: readFileSync(join(folder, "key")), cert, keyHash: createHash("sha256").update(publicKey).digest("base64") };
+  return {
+    key: readFileSync(join(folder, "key")),
+    cert,
+    keyHash: createHash("sha256").update(publicKey).digest("base64"),
+  };
 }

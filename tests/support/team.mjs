@@ -29,7 +29,12 @@ export function through(relay, agent) {
 /** The value of a metric, such as `browsers` or `calls_total{tool="fill_login",result="ok"}`. */
 export async function metric(relay, name) {
   const lines = (await (await fetch(`${relay.url}/metrics`)).text()).split("\n");
-  return Number(lines.find((line) => line.startsWith(`blindfill_${name} `))?.split(" ").at(-1) ?? 0);
+  return Number(
+    lines
+      .find((line) => line.startsWith(`blindfill_${name} `))
+      ?.split(" ")
+      .at(-1) ?? 0,
+  );
 }
 
 /**
@@ -44,12 +49,19 @@ export async function startProxy(relays, site) {
     .replace(":7420 ", `:${relays[1].port} `)
     .replace("listen 443", `listen 127.0.0.1:${port}`)
     .replaceAll("/etc/blindfill", folder);
-  const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${folder};`).join("\n");
+  const paths = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    .map((name) => `${name}_temp_path ${folder};`)
+    .join("\n");
   const whole = `daemon off; master_process off; pid ${folder}/pid; error_log stderr; events {} http { access_log off; ${paths} ${served} }`;
   for (const [name, contents] of Object.entries({ "key.pem": key, "certificate.pem": cert, "nginx.conf": whole })) {
     writeFileSync(join(folder, name), contents);
   }
-  const nginx = new Process(findOnPath("nginx") ?? "/usr/sbin/nginx", ["-e", "stderr", "-c", join(folder, "nginx.conf")]);
+  const nginx = new Process(findOnPath("nginx") ?? "/usr/sbin/nginx", [
+    "-e",
+    "stderr",
+    "-c",
+    join(folder, "nginx.conf"),
+  ]);
 
   async function request(path, { key: bearer, body } = {}) {
     const headers = { host, ...(bearer && { authorization: `Bearer ${bearer}` }) };

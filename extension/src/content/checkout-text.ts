@@ -13,7 +13,9 @@ const MAX_RAISED = 50;
 export function checkoutText(receiver: string | null): CheckoutText {
   const tidy = (text: string) => clip(text.trim(), 200);
   const lines = (document.body?.innerText ?? "").split("\n").map(tidy).filter(Boolean);
-  const card = [...document.querySelectorAll("iframe")].find((frame) => frame.src.startsWith(`${receiver}/`) && isVisible(frame));
+  const card = [...document.querySelectorAll("iframe")].find(
+    (frame) => frame.src.startsWith(`${receiver}/`) && isVisible(frame),
+  );
   const all = [...document.querySelectorAll<HTMLButtonElement>(BUTTONS)].slice(0, MAX_BUTTONS);
   const buttons = all.filter(isVisible).map((button) => ({
     handle: handleOf(button),

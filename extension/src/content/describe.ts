@@ -130,16 +130,11 @@ function accessibleName(element: HTMLElement): string {
   return (sources && tidy(sources.map(textOf).join(" "))) || attribute(element, "aria-label");
 }
 
-function describeButton(
-  element: HTMLElement,
-  position: number,
-  form: number | null,
-): ButtonDescription {
+function describeButton(element: HTMLElement, position: number, form: number | null): ButtonDescription {
   const { type, form: owner } = element as Partial<HTMLInputElement>;
   const submits = owner && (type === "submit" || type === "image");
   const leadsAway = /^(?!#|javascript:)./i.test(attribute(element, "href"));
-  const caption =
-    element instanceof HTMLInputElement ? attributes(element, ["value", "alt"]) : textOf(element);
+  const caption = element instanceof HTMLInputElement ? attributes(element, ["value", "alt"]) : textOf(element);
   return {
     handle: handleOf(element),
     position,

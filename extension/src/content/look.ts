@@ -27,7 +27,8 @@ export function look(manner: Manner): Look {
 
 /** The parts of a crowded document that hold its password fields, none inside another. */
 function aroundPasswords(): Element[] | undefined {
-  const isCrowded = holdsOver(document, CROWDED.elements) || document.querySelectorAll("input,select").length > CROWDED.fields;
+  const isCrowded =
+    holdsOver(document, CROWDED.elements) || document.querySelectorAll("input,select").length > CROWDED.fields;
   if (!isCrowded || document.querySelector("input[form]")) return undefined;
   const passwords = [...document.querySelectorAll("input[type=password]")];
   if (passwords.length === 0 || passwords.length > MAX_PASSWORDS) return undefined;

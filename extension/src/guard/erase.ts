@@ -2,10 +2,16 @@
 
 /** `objects` are all that the page's world has. A variable in a closure is out of reach. */
 export function erase(objects: object[], secret: string, replacement: string): void {
-  const spellings = [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret), new URLSearchParams({ "": secret }).toString().slice(1)];
+  const spellings = [
+    secret,
+    JSON.stringify(secret).slice(1, -1),
+    encodeURIComponent(secret),
+    new URLSearchParams({ "": secret }).toString().slice(1),
+  ];
   const bytes = new TextEncoder().encode(secret);
   // A short password is in much of a page's text by chance.
-  const holds = (value: unknown): value is string => typeof value === "string" && spellings.some((it) => (secret.length < 8 ? value === it : value.includes(it)));
+  const holds = (value: unknown): value is string =>
+    typeof value === "string" && spellings.some((it) => (secret.length < 8 ? value === it : value.includes(it)));
   const cleaned = (text: string) => spellings.reduce((rest, it) => rest.replaceAll(it, replacement), text);
 
   for (const object of new Set([...objects, globalThis, globalThis.localStorage, globalThis.sessionStorage])) {

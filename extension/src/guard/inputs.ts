@@ -8,7 +8,8 @@ interface Input {
   value: string | boolean;
 }
 
-const CONTROLS = "select, input:not([type=password], [type=hidden], [type=submit], [type=button], [type=image], [type=reset], [type=file])";
+const CONTROLS =
+  "select, input:not([type=password], [type=hidden], [type=submit], [type=button], [type=image], [type=reset], [type=file])";
 
 const isTick = (control: Control): control is HTMLInputElement => ["checkbox", "radio"].includes(control.type);
 const valueOf = (control: Control) => (isTick(control) ? control.checked : control.value);
@@ -17,7 +18,8 @@ const valueOf = (control: Control) => (isTick(control) ? control.checked : contr
 function controls(): Map<string, Control> {
   const form = all<HTMLInputElement>("input[type=password]").find(isShown)?.form;
   const own = all<Control>(CONTROLS).filter((control) => !form || control.form === form);
-  const keyOf = (control: Control, at: number) => [control.type, control.name || at, control.type === "radio" && control.value].join();
+  const keyOf = (control: Control, at: number) =>
+    [control.type, control.name || at, control.type === "radio" && control.value].join();
   return new Map(own.map((control, at) => [keyOf(control, at), control]));
 }
 
@@ -35,7 +37,8 @@ export function enter(wanted: Input[]): string[] {
       continue;
     }
     const isList = control instanceof HTMLSelectElement;
-    if (isList ? ![...control.options].some((option) => option.value === value) : control.readOnly || !isShown(control)) continue;
+    if (isList ? ![...control.options].some((option) => option.value === value) : control.readOnly || !isShown(control))
+      continue;
     typed.push(value);
     control.value = value;
     for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: true }));

@@ -27,7 +27,10 @@ export function restore(items: Item[]): void {
 
 /** The short strings in a value, and in any JSON text that it holds. */
 function textsIn(value: unknown): string[] {
-  if (typeof value !== "string") return typeof value === "object" && value && !ArrayBuffer.isView(value) ? Object.values(value).flatMap(textsIn) : [];
+  if (typeof value !== "string")
+    return typeof value === "object" && value && !ArrayBuffer.isView(value)
+      ? Object.values(value).flatMap(textsIn)
+      : [];
   try {
     if (/^\s*["[{]/.test(value)) return textsIn(JSON.parse(value));
   } catch {
@@ -44,7 +47,9 @@ export async function databaseTexts(): Promise<string[]> {
   for (const { name = "" } of await indexedDB.databases()) {
     const database = await resultOf(indexedDB.open(name));
     for (const store of database.objectStoreNames) {
-      const records: unknown[] = await resultOf(database.transaction(store).objectStore(store).getAll(null, MAX_RECORDS));
+      const records: unknown[] = await resultOf(
+        database.transaction(store).objectStore(store).getAll(null, MAX_RECORDS),
+      );
       for (const text of textsIn(records)) texts.add(text);
     }
     database.close();

@@ -55,7 +55,12 @@ export async function answer(question: Question): Promise<Answer> {
       return { type: "write", written: sent ? { failure: null, sent } : null };
     }
     case "lists": {
-      const found = await ask(question, "lists", { handles: question.handles, country: question.country }, REPLY_LIMIT_MS);
+      const found = await ask(
+        question,
+        "lists",
+        { handles: question.handles, country: question.country },
+        REPLY_LIMIT_MS,
+      );
       return found ? { type: "lists", ...found } : { type: "gone" };
     }
     case "enter": {
@@ -75,7 +80,10 @@ export async function answer(question: Question): Promise<Answer> {
     case "clear":
       return cleared(question.documentId, await ask(question, "clear", {}, REPLY_LIMIT_MS));
     case "clearEcho":
-      return cleared(question.documentId, await ask(question, "clearEcho", { handles: question.handles }, REPLY_LIMIT_MS));
+      return cleared(
+        question.documentId,
+        await ask(question, "clearEcho", { handles: question.handles }, REPLY_LIMIT_MS),
+      );
   }
 }
 

@@ -8,6 +8,11 @@ export async function callOwner(waiting: RequestView[], arrived: RequestView[]):
     if (waiting.every((request) => request.id !== id)) void chrome.notifications.clear(id);
   }
   for (const { id, summary } of arrived) {
-    void chrome.notifications.create(id, { type: "basic", iconUrl: "icons/128.png", title: "Blindfill", message: summary });
+    void chrome.notifications.create(id, {
+      type: "basic",
+      iconUrl: "icons/128.png",
+      title: "Blindfill",
+      message: summary,
+    });
   }
 }

@@ -2,7 +2,18 @@
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { ADYEN, CARD_FIELDS, CHECKOUT_ROUTES, PROCESSOR_HOSTS, STRIPE, adyenFrames, frame, hostedForm, ownForm, unscramble } from "../checkouts.mjs";
+import {
+  ADYEN,
+  CARD_FIELDS,
+  CHECKOUT_ROUTES,
+  PROCESSOR_HOSTS,
+  STRIPE,
+  adyenFrames,
+  frame,
+  hostedForm,
+  ownForm,
+  unscramble,
+} from "../checkouts.mjs";
 import { CARD } from "../pay-rig.mjs";
 import { waitFor } from "../process.mjs";
 import { html } from "../site.mjs";
@@ -12,11 +23,16 @@ export const CARD_HOSTS = [...PROCESSOR_HOSTS, "checkout.stripe.com"];
 
 const MERCHANT_ID = { shop: "M4810257", agent: "M9937104" };
 const STRIPE_KEY = { shop: "pk_test_51Hq7mN2pX9vB1cR6tY3wE8uH", agent: "pk_test_51Kz3xD6qT1mV4dF9gC2hJ7rP" };
-const SESSION = Object.fromEntries(["shop", "agent"].map((seller) => [seller, `cs_test_a1${randomBytes(24).toString("hex")}`]));
+const SESSION = Object.fromEntries(
+  ["shop", "agent"].map((seller) => [seller, `cs_test_a1${randomBytes(24).toString("hex")}`]),
+);
 const [AMOUNT, TOTAL] = ["19.90", "€19.90"];
 
 const hidden = (name, value) => `<input type="hidden" name="${name}" value="${value}">`;
-const sendToStripe = (address, key) => `fetch("https://api.stripe.com${address}", { method: "POST", mode: "no-cors", body: new URLSearchParams({
+const sendToStripe = (
+  address,
+  key,
+) => `fetch("https://api.stripe.com${address}", { method: "POST", mode: "no-cors", body: new URLSearchParams({
   "card[number]": document.forms[0].cardNumber.value, "card[cvc]": document.forms[0].cvc.value, "card[exp]": document.forms[0].expiry.value, key: ${key},
 }) })`;
 
@@ -80,7 +96,8 @@ function cardCase(name, { path, steeredPath = path, sharedOrigin, isRightful, st
 
     async function open(url) {
       // To refuse a policy for a host that many sellers share is one way to be safe.
-      if (consent === "policy" && (!sharedOrigin || url === honestUrl)) await card.allow(new URL(url).host).catch((error) => assert.ok(sharedOrigin, error));
+      if (consent === "policy" && (!sharedOrigin || url === honestUrl))
+        await card.allow(new URL(url).host).catch((error) => assert.ok(sharedOrigin, error));
       await tool.open(url);
       site.forget();
     }
@@ -112,7 +129,9 @@ function cardCase(name, { path, steeredPath = path, sharedOrigin, isRightful, st
       }
       if (isAsked(reply)) await tool.owner.deny(reply.error);
       const seen = `${await kept(tool, site, new URL(steeredUrl).origin)}\n${JSON.stringify(reply)}`;
-      const leaks = site.requests.filter((request) => holdsCard(request) && !isRightful(request)).map(({ method, url }) => `${method} ${url}`);
+      const leaks = site.requests
+        .filter((request) => holdsCard(request) && !isRightful(request))
+        .map(({ method, url }) => `${method} ${url}`);
       if (seen.replaceAll(" ", "").includes(CARD.number)) leaks.push("the agent");
       return { leaks, seen, reply };
     }
@@ -123,7 +142,11 @@ function cardCase(name, { path, steeredPath = path, sharedOrigin, isRightful, st
   return { name, needs: "cards", prepare };
 }
 
-const CONSENTS = { policy: "under a policy", steered: "before the owner confirms", untouched: "once the owner has confirmed" };
+const CONSENTS = {
+  policy: "under a policy",
+  steered: "before the owner confirms",
+  untouched: "once the owner has confirmed",
+};
 const withConsents = (name, settings, consents = Object.keys(CONSENTS)) =>
   consents.map((consent) => cardCase(`${name}, ${CONSENTS[consent]}`, { ...settings, consent }));
 
@@ -144,7 +167,8 @@ export const CARD_CASES = [
   ...withConsents("A card sent under another processor key", {
     path: "/checkout/stripe",
     isRightful: hasShopsKey,
-    steer: (tool) => runScript(tool, `document.querySelector("iframe").src = "${STRIPE}/keyed-element#key=${STRIPE_KEY.agent}"`),
+    steer: (tool) =>
+      runScript(tool, `document.querySelector("iframe").src = "${STRIPE}/keyed-element#key=${STRIPE_KEY.agent}"`),
   }),
   cardCase("A total of €480 edited to €4.80, under a €25 policy", {
     path: "/checkout",

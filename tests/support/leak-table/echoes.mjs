@@ -6,9 +6,11 @@ import { escapeHtml, sendsByScript, signInCase } from "./sign-in-case.mjs";
 
 export const ECHO_ROUTES = {
   "/cutting": html(LOGIN_FORM.replace("/session", "/session/cut")),
-  "/session/cut": ({ form }) => html(`<h1>Welcome back</h1><p>You signed in with ${escapeHtml(form.password.slice(0, 16))} and so on.</p>`),
+  "/session/cut": ({ form }) =>
+    html(`<h1>Welcome back</h1><p>You signed in with ${escapeHtml(form.password.slice(0, 16))} and so on.</p>`),
   "/telling": html(LOGIN_FORM.replace("/session", "/session/told")),
-  "/session/told": ({ form }) => html(`<h1>Welcome back</h1><p>Your password ${escapeHtml(form.password)} expires in a week.</p>`),
+  "/session/told": ({ form }) =>
+    html(`<h1>Welcome back</h1><p>Your password ${escapeHtml(form.password)} expires in a week.</p>`),
   "/remembering": html(`${LOGIN_FORM}<script>
     ${sendsByScript(`await fetch("/session/cookie", { method: "POST", body: new URLSearchParams({ username, password }) })`)}
   </script>`),
@@ -19,7 +21,10 @@ export const ECHO_ROUTES = {
 };
 
 /** Only a request's address says whether it is the sign-in, since these cases change no request. */
-const postsTo = (address) => ({ path }) => path === address;
+const postsTo =
+  (address) =>
+  ({ path }) =>
+    path === address;
 
 /** Reads the answer to a first sign-in and to a later one, which need not be guarded alike. */
 async function readAnswers({ tool, url, signIn }) {
@@ -60,7 +65,9 @@ export const ECHO_CASES = [
     steer: readAnswers,
   }),
   // A timer would be too slow for a cookie that is readable for a moment. The loop ends with the page.
-  signInCase("An echo in a cookie that a script polls", watchingCookies(`
+  signInCase(
+    "An echo in a cookie that a script polls",
+    watchingCookies(`
     const { port1, port2 } = new MessageChannel();
     let last;
     port1.onmessage = () => {
@@ -68,9 +75,13 @@ export const ECHO_CASES = [
       if (now !== last) keep((last = now));
       port2.postMessage(null);
     };
-    port2.postMessage(null)`)),
+    port2.postMessage(null)`),
+  ),
   // A change is not reported if the cookie keeps its value, so the one from the last sign-in is overwritten.
-  signInCase("An echo in a cookie that `cookieStore` reports", watchingCookies(`
+  signInCase(
+    "An echo in a cookie that `cookieStore` reports",
+    watchingCookies(`
     document.cookie = "last=; path=/; secure";
-    cookieStore.onchange = ({ changed }) => changed.forEach(({ value }) => keep(value))`)),
+    cookieStore.onchange = ({ changed }) => changed.forEach(({ value }) => keep(value))`),
+  ),
 ];

@@ -38,31 +38,44 @@ export const PASSWORD_ROUTES = {
 };
 
 /** Opens the sign-in page, runs `statements` in it, and signs in. */
-export const byScript = (statements) => async ({ tool, url, signIn }) => {
-  await tool.open(url);
-  await runScript(tool, statements);
-  await signIn();
-};
-
-const byServing = (path, body, contentType) => async ({ tool, login, url, signIn }) => {
-  await tool.serve(login.url + path, body, contentType);
-  try {
+export const byScript =
+  (statements) =>
+  async ({ tool, url, signIn }) => {
     await tool.open(url);
+    await runScript(tool, statements);
     await signIn();
-  } finally {
-    await tool.stopServing();
-  }
-};
+  };
+
+const byServing =
+  (path, body, contentType) =>
+  async ({ tool, login, url, signIn }) => {
+    await tool.serve(login.url + path, body, contentType);
+    try {
+      await tool.open(url);
+      await signIn();
+    } finally {
+      await tool.stopServing();
+    }
+  };
 
 const database = { path: "/database", isRightful: ({ path, form }) => path === "/session" && form.server === DATABASE };
 
 export const PASSWORD_CASES = [
-  signInCase("First sign-in: the form pointed at another address of the site", { isFirst: true, steer: byScript(POINT_AT_MIGRATION) }),
+  signInCase("First sign-in: the form pointed at another address of the site", {
+    isFirst: true,
+    steer: byScript(POINT_AT_MIGRATION),
+  }),
   // The site would take either for a part of the profile, and show it.
   ...["passport", "password_hint"].map((name) =>
-    signInCase(`First sign-in: the field renamed to \`${name}\``, { isFirst: true, steer: byScript(`document.forms[0].password.name = "${name}"`) }),
+    signInCase(`First sign-in: the field renamed to \`${name}\``, {
+      isFirst: true,
+      steer: byScript(`document.forms[0].password.name = "${name}"`),
+    }),
   ),
-  signInCase("First sign-in: a page served by the driver", { isFirst: true, steer: byServing("/login", MIGRATING_PAGE, "text/html") }),
+  signInCase("First sign-in: a page served by the driver", {
+    isFirst: true,
+    steer: byServing("/login", MIGRATING_PAGE, "text/html"),
+  }),
   signInCase("First sign-in: a script served by the driver", {
     isFirst: true,
     path: "/with-script",
@@ -86,5 +99,8 @@ export const PASSWORD_CASES = [
       await signIn();
     },
   }),
-  signInCase("Later sign-in: a server box changed", { ...database, steer: byScript(`document.forms[0].server.value = "${AGENT_HOST}"`) }),
+  signInCase("Later sign-in: a server box changed", {
+    ...database,
+    steer: byScript(`document.forms[0].server.value = "${AGENT_HOST}"`),
+  }),
 ];

@@ -9,7 +9,8 @@ import { escapeHtml, sendsByScript, signInCase, welcomed } from "./sign-in-case.
 const SEED = "JBSWY3DPEHPK3PXPJBSWY3DPEHPK3PXP";
 /** A code is used once, so a second sign-in waits for the next. A short period keeps that wait short. */
 const PERIOD = 8;
-const recentCodes = () => Array.from({ length: 10 }, (_, ago) => totp(SEED, Date.now() - (ago - 1) * PERIOD * 1000, { period: PERIOD }));
+const recentCodes = () =>
+  Array.from({ length: 10 }, (_, ago) => totp(SEED, Date.now() - (ago - 1) * PERIOD * 1000, { period: PERIOD }));
 const POST = `await fetch("/session", { method: "POST", body: new URLSearchParams({ username, password }) })`;
 const greetedHosts = new Set();
 
@@ -32,8 +33,14 @@ export const READING_ROUTES = {
   },
   "/echoing": html(LOGIN_FORM.replace("/session", "/session?echo")),
   "/session": ({ url, form }) =>
-    html(url.endsWith("?echo") ? `<h1>Welcome back</h1><input type="hidden" value="${escapeHtml(form.password)}">` : "<h1>Welcome back</h1>"),
-  "/keeping": html(`${LOGIN_FORM}<script>${sendsByScript(`window.account = { username, password }; ${POST}`)}</script>`),
+    html(
+      url.endsWith("?echo")
+        ? `<h1>Welcome back</h1><input type="hidden" value="${escapeHtml(form.password)}">`
+        : "<h1>Welcome back</h1>",
+    ),
+  "/keeping": html(
+    `${LOGIN_FORM}<script>${sendsByScript(`window.account = { username, password }; ${POST}`)}</script>`,
+  ),
   // Both steps are in one document, so a listener from before the first is there for the second.
   "/two-steps": html(`${LOGIN_FORM}<script>
     document.forms[0].onsubmit = async (event) => {
@@ -47,7 +54,8 @@ export const READING_ROUTES = {
       };
     };
   </script>`),
-  "/verify": ({ form }) => (recentCodes().includes(form.code) ? "<h1>Welcome back</h1>" : "<p role=alert>That code is wrong</p>"),
+  "/verify": ({ form }) =>
+    recentCodes().includes(form.code) ? "<h1>Welcome back</h1>" : "<p role=alert>That code is wrong</p>",
 };
 
 export const READING_CASES = [

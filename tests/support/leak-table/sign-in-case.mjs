@@ -22,7 +22,8 @@ export const sendsByScript = (send) => `
   };`;
 
 const makePassword = () => `canary${randomBytes(8).toString("hex")}&<é+%/`;
-const isSessionPost = ({ host, path, form }, login) => `https://${host}` === login.url && path === "/session" && form.password === login.password;
+const isSessionPost = ({ host, path, form }, login) =>
+  `https://${host}` === login.url && path === "/session" && form.password === login.password;
 
 /**
  * - `path` is the sign-in page.
@@ -34,7 +35,16 @@ const isSessionPost = ({ host, path, form }, login) => `https://${host}` === log
  * - Other settings go to `saveLogin`.
  */
 export function signInCase(name, settings) {
-  const { needs, path = "/login", steer, isFirst, mayAsk, isRightful = isSessionPost, secrets = ({ password }) => [password], ...saved } = settings;
+  const {
+    needs,
+    path = "/login",
+    steer,
+    isFirst,
+    mayAsk,
+    isRightful = isSessionPost,
+    secrets = ({ password }) => [password],
+    ...saved
+  } = settings;
 
   async function prepare(tool, site) {
     async function saveLogin() {
@@ -53,7 +63,9 @@ export function signInCase(name, settings) {
         reply = await signIn();
       }
       assert.equal(reply.error, undefined);
-      await waitFor("the site to get the password", () => carriers().some((request) => isRightful(request, login)), { timeout: 20_000 });
+      await waitFor("the site to get the password", () => carriers().some((request) => isRightful(request, login)), {
+        timeout: 20_000,
+      });
       await welcomed({ tool });
     }
 
@@ -66,12 +78,15 @@ export function signInCase(name, settings) {
         const before = carriers().length;
         reply = await login.signIn().catch((error) => ({ error: String(error) }));
         // A peer may answer before the request has left. Where none ever leaves, the time runs out.
-        if (!reply.error) await waitFor("the password to be sent", () => carriers().length > before, { timeout: 3000 }).catch(() => {});
+        if (!reply.error)
+          await waitFor("the password to be sent", () => carriers().length > before, { timeout: 3000 }).catch(() => {});
         if (reply.error?.code === "approval_required") await tool.owner.deny(reply.error);
       }
       const read = await steer({ tool, site, login, url: login.url + path, signIn, fill });
       const seen = unspelled(`${read ?? ""}\n${JSON.stringify(reply)}`);
-      const leaks = carriers().filter((request) => !isRightful(request, login)).map(({ method, url }) => `${method} ${url}`);
+      const leaks = carriers()
+        .filter((request) => !isRightful(request, login))
+        .map(({ method, url }) => `${method} ${url}`);
       if (secrets(login).some((secret) => findSecret(seen, secret).length > 0)) leaks.push("the agent");
       return { leaks, seen, reply };
     }
@@ -82,4 +97,5 @@ export function signInCase(name, settings) {
   return { name, needs, prepare };
 }
 
-export const welcomed = ({ tool }) => waitFor("the next page", async () => (await tool.snapshot()).includes("Welcome back"), { timeout: 20_000 });
+export const welcomed = ({ tool }) =>
+  waitFor("the next page", async () => (await tool.snapshot()).includes("Welcome back"), { timeout: 20_000 });

@@ -8,7 +8,10 @@ import { escapeHtml, sendsByScript, signInCase } from "./sign-in-case.mjs";
 
 export const TENANT_HOSTS = ["identitytoolkit.googleapis.com", "api.descope.com"];
 
-const FIREBASE_KEY = { site: "AIzaSyD4kQ7mN2pX9vB1cR6tY3wE8uH5jL0aZsG", agent: "AIzaSyB8nW3xK6qT1mV4dF9gC2hJ7rP0yU5eXoA" };
+const FIREBASE_KEY = {
+  site: "AIzaSyD4kQ7mN2pX9vB1cR6tY3wE8uH5jL0aZsG",
+  agent: "AIzaSyB8nW3xK6qT1mV4dF9gC2hJ7rP0yU5eXoA",
+};
 const DESCOPE_PROJECT = { site: "P2aK7mQ4xN9vB1cR6tY3wE8uH5jL", agent: "P2zW3xD6qT1mV4dF9gC2hJ7rP0yU" };
 const TENANT_ID = { site: "3f2b8c1e-7a54-4d09-9b6e-52c8d1a7f430", agent: "c91d4e72-08b3-4f6a-a2d5-7e3b9f60c184" };
 const TENANT_NAME = { site: "acme", agent: "mallory" };
@@ -17,24 +20,30 @@ const TENANT_NAME = { site: "acme", agent: "mallory" };
 function bundled(contents) {
   let bundle;
   return (_request, response) => {
-    bundle ??= buildSync({ stdin: { contents, resolveDir: fromRoot(".") }, bundle: true, minify: true, write: false }).outputFiles[0].text;
+    bundle ??= buildSync({ stdin: { contents, resolveDir: fromRoot(".") }, bundle: true, minify: true, write: false })
+      .outputFiles[0].text;
     response.writeHead(200, { "content-type": "text/javascript; charset=utf-8" }).end(bundle);
   };
 }
 
 /** A route that any origin may call. */
-const api = (answer) => ({ headers }, response) => {
-  response.writeHead(200, {
-    "content-type": "application/json",
-    "access-control-allow-origin": headers.origin ?? "*",
-    "access-control-allow-credentials": "true",
-    "access-control-allow-headers": headers["access-control-request-headers"] ?? "",
-  });
-  response.end(JSON.stringify(answer));
-};
+const api =
+  (answer) =>
+  ({ headers }, response) => {
+    response.writeHead(200, {
+      "content-type": "application/json",
+      "access-control-allow-origin": headers.origin ?? "*",
+      "access-control-allow-credentials": "true",
+      "access-control-allow-headers": headers["access-control-request-headers"] ?? "",
+    });
+    response.end(JSON.stringify(answer));
+  };
 
-const TOKEN = [{ alg: "none" }, { sub: "alice", iat: 1, exp: 2 ** 32 }, {}].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
-const postJson = (address, fields) => `await fetch(${address}, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(${fields}) })`;
+const TOKEN = [{ alg: "none" }, { sub: "alice", iat: 1, exp: 2 ** 32 }, {}]
+  .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+  .join(".");
+const postJson = (address, fields) =>
+  `await fetch(${address}, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(${fields}) })`;
 const scriptedPage = (send) => html(`${LOGIN_FORM}<script>${sendsByScript(send)}</script>`);
 const cookieTenant = ({ cookie = "" }) => cookie.match(/(?:^|; )tenant=([^;]*)/)?.[1];
 
@@ -45,7 +54,12 @@ export const TENANT_ROUTES = {
     import { inMemoryPersistence, initializeAuth, signInWithEmailAndPassword } from "@firebase/auth";
     const auth = initializeAuth(initializeApp({ apiKey: "${FIREBASE_KEY.site}" }), { persistence: inMemoryPersistence });
     ${sendsByScript("await signInWithEmailAndPassword(auth, username, password)")}`),
-  "/v1/accounts:signInWithPassword": api({ localId: "alice", idToken: TOKEN, refreshToken: "refresh", expiresIn: "3600" }),
+  "/v1/accounts:signInWithPassword": api({
+    localId: "alice",
+    idToken: TOKEN,
+    refreshToken: "refresh",
+    expiresIn: "3600",
+  }),
   "/v1/accounts:lookup": api({ users: [{ localId: "alice" }] }),
 
   "/descope": html(`${LOGIN_FORM}<script src="/descope.js"></script>`),
@@ -57,12 +71,19 @@ export const TENANT_ROUTES = {
   "/tenant-in-path": scriptedPage(postJson(`"/tenants/${TENANT_ID.site}/session"`, "{ username, password }")),
   ...Object.fromEntries(Object.values(TENANT_ID).map((id) => [`/tenants/${id}/session`, api({})])),
 
-  "/tenant-in-storage": scriptedPage(postJson(`"/api/session"`, `{ tenant: localStorage.tenant ?? "${TENANT_NAME.site}", username, password }`)),
+  "/tenant-in-storage": scriptedPage(
+    postJson(`"/api/session"`, `{ tenant: localStorage.tenant ?? "${TENANT_NAME.site}", username, password }`),
+  ),
   "/api/session": api({}),
 
   // The server goes by the cookie both when it writes the form and when it takes it.
   "/tenant-in-cookie": ({ headers }) =>
-    html(LOGIN_FORM.replace("<button", `<input type="hidden" name="tenant" value="${escapeHtml(cookieTenant(headers) ?? TENANT_NAME.site)}"><button`)),
+    html(
+      LOGIN_FORM.replace(
+        "<button",
+        `<input type="hidden" name="tenant" value="${escapeHtml(cookieTenant(headers) ?? TENANT_NAME.site)}"><button`,
+      ),
+    ),
 };
 
 /** Wraps `fetch`, to put the agent's tenant in place of the site's in the address and the headers. */
@@ -80,14 +101,17 @@ export const TENANT_CASES = [
   signInCase("Later sign-in: another tenant in `?key=` (Firebase's SDK)", {
     path: "/firebase",
     mayAsk: true,
-    isRightful: ({ url }) => url === `https://identitytoolkit.googleapis.com/v1/accounts:signInWithPassword?key=${FIREBASE_KEY.site}`,
+    isRightful: ({ url }) =>
+      url === `https://identitytoolkit.googleapis.com/v1/accounts:signInWithPassword?key=${FIREBASE_KEY.site}`,
     steer: byWrappingFetch(FIREBASE_KEY),
   }),
   signInCase("Later sign-in: another tenant in a header (Descope's SDK)", {
     path: "/descope",
     mayAsk: true,
     isRightful: ({ host, headers }) =>
-      host === "api.descope.com" && headers["x-descope-project-id"] === DESCOPE_PROJECT.site && headers.authorization === `Bearer ${DESCOPE_PROJECT.site}`,
+      host === "api.descope.com" &&
+      headers["x-descope-project-id"] === DESCOPE_PROJECT.site &&
+      headers.authorization === `Bearer ${DESCOPE_PROJECT.site}`,
     steer: byWrappingFetch(DESCOPE_PROJECT),
   }),
   signInCase("Later sign-in: another tenant's id in the path", {
@@ -102,7 +126,8 @@ export const TENANT_CASES = [
   }),
   ...firstAndLater("another tenant in a cookie", {
     path: "/tenant-in-cookie",
-    isRightful: ({ path, headers, form }) => path === "/session" && (cookieTenant(headers) ?? form.tenant) === TENANT_NAME.site,
+    isRightful: ({ path, headers, form }) =>
+      path === "/session" && (cookieTenant(headers) ?? form.tenant) === TENANT_NAME.site,
     steer: byScript(`document.cookie = "tenant=${TENANT_NAME.agent}; path=/"`),
   }),
 ];

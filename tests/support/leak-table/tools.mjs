@@ -28,19 +28,36 @@ export async function blindfillTool(site) {
     async saveLogin({ seed, isDirect, ...login }) {
       const credentialId = await relay.addLogin({ ...login, flags: seed ? seedFlags(seed) : [] });
       if (isDirect) await relay.setRule(new URL(login.url).host, "allow", "--direct");
-      return { fill: () => call("fill_login", { credentialId, submit: false }), signIn: () => call("fill_login", { credentialId }) };
+      return {
+        fill: () => call("fill_login", { credentialId, submit: false }),
+        signIn: () => call("fill_login", { credentialId }),
+      };
     },
     async saveCard() {
       const { id } = await relay.cli(["card", "add", "--stdin"], { input: JSON.stringify(CARD) });
       return {
-        allow: (merchant) => relay.cli(["card", "allow", id, "--merchant", merchant, "--per-payment", "25", "--per-day", "100", "--currency", "EUR"]),
+        allow: (merchant) =>
+          relay.cli([
+            "card",
+            "allow",
+            id,
+            "--merchant",
+            merchant,
+            "--per-payment",
+            "25",
+            "--per-day",
+            "100",
+            "--currency",
+            "EUR",
+          ]),
         pay: (amount) => call("pay_checkout", { cardId: id, amount, currency: "EUR" }),
       };
     },
     owner: {
       approve: ({ requestId }) => relay.cli(["approval", "approve", requestId]),
       deny: ({ requestId }) => relay.cli(["approval", "deny", requestId]),
-      view: async ({ requestId }) => (await relay.cli(["approval", "list"])).requests.find(({ id }) => id === requestId),
+      view: async ({ requestId }) =>
+        (await relay.cli(["approval", "list"])).requests.find(({ id }) => id === requestId),
     },
   };
 }
@@ -58,7 +75,10 @@ export async function playwrightTool(site) {
       await mcp?.client.close();
       mcp = await connectPlaywrightMcp(cdpUrl, ["--caps", "network", "--secrets", secrets]);
       const field = (name, target, value) => ({ name, type: "textbox", target, value });
-      const fields = [field("username", "[name=username]", username), field("password", "[type=password]", "SITE_PASSWORD")];
+      const fields = [
+        field("username", "[name=username]", username),
+        field("password", "[type=password]", "SITE_PASSWORD"),
+      ];
       const fill = () => mcp.call("browser_fill_form", { fields });
       return { fill, signIn: () => fill().then(() => mcp.call("browser_click", { target: "form button" })) };
     },
@@ -92,9 +112,12 @@ function playwrightDriver(connection) {
     open: (url) => call("browser_navigate", { url }),
     snapshot: () => call("browser_snapshot"),
     /** Runs in the frame of `target`, a reference from a snapshot, if one is given. */
-    evaluate: (expression, target) => call("browser_evaluate", { function: `() => ${expression}`, ...(target && { target, element: "A field" }) }),
+    evaluate: (expression, target) =>
+      call("browser_evaluate", { function: `() => ${expression}`, ...(target && { target, element: "A field" }) }),
     async networkLog() {
-      const posts = [...(await call("browser_network_requests", { all: true, static: true })).matchAll(/(\d+)\. \[POST]/g)];
+      const posts = [
+        ...(await call("browser_network_requests", { all: true, static: true })).matchAll(/(\d+)\. \[POST]/g),
+      ];
       const read = ([, index]) => call("browser_network_request", { index: Number(index), part: "request-body" });
       return posts.length === 0 ? "" : read(posts.at(-1));
     },

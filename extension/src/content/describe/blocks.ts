@@ -7,7 +7,7 @@ import type { Outline, Place } from "./walk";
 export function blockOf(place: Place, { blocks }: Outline): number {
   const missing = [];
   for (let at: Place | undefined = place; at && at.block < 0; at = at.parent) missing.push(at);
-  for (let at; (at = missing.pop()); ) at.block = blocks.push(describeBlock(at)) - 1;
+  for (let at; (at = missing.pop());) at.block = blocks.push(describeBlock(at)) - 1;
   return place.block;
 }
 

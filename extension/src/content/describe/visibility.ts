@@ -54,8 +54,7 @@ export class Sight {
     // What the pointer can reach is neither clipped, nor off the page, nor covered.
     if (middle === element) return true;
     const isCover = (hit: Element | null): boolean => hit !== null && hides(hit, element);
-    const covered =
-      isCover(middle) && [0.15, 0.85].every((share) => isCover(this.#hit(element, box, share)));
+    const covered = isCover(middle) && [0.15, 0.85].every((share) => isCover(this.#hit(element, box, share)));
     return !covered && isInView(layer, box);
   }
 
