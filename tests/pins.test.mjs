@@ -31,6 +31,8 @@ const { site, relay, tap, context, visit } = await startGuarded({
       ),
     "/unnamed-token": () => withFields(hidden("q7", token())),
     "/by-caption": behind(`<button onclick="OPEN">Sign in</button>`),
+    "/late": html(`<form method="post" action="/notes"><input type="search" name="q"><button>Sign in</button></form>
+      <script>setTimeout(() => (document.body.innerHTML = ${JSON.stringify(LOGIN_FORM)}), 1500)</script>`),
     "/by-icon": behind(`<button onclick="OPEN">☰</button>`),
     "/terms": withFields(
       `<label><input type="checkbox" name="terms" required> I agree</label><select name="region"><option>eu<option>us</select>`,
@@ -126,6 +128,10 @@ for (const path of ["/by-caption", "/by-icon"]) {
     for (const count of [1, 0]) assert.equal(await signInAt(login, path, (page) => page.click("button")), count);
   });
 }
+
+test("no form is sent while the guard waits for the sign-in form", async (t) => {
+  await signInAt(await visit(t), "/late", (page) => page.waitForSelector("[type=password]"));
+});
 
 test("what the agent ticked and picked is entered again", async (t) => {
   await signInAt(await visit(t), "/terms", (page) =>

@@ -22,7 +22,7 @@ use super::{CHANGES_CHANNEL, Cell, Integrity, Workspace, failed, insert_all};
 /// A relay that is further behind reads everything again.
 const JOURNAL_REVISIONS: i64 = 1000;
 
-// One statement each, so that the rows and the encrypt are of the same moment.
+// One statement each, so that the rows and the stamp are of the same moment.
 const ALL_ROWS: &str = "SELECT kind, id, sealed FROM records WHERE workspace = $1
     UNION ALL SELECT NULL, NULL, records_seal FROM workspaces WHERE id = $1";
 const ROWS_SINCE: &str = "SELECT kind, id, sealed
@@ -219,7 +219,7 @@ impl Disk {
         Ok((next, changes))
     }
 
-    /// Writes the changes and the encrypt that goes with them.
+    /// Writes the changes and the stamp that goes with them.
     pub async fn write(
         &self,
         database: &mut AnyConnection,
@@ -355,7 +355,7 @@ impl Keys {
 
 type Named = Vec<(Name, Option<Vec<u8>>)>;
 
-/// The records, and the encrypt if the workspace is there.
+/// The records, and the stamp if the workspace is there.
 fn split(rows: Vec<Row>) -> (Named, Option<Vec<u8>>) {
     let (mut named, mut encrypt) = (Vec::with_capacity(rows.len()), None);
     for (kind, id, encrypted) in rows {

@@ -11,7 +11,7 @@ use crate::rig::*;
 on_both!(
     an_added_or_copied_row_is_ignored_and_counted,
     a_row_changed_deleted_or_put_back_ends_trust_until_a_rewrite,
-    a_failed_write_changes_neither_memory_nor_the_encrypt,
+    a_failed_write_changes_neither_memory_nor_the_stamp,
     any_batches_read_back_as_a_map_would,
 );
 
@@ -68,7 +68,7 @@ async fn a_row_changed_deleted_or_put_back_ends_trust_until_a_rewrite(kind: Kind
     }
 }
 
-async fn a_failed_write_changes_neither_memory_nor_the_encrypt(kind: Kind) {
+async fn a_failed_write_changes_neither_memory_nor_the_stamp(kind: Kind) {
     let vault = Vault::create(kind).await;
     let (records, notes, _) = load(&vault.main()).await;
     for (event, table, is_silent) in [
