@@ -12,7 +12,7 @@ const PASSWORD_ENDINGS: &str = "password passwd passwort passcode passphrase pwd
 const ABOUT_A_PASSWORD: &str = "hint question reminder new confirm strength note comment label";
 const CODE: &str = "code otp totp otc token passcode pin mfa tfa 2fa answer verification challenge";
 /// Words in addresses and operations that check a password or a one-time code. `2fa` is `fa`.
-const SIGNS_IN: &str = "fa mfa tfa otp totp factor twofactor verify verification challenge auth \
+const SIGNS_IN: &str = "fa mfa tfa otp totp second factor twofactor verify verification challenge auth \
     authn authenticate authentication authenticator reauth reauthenticate login logon signin sudo \
     session sessions check confirm token validate";
 /// Beside one of these, a code is one that the site keeps or shows.
