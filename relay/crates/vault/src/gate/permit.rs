@@ -84,7 +84,7 @@ impl ExportPermit {
 }
 
 impl Disclosure {
-    /// The only way for the relay's own code to get a saved secret as text.
+    /// Gives a saved secret as text, if the permit was for a direct fill or a reveal.
     pub fn of(&self, plaintext: &Plaintext) -> Result<Secret> {
         self.require_allowed()
             .map(|()| plaintext.expose_secret().into())
