@@ -163,7 +163,7 @@ describe("Gitea", () => {
   /** Only a user who is signed in can migrate, so the agent has an account whose password it knows. */
   const own = { username: "mallory", password: randomUUID() };
   let app;
-  before(async () => (app = await support.startMigratingGitea([account, own])));
+  before(async () => (app = await support.startGitea(account, own)));
   after(() => app?.stop());
 
   async function signInAndOut({ page, signIn }, redirectTo) {

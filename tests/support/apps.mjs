@@ -23,8 +23,8 @@ export async function startDjango({ username, password }) {
   return whenServing(server, `http://${address}`, "/admin/login/?next=/admin/");
 }
 
-/** Gitea, offline and on SQLite. */
-export async function startGitea({ username, password }) {
+/** Gitea, offline and on SQLite. It migrates repositories from loopback as it does from any public host. */
+export async function startGitea(...accounts) {
   const folder = tempDir("gitea");
   const port = await freePort();
   // Gitea does not run as root, so there it gets an ordinary user, and a copy that user can read.
@@ -39,12 +39,14 @@ export async function startGitea({ username, password }) {
   const env = { PATH: process.env.PATH, HOME: folder, USER: user.username, GITEA_WORK_DIR: folder };
   const options = { cwd: folder, env, uid: user.uid, gid: user.gid };
   await output(gitea, ["migrate", "--config", config], options);
-  const account = ["--username", username, "--password", password, "--email", `${username}@example.com`];
-  await output(
-    gitea,
-    ["admin", "user", "create", "--config", config, "--must-change-password=false", ...account],
-    options,
-  );
+  for (const { username, password } of accounts) {
+    const account = ["--username", username, "--password", password, "--email", `${username}@example.com`];
+    await output(
+      gitea,
+      ["admin", "user", "create", "--config", config, "--must-change-password=false", ...account],
+      options,
+    );
+  }
 
   const server = new Process(gitea, ["web", "--config", config], options);
   return whenServing(server, `http://127.0.0.1:${port}`, "/user/login");
@@ -141,6 +143,8 @@ DB_TYPE = sqlite3
 PATH = ${folder}/gitea.db
 [security]
 INSTALL_LOCK = true
+[migrations]
+ALLOW_LOCALNETWORKS = true
 [oauth2]
 ENABLED = false
 [cron.update_checker]
@@ -149,7 +153,7 @@ ENABLED = false
 LEVEL = Warn
 `;
 
-async function whenServing(server, origin, loginPath) {
+export async function whenServing(server, origin, loginPath) {
   const loginUrl = origin + loginPath;
   const answers = () =>
     fetch(loginUrl).then(
